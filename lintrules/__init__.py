@@ -1,0 +1,1 @@
+"""A static linter that follows a whole Ansible run."""

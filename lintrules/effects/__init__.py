@@ -1,0 +1,1 @@
+"""What a module or a shell command does."""

@@ -1,0 +1,1 @@
+"""What is on disk: configuration, inventories, playbooks, roles and search paths."""

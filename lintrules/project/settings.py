@@ -1,0 +1,29 @@
+"""What the user has told lintrules about the project. All paths are absolute."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    """Playbooks, with the `-i` and `-e` arguments that they are run with."""
+
+    playbooks: tuple[str, ...]
+    inventories: tuple[str, ...] = ()
+    extra_vars: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Settings:
+    runs: tuple[RunSettings, ...] = ()
+    inventories: tuple[str, ...] = ()
+    # Names, or shell-style patterns of names, that are supplied at run time.
+    supplied_variables: tuple[str, ...] = ()
+    supplied_groups: tuple[str, ...] = ()
+    login_user: str | None = None
+    # Absolute paths or shell-style patterns; a folder covers all that is below it.
+    exclude: tuple[str, ...] = ()
+    # Entries in the form of `effects/modules.toml` and `effects/services.toml`.
+    modules: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    services: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""Suppression, baselines, fixes and the output formats."""

@@ -1,0 +1,1 @@
+"""One file for each rule: each reads the trace and yields findings."""

@@ -1,0 +1,68 @@
+"""What a fix changes, said in terms of tasks. `report.fixes` turns these into text.
+
+A `task` is the position of the first key of a task or handler.
+"""
+
+from dataclasses import dataclass
+
+from lintrules.syntax.position import Position
+
+
+@dataclass(frozen=True)
+class ReplaceText:
+    """Replace `old`, where it stands as a whole word or path, in the YAML scalar that starts at
+    `at`; in any other file, on that line."""
+
+    at: Position
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
+class SetKeyword:
+    task: Position
+    keyword: str
+    value: str | bool
+
+
+@dataclass(frozen=True)
+class SetArgument:
+    """Set an argument of the task's module, whose key in the task is `module_key`."""
+
+    task: Position
+    module_key: str
+    argument: str
+    value: str | bool
+
+
+@dataclass(frozen=True)
+class AddCondition:
+    """Make `condition` the first test of the task's `when`."""
+
+    task: Position
+    condition: str
+
+
+@dataclass(frozen=True)
+class AddTask:
+    """Add a task next to another. `module` is the short name of a built-in module."""
+
+    task: Position
+    name: str
+    module: str
+    arguments: tuple[tuple[str, str | int | bool], ...]
+    keywords: tuple[tuple[str, str | bool | tuple[str, ...]], ...] = ()
+    before: bool = False
+
+
+Edit = ReplaceText | SetKeyword | SetArgument | AddCondition | AddTask
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Edits that apply together or not at all."""
+
+    title: str
+    edits: tuple[Edit, ...]
+    # False when it could change what a working run does, or grants a privilege.
+    safe: bool

@@ -1,0 +1,1 @@
+"""Walks a playbook into a trace of steps."""

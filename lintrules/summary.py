@@ -1,0 +1,26 @@
+"""What a check covered, and what it could not follow."""
+
+from dataclasses import dataclass, field
+
+from lintrules.rules.finding import Related
+
+
+@dataclass
+class Summary:
+    """All paths are absolute."""
+
+    tasks: int = 0
+    tasks_followed: int = 0
+    # Also the roles that were walked on their own.
+    playbooks: list[str] = field(default_factory=list)
+    inventories: list[str] = field(default_factory=list)
+    # Includes and roles that the walk could not enter, each with the reason.
+    unfollowed: list[Related] = field(default_factory=list)
+    # Tasks that no walk reached.
+    unreached: list[Related] = field(default_factory=list)
+    # Variables that are read, defined nowhere, and so taken to be supplied at run time.
+    inputs: list[str] = field(default_factory=list)
+    # Every file that a walk read.
+    files: set[str] = field(default_factory=set)
+    # Lines of `no_log` tasks and of secret values, by file. No report may quote them.
+    secret_lines: dict[str, set[int]] = field(default_factory=dict)

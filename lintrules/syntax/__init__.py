@@ -1,0 +1,1 @@
+"""Text to trees with positions: YAML, Jinja, shell, INI and systemd units."""

@@ -1,0 +1,20 @@
+"""A place in a file."""
+
+from typing import NamedTuple
+
+
+class Position(NamedTuple):
+    """`path` is absolute. Lines and columns start at 1 and count characters."""
+
+    path: str
+    line: int = 1
+    column: int = 1
+
+
+class Unreadable(Exception):
+    """A file that cannot be read or parsed, or that is past a limit."""
+
+    def __init__(self, at: Position, reason: str) -> None:
+        super().__init__(reason)
+        self.at = at
+        self.reason = reason

@@ -1,0 +1,1 @@
+"""Known, partly known and unknown values; Jinja evaluation; variable precedence."""
