@@ -1,0 +1,3 @@
+---
+billing_user: billing
+billing_conf_dir: /etc/billing

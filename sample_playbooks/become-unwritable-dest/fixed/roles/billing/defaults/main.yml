@@ -1,0 +1,3 @@
+---
+billing_currency: EUR
+billing_due_days: 30

@@ -1,0 +1,3 @@
+---
+guest_name: build7
+guest_base_image: debian-base

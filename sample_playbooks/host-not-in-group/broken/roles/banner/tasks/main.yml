@@ -1,0 +1,6 @@
+---
+- name: Set the login banner
+  ansible.builtin.copy:
+    content: "{{ inventory_hostname }} is managed by Ansible\n"
+    dest: /etc/motd
+    mode: "0644"

@@ -1,0 +1,3 @@
+---
+relay_port: 2525
+relay_upstream: smtp.example.com

@@ -1,0 +1,2 @@
+---
+checkout_workers: 8

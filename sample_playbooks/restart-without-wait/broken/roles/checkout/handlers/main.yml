@@ -1,0 +1,5 @@
+---
+- name: Restart checkout
+  ansible.builtin.service:
+    name: checkout
+    state: restarted

@@ -1,0 +1,6 @@
+---
+- name: Configure the store cluster
+  hosts: store
+  gather_facts: false
+  roles:
+    - store
