@@ -1,0 +1,43 @@
+"""The one way in, shared by the command, the hook and the ansible-lint extension."""
+
+import os
+from collections.abc import Callable, Sequence
+
+from lintrules.analysis import analyse
+from lintrules.configuration.loader import load_configuration
+from lintrules.configuration.model import Configuration
+from lintrules.report.baseline import read_baseline
+from lintrules.report.model import Report
+from lintrules.report.sifting import sift
+
+
+def check(
+    paths: Sequence[str | os.PathLike[str]] = (".",),
+    *,
+    inventories: Sequence[str] = (),
+    extra_vars: Sequence[str] = (),
+    configuration: Configuration | None = None,
+    as_hook: bool = False,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> Report:
+    """Check the runs that `paths` are or belong to, or raise `CannotCheck`.
+
+    `inventories` and `extra_vars` take what `ansible-playbook` takes for `-i` and `-e`. Without
+    a `configuration`, the project's settings apply. With `as_hook`, paths may be deleted or
+    unrelated to Ansible. `progress` is told each playbook, how many are done, and of how many.
+    """
+    if isinstance(paths, str | os.PathLike):
+        paths = [paths]
+    names = [os.fspath(path) for path in paths]
+    configuration = configuration or load_configuration(names)
+    # Read first, so that a bad baseline does not cost the user a long check.
+    baseline = read_baseline(configuration.baseline) if configuration.baseline else []
+    analysis = analyse(
+        names,
+        inventories=inventories,
+        extra_vars=extra_vars,
+        settings=configuration.settings,
+        as_hook=as_hook,
+        progress=progress,
+    )
+    return sift(analysis.findings, analysis.summary, names, configuration, baseline)

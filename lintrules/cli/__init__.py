@@ -1,0 +1,61 @@
+"""The command line.
+
+A subcommand is a module with `register(subcommands)`, which adds its parser and sets `run`.
+It imports the engine only inside `run`, so that each command pays for what it uses.
+"""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from lintrules import __version__
+from lintrules.cli import check, explain, rules, trace
+from lintrules.cli.terminal import tell
+from lintrules.errors import CannotCheck
+
+SUBCOMMANDS = (check, rules, explain, trace)
+
+COULD_NOT_CHECK = 2
+# What a shell reports for a process that SIGINT or SIGPIPE ended.
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="lintrules",
+        description="Follow a whole Ansible run, without running it, and name why it will fail.",
+    )
+    parser.add_argument("--version", action="version", version=f"lintrules {__version__}")
+    subcommands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for subcommand in SUBCOMMANDS:
+        subcommand.register(subcommands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        arguments = build_parser().parse_args(argv)
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain of the same pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except (CannotCheck, OSError) as error:
+        tell(f"lintrules: {error}")
+        return COULD_NOT_CHECK
+    except Exception as error:
+        # Python would exit with 1, which a gate reads as "a finding".
+        if os.environ.get("LINTRULES_TRACEBACK"):
+            raise
+        tell(f"lintrules: internal error: {type(error).__name__}: {error}")
+        tell("This is a bug in lintrules. Set LINTRULES_TRACEBACK=1 to see where it is.")
+        return COULD_NOT_CHECK
+    return status

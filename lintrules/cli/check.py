@@ -1,0 +1,159 @@
+"""`lintrules check`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lintrules.cli.options import Subcommands, add_run_options
+from lintrules.cli.progress import Progress
+from lintrules.cli.terminal import show, tell
+from lintrules.configuration.model import FAIL_ON, Configuration
+from lintrules.errors import CannotCheck
+from lintrules.report.formats import FORMATS, render
+from lintrules.report.lines import counted
+
+if TYPE_CHECKING:
+    from lintrules.report.model import Report
+
+
+def register(subcommands: Subcommands) -> None:
+    parser = subcommands.add_parser(
+        "check",
+        help="report why a run will fail",
+        description="Report why a run will fail.",
+        epilog="Exit status: 0 clean, 1 a finding, 2 could not check.",
+    )
+    parser.set_defaults(run=run)
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="a playbook, a role, a folder, or any file that a run reaches (default: .)",
+    )
+    add_run_options(parser)
+    parser.add_argument(
+        "--hook",
+        action="store_true",
+        help="PATHs are a commit's files: add its deletions, and pass if no run reaches any",
+    )
+
+    output = parser.add_argument_group("output")
+    output.add_argument("--format", choices=FORMATS, default="text", help="default: text")
+    output.add_argument(
+        "--output-file", metavar="FILE", help="write the report here, and text to the terminal"
+    )
+    output.add_argument(
+        "-v",
+        "--verbose",
+        action="store_true",
+        help="list all that was not followed, and noqa comments that suppress nothing",
+    )
+
+    gate = parser.add_argument_group("what fails the check")
+    gate.add_argument(
+        "--fail-on", choices=FAIL_ON, help="the lowest level that fails (default: warning)"
+    )
+    for option, purpose in (("--select", "report only"), ("--ignore", "do not report")):
+        gate.add_argument(
+            option,
+            action="extend",
+            type=lambda names: names.replace(",", " ").split(),
+            default=[],
+            metavar="RULE,...",
+            help=f"{purpose} these rules",
+        )
+    baseline = gate.add_mutually_exclusive_group()
+    baseline.add_argument("--baseline", metavar="FILE", help="leave out the findings in FILE")
+    baseline.add_argument(
+        "--no-baseline", action="store_true", help="ignore the baseline that the settings name"
+    )
+    baseline.add_argument(
+        "--write-baseline", metavar="FILE", help="record today's findings in FILE, and pass"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    configuration = _configuration(arguments)
+    paths = arguments.paths or ["."]
+    if arguments.hook:
+        from lintrules.cli.commit import paths_to_check
+
+        paths = paths_to_check(arguments.paths, configuration)
+        if not paths:
+            return 0
+    report = _check(paths, arguments, configuration)
+    if arguments.write_baseline:
+        return _record(report, arguments.write_baseline)
+    _publish(report, arguments)
+    return int(report.failed)
+
+
+def _configuration(arguments: argparse.Namespace) -> Configuration:
+    from lintrules.configuration.loader import load_configuration
+    from lintrules.configuration.spelling import rule_ids
+
+    # Which settings a hook uses must not depend on which files a commit happens to touch.
+    found = load_configuration([] if arguments.hook else arguments.paths, file=arguments.config)
+    select = rule_ids(arguments.select, "--select")
+    baseline = os.path.abspath(arguments.baseline) if arguments.baseline else found.baseline
+    return replace(
+        found,
+        select=select or found.select,
+        ignore=(found.ignore - select) | rule_ids(arguments.ignore, "--ignore"),
+        fail_on=arguments.fail_on or found.fail_on,
+        baseline=None if arguments.no_baseline or arguments.write_baseline else baseline,
+    )
+
+
+def _check(paths: list[str], arguments: argparse.Namespace, configuration: Configuration) -> Report:
+    from lintrules.api import check
+
+    with Progress() as progress:
+        return check(
+            paths,
+            inventories=arguments.inventories,
+            extra_vars=arguments.extra_vars,
+            configuration=configuration,
+            as_hook=arguments.hook,
+            progress=progress.update,
+        )
+
+
+def _record(report: Report, file: str) -> int:
+    from lintrules.report.baseline import write_baseline
+
+    write_baseline(os.path.abspath(file), report.identities.values(), report.scope)
+    tell(f"Recorded {counted(len(report.findings), 'finding')} in {file}.")
+    return 0
+
+
+def _publish(report: Report, arguments: argparse.Namespace) -> None:
+    from lintrules.report.formats import text
+    from lintrules.report.summary_text import summary_lines
+
+    if arguments.output_file:
+        _write(report, arguments)
+    if arguments.output_file or arguments.format == "text":
+        show(text.lines(report, arguments.verbose), sys.stdout)
+        return
+    print(render(arguments.format, report, arguments.verbose), end="", flush=True)
+    # The other formats have no place for what was left unchecked.
+    if arguments.format != "json":
+        show(summary_lines(report, arguments.verbose), sys.stderr)
+
+
+def _write(report: Report, arguments: argparse.Namespace) -> None:
+    file = Path(arguments.output_file)
+    if os.path.abspath(file) in {*report.summary.files, *report.configuration.files}:
+        raise CannotCheck(f"--output-file would overwrite {file}, which this check reads")
+    content = render(arguments.format, report, arguments.verbose)
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(content, encoding="utf-8")
+    except OSError as error:
+        raise CannotCheck(f"cannot write {file}: {error.strerror}") from error

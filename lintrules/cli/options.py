@@ -1,0 +1,29 @@
+"""The options that describe a run, which several subcommands share."""
+
+import argparse
+from typing import TypeAlias
+
+Subcommands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_run_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-i",
+        "--inventory",
+        dest="inventories",
+        action="append",
+        default=[],
+        metavar="INVENTORY",
+        help="an inventory file, folder or host list, as for ansible-playbook; several merge",
+    )
+    parser.add_argument(
+        "-e",
+        "--extra-vars",
+        action="append",
+        default=[],
+        metavar="VARS",
+        help="key=value, YAML, JSON or @file, as for ansible-playbook",
+    )
+    parser.add_argument(
+        "--config", metavar="FILE", help="the settings file (default: the nearest one)"
+    )

@@ -1,0 +1,1 @@
+"""Reading the settings of a project: its own, and those it has for ansible-lint."""

@@ -1,0 +1,112 @@
+"""What a project has already told ansible-lint, read without importing it."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from lintrules.configuration.model import Configuration
+from lintrules.configuration.search import folders_to_search, read_settings_text
+from lintrules.errors import CannotCheck
+from lintrules.rules.registry import RULES
+
+# Every rule has these tags inside ansible-lint, which requires one of its own.
+RULE_TAGS = ("lintrules", "unpredictability")
+
+SETTINGS_NAMES = (
+    ".ansible-lint",
+    ".ansible-lint.yml",
+    ".ansible-lint.yaml",
+    ".config/ansible-lint.yml",
+    ".config/ansible-lint.yaml",
+)
+IGNORE_FILE_NAMES = (".ansible-lint-ignore", ".config/ansible-lint-ignore.txt")
+
+
+def with_ansible_lint_files(configuration: Configuration, paths: Sequence[str]) -> Configuration:
+    if found := _nearest(SETTINGS_NAMES, paths):
+        configuration = _with_settings(configuration, *found)
+    if found := _nearest(IGNORE_FILE_NAMES, paths):
+        configuration = _with_ignore_file(configuration, *found)
+    return configuration
+
+
+def with_exclusions(
+    configuration: Configuration, exclude_paths: Iterable[str], folder: str
+) -> Configuration:
+    from lintrules.configuration.keys import anchored
+
+    settings = configuration.settings
+    patterns = [anchored(form, folder) for entry in exclude_paths for form in _forms(entry)]
+    return replace(
+        configuration, settings=replace(settings, exclude=(*settings.exclude, *patterns))
+    )
+
+
+def _forms(entry: str) -> Iterator[str]:
+    """ansible-lint reads an entry both as a path and as a line of a .gitignore."""
+    entry = os.path.expandvars(entry).strip().rstrip("/")
+    if not entry:
+        return
+    yield entry
+    if entry.startswith("/"):
+        yield entry.lstrip("/")
+    elif "/" not in entry:
+        yield f"*/{entry}"
+    if "**/" in entry:
+        yield entry.replace("**/", "")
+
+
+def _nearest(names: Sequence[str], paths: Sequence[str]) -> tuple[Path, str] | None:
+    for folder in folders_to_search(paths):
+        for name in names:
+            if os.path.isfile(folder / name):
+                return folder / name, str(folder)
+    return None
+
+
+def _with_settings(configuration: Configuration, file: Path, folder: str) -> Configuration:
+    import yaml
+
+    where = os.path.relpath(file)
+    try:
+        settings = yaml.safe_load(read_settings_text(file)) or {}
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise CannotCheck(f"{where} is not valid YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(settings, dict):
+        raise CannotCheck(f"{where} must be a YAML mapping")
+
+    def listed(key: str) -> list[str]:
+        entries = settings.get(key) or []
+        if not isinstance(entries, list):
+            raise CannotCheck(f"{where}: {key} must be a list")
+        # Old files list rules by number.
+        return [entry for entry in entries if isinstance(entry, str)]
+
+    return replace(
+        with_exclusions(configuration, listed("exclude_paths"), folder),
+        read_from=(*configuration.read_from, str(file)),
+        ignore=configuration.ignore | _our_rules(listed("skip_list")),
+        tolerated_rules=_our_rules(listed("warn_list")),
+    )
+
+
+def _our_rules(names: list[str]) -> frozenset[str]:
+    every_rule = any(tag in names for tag in RULE_TAGS)
+    return frozenset(rule for rule in RULES if every_rule or rule in names)
+
+
+def _with_ignore_file(configuration: Configuration, file: Path, folder: str) -> Configuration:
+    tolerated: set[tuple[str, str]] = set()
+    ignored: set[tuple[str, str]] = set()
+    for line in read_settings_text(file).splitlines():
+        match line.partition("#")[0].split():
+            case [path, rule, *qualifiers]:
+                entries = ignored if qualifiers == ["skip"] else tolerated
+                entries.add((os.path.normpath(os.path.join(folder, path)), rule))
+    return replace(
+        configuration,
+        read_from=(*configuration.read_from, str(file)),
+        tolerated_in_file=frozenset(tolerated),
+        ignored_in_file=frozenset(ignored),
+    )

@@ -1,0 +1,164 @@
+"""The keys of a settings file, and what each must hold."""
+
+import glob
+import json
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args
+
+from lintrules.configuration.model import FAIL_ON, Configuration
+from lintrules.configuration.spelling import require_known, rule_ids
+from lintrules.effects.tables import check_entry
+from lintrules.errors import CannotCheck
+from lintrules.project.settings import RunSettings, Settings
+from lintrules.rules.finding import Level
+
+KEYS = (
+    "baseline",
+    "exclude",
+    "fail-on",
+    "ignore",
+    "inventories",
+    "levels",
+    "login-user",
+    "modules",
+    "runs",
+    "select",
+    "services",
+    "supplied-groups",
+    "supplied-variables",
+)
+RUN_KEYS = ("playbooks", "inventories", "extra-vars")
+
+Choice = TypeVar("Choice", bound=str)
+
+
+class Table:
+    """A TOML table whose complaints say where in the file they are."""
+
+    def __init__(self, values: object, where: str, keys: Collection[str] | None = None) -> None:
+        if not isinstance(values, dict):
+            raise CannotCheck(f"{where} must be a table")
+        self.values: dict[str, Any] = values
+        self.where = where
+        for key in values if keys else ():
+            require_known(key, keys or (), "key", where)
+
+    def table(self, key: str) -> "Table":
+        return Table(self.values.get(key, {}), f"{self.where}: {key}")
+
+    def text(self, key: str) -> str | None:
+        value = self.values.get(key)
+        if value is None or _is_text(value):
+            return value
+        raise CannotCheck(f"{self.where}: {key} must be a string that is not empty")
+
+    def texts(self, key: str) -> tuple[str, ...]:
+        value = self.values.get(key, [])
+        items = value if isinstance(value, list) else [value]
+        if all(map(_is_text, items)):
+            return tuple(items)
+        raise CannotCheck(f"{self.where}: {key} must be a list of strings that are not empty")
+
+    def choice(self, key: str, choices: tuple[Choice, ...]) -> Choice:
+        """The first choice is the default."""
+        value = self.text(key) or choices[0]
+        require_known(value, choices, "value", f"{self.where}: {key}")
+        return choices[choices.index(value)]
+
+
+def configuration_from(values: object, file: Path) -> Configuration:
+    top = Table(values, os.path.relpath(file), KEYS)
+    folder = str(file.parent)
+    baseline = top.text("baseline")
+    levels = top.table("levels")
+    return Configuration(
+        settings=Settings(
+            runs=_runs(top, folder),
+            inventories=_inventories(top, folder),
+            supplied_variables=top.texts("supplied-variables"),
+            supplied_groups=top.texts("supplied-groups"),
+            login_user=top.text("login-user"),
+            exclude=tuple(anchored(pattern, folder) for pattern in top.texts("exclude")),
+            modules=_entries(top, "modules"),
+            services=_entries(top, "services"),
+        ),
+        read_from=(str(file),),
+        baseline=baseline and _absolute(baseline, folder),
+        fail_on=top.choice("fail-on", FAIL_ON),
+        select=rule_ids(top.texts("select"), f"{top.where}: select"),
+        ignore=rule_ids(top.texts("ignore"), f"{top.where}: ignore"),
+        levels={
+            rule: levels.choice(rule, get_args(Level))
+            for rule in rule_ids(levels.values, levels.where)
+        },
+    )
+
+
+def anchored(pattern: str, folder: str) -> str:
+    """Make a path or pattern absolute, without reading the folder's own name as a pattern."""
+    is_pattern = glob.escape(pattern) != pattern
+    return _absolute(pattern, glob.escape(folder) if is_pattern else folder)
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and value != "" and "\0" not in value
+
+
+def _absolute(path: str, folder: str) -> str:
+    return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
+
+
+def _runs(top: Table, folder: str) -> tuple[RunSettings, ...]:
+    runs = top.values.get("runs", [])
+    if not isinstance(runs, list):
+        raise CannotCheck(f"{top.where}: runs must be a list of tables; write [[runs]]")
+    tables = [Table(run, f"{top.where}: run {n}", RUN_KEYS) for n, run in enumerate(runs, 1)]
+    return tuple(
+        RunSettings(_playbooks(run, folder), _inventories(run, folder), _extra_vars(run, folder))
+        for run in tables
+    )
+
+
+def _playbooks(run: Table, folder: str) -> tuple[str, ...]:
+    playbooks: list[str] = []
+    for pattern in run.texts("playbooks"):
+        matches = glob.glob(_absolute(pattern, glob.escape(folder)), recursive=True)
+        if not matches:
+            raise CannotCheck(f"{run.where}: no playbook matches '{pattern}'")
+        playbooks += sorted(matches)
+    if not playbooks:
+        raise CannotCheck(f"{run.where} names no playbooks")
+    return tuple(playbooks)
+
+
+def _inventories(table: Table, folder: str) -> tuple[str, ...]:
+    inventories = []
+    for name in table.texts("inventories"):
+        path = _absolute(name, folder)
+        # As for `-i`, a name with a comma that is no file is a list of hosts.
+        if not os.path.exists(path) and "," not in name:
+            raise CannotCheck(f"{table.where}: the inventory '{name}' does not exist")
+        inventories.append(path if os.path.exists(path) else name)
+    return tuple(inventories)
+
+
+def _extra_vars(run: Table, folder: str) -> tuple[str, ...]:
+    if isinstance(variables := run.values.get("extra-vars"), dict):
+        return (json.dumps(variables, default=str, ensure_ascii=False),)
+    return tuple(
+        f"@{_absolute(text[1:], folder)}" if text.startswith("@") else text
+        for text in run.texts("extra-vars")
+    )
+
+
+def _entries(top: Table, kind: Literal["modules", "services"]) -> dict[str, dict[str, Any]]:
+    table = top.table(kind)
+    entries = {name: table.table(name).values for name in table.values}
+    for name, entry in entries.items():
+        try:
+            check_entry(kind, name, entry)
+        except CannotCheck as error:
+            raise CannotCheck(f"{top.where}: {error}") from error
+    return entries

@@ -1,0 +1,54 @@
+"""The settings in force. All paths are absolute."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from lintrules.project.settings import Settings
+from lintrules.rules.finding import Finding, Level
+
+FailOn = Literal["warning", "error", "never"]
+FAIL_ON: tuple[FailOn, ...] = get_args(FailOn)
+
+
+@dataclass(frozen=True)
+class Configuration:
+    # What the walk needs. The other fields decide what becomes of its findings.
+    settings: Settings = field(default_factory=Settings)
+    # The files that all this was read from.
+    read_from: tuple[str, ...] = ()
+    baseline: str | None = None
+    fail_on: FailOn = "warning"
+    # Empty selects every rule.
+    select: frozenset[str] = frozenset()
+    ignore: frozenset[str] = frozenset()
+    levels: Mapping[str, Level] = field(default_factory=dict)
+    # From ansible-lint: rules, and pairs of file and rule, that warn without ever failing.
+    tolerated_rules: frozenset[str] = frozenset()
+    tolerated_in_file: frozenset[tuple[str, str]] = frozenset()
+    ignored_in_file: frozenset[tuple[str, str]] = frozenset()
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return (*self.read_from, self.baseline) if self.baseline else self.read_from
+
+    def enables(self, rule: str) -> bool:
+        # A selected rule cannot vouch for a file that was never read.
+        selected = not self.select or rule in self.select or rule == "unreadable-file"
+        return selected and rule not in self.ignore
+
+    def shows(self, finding: Finding) -> bool:
+        in_file = (finding.at.path, finding.rule)
+        return self.enables(finding.rule) and in_file not in self.ignored_in_file
+
+    def tolerates(self, finding: Finding) -> bool:
+        in_file = (finding.at.path, finding.rule)
+        return finding.rule in self.tolerated_rules or in_file in self.tolerated_in_file
+
+    def level_of(self, finding: Finding) -> Level:
+        if self.tolerates(finding):
+            return "warning"
+        return self.levels.get(finding.rule, finding.level)
+
+    def fails_on(self, finding: Finding) -> bool:
+        return not self.tolerates(finding) and self.fail_on in ("warning", finding.level)

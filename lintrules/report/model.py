@@ -1,0 +1,31 @@
+"""The result of a check."""
+
+from dataclasses import dataclass
+
+from lintrules.configuration.model import Configuration
+from lintrules.report.baseline import Entry, Scope
+from lintrules.report.sources import Sources
+from lintrules.rules.finding import Finding, Related
+from lintrules.summary import Summary
+
+
+@dataclass(frozen=True)
+class Report:
+    # What is left after the settings, the noqa comments and the baseline.
+    findings: list[Finding]
+    summary: Summary
+    configuration: Configuration
+    scope: Scope
+    sources: Sources
+    # For each of the findings: what it is known by, whichever line it moves to.
+    identities: dict[Finding, Entry]
+    # How many findings each of these took out.
+    ignored: int
+    suppressed: int
+    baselined: int
+    stale_entries: list[Entry]
+    unused_noqa: list[Related]
+
+    @property
+    def failed(self) -> bool:
+        return any(map(self.configuration.fails_on, self.findings))
