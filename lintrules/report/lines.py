@@ -1,5 +1,6 @@
 """Lines of styled text, and keeping a project's text from acting as anything else."""
 
+import json
 import re
 
 # Pieces of text, each with the name of a rich style. Escaping happens as a line is written.
@@ -36,3 +37,8 @@ def abridged(names: list[str], limit: int | None) -> str:
     return (
         shown if limit is None or len(names) <= limit else f"{shown} and {len(names) - limit} more"
     )
+
+
+def json_text(document: object) -> str:
+    """JSON in plain ASCII. The escape leaves every value as it is, and disarms `##[`."""
+    return json.dumps(document, indent=2).replace("##[", "#\\u0023[") + "\n"

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo test prove docs
+
+# Exit status 1 means findings: each broken sample must have some, and each fixed one none.
+demo: $(VENV)/.installed
+	@for sample in sample_playbooks/*/; do \
+	  printf '\n==== %sbroken\n\n' "$$sample"; \
+	  (cd "$$sample/broken" && "$(BIN)/lintrules" check); [ $$? -eq 1 ] || exit 1; \
+	  printf '\n==== %sfixed\n\n' "$$sample"; \
+	  (cd "$$sample/fixed" && "$(BIN)/lintrules" check) || exit 1; \
+	done
+
+test: $(VENV)/.installed-dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/pytest" --numprocesses auto
+
+# Runs the cases and samples under the real ansible-playbook. Needs root.
+prove: $(VENV)/.installed-dev
+	tools/run-cases tests/cases
+	tools/run-samples
+
+docs: $(VENV)/.installed
+	"$(BIN)/python" tools/rule_reference.py
+
+$(VENV)/pyvenv.cfg:
+	$(PYTHON) -m venv $(VENV)
+
+# An editable install copies the shim, so a change to it needs a new install.
+INSTALL_INPUTS := $(VENV)/pyvenv.cfg pyproject.toml lintrules/extension/shim/lintrules_shim.py
+
+$(VENV)/.installed: $(INSTALL_INPUTS)
+	"$(BIN)/pip" install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: $(INSTALL_INPUTS)
+	"$(BIN)/pip" install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ $(VENV)/.installed

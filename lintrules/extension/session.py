@@ -1,0 +1,49 @@
+"""One check for a whole ansible-lint process."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ansiblelint.config import Options
+
+    from lintrules.rules.finding import Finding
+
+FAILURE_RULE = "lintrules-failure"
+
+# Each finding with whether it fails the check, by rule.
+Verdicts = dict[str, list[tuple["Finding", bool]]]
+
+
+class Session:
+    def __init__(self) -> None:
+        self._options: Options | None = None
+        self._verdicts: Verdicts = {}
+
+    def take(self, rule: str, options: Options) -> list[tuple[Finding, bool]]:
+        """A rule's findings, once. The first caller runs the check, and gets any error."""
+        if options is not self._options:
+            self._options, self._verdicts = options, {}
+            self._verdicts = _check(options)
+        return self._verdicts.pop(rule, [])
+
+
+def _check(options: Options) -> Verdicts:
+    # Imported here, where a broken install is reported and does not crash ansible-lint.
+    from lintrules.api import check
+    from lintrules.configuration.ansible_lint import with_exclusions
+    from lintrules.configuration.loader import load_own_configuration
+
+    # Standard input has no place in a run.
+    paths = [path for path in options.lintables or ["."] if os.path.exists(path)]
+    if not paths:
+        return {}
+    # ansible-lint has read its own settings, and applies their lists to the matches itself.
+    configuration = with_exclusions(
+        load_own_configuration(paths), options.exclude_paths, os.getcwd()
+    )
+    verdicts: Verdicts = {}
+    for finding in check(paths, configuration=configuration, as_hook=True).findings:
+        verdicts.setdefault(finding.rule, []).append((finding, configuration.fails_on(finding)))
+    return verdicts

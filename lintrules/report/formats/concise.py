@@ -1,0 +1,12 @@
+"""One line for each finding, in the form that editors jump to."""
+
+from lintrules.report.lines import printable
+from lintrules.report.model import Report
+from lintrules.report.places import place
+
+
+def render(report: Report, verbose: bool) -> str:
+    return "".join(
+        printable(f"{place(finding.at)}: {finding.level}[{finding.rule}]: {finding.message}") + "\n"
+        for finding in report.findings
+    )

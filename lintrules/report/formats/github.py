@@ -1,0 +1,24 @@
+"""Workflow commands, which GitHub Actions shows as annotations."""
+
+from lintrules.report.lines import printable, visible
+from lintrules.report.model import Report
+from lintrules.report.notes import causes_and_notes
+from lintrules.report.places import from_checkout, place
+from lintrules.rules.finding import Finding
+
+_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A"})
+_PROPERTY_ESCAPES = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
+
+
+def render(report: Report, verbose: bool) -> str:
+    return "".join(map(_annotation, report.findings))
+
+
+def _annotation(finding: Finding) -> str:
+    at = finding.at
+    file = visible(from_checkout(at.path)).translate(_PROPERTY_ESCAPES)
+    properties = f"file={file},line={at.line},col={at.column},title={finding.rule}"
+    # The job's log shows the message without the properties, so it repeats the place.
+    lines = [f"{place(at)}: {finding.message}", *causes_and_notes(finding)]
+    message = "\n".join(map(printable, lines)).translate(_MESSAGE_ESCAPES)
+    return f"::{finding.level} {properties}::{message}\n"

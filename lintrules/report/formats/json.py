@@ -1,0 +1,65 @@
+"""All that a check knows, as one JSON object."""
+
+from collections.abc import Iterable
+
+from lintrules.report.fingerprints import fingerprints
+from lintrules.report.lines import json_text
+from lintrules.report.model import Report
+from lintrules.report.places import from_here
+from lintrules.rules.finding import Finding, Related
+from lintrules.syntax.position import Position
+
+
+def render(report: Report, verbose: bool) -> str:
+    findings = [_finding(finding, name) for finding, name in fingerprints(report).items()]
+    return json_text({"findings": findings, "summary": _summary(report)})
+
+
+def _finding(finding: Finding, fingerprint: str) -> dict[str, object]:
+    task, fix = finding.task, finding.fix
+    return {
+        "rule": finding.rule,
+        "level": finding.level,
+        **_position(finding.at),
+        "message": finding.message,
+        "subject": finding.subject,
+        "hosts": finding.hosts,
+        "task": task and {**_position(task.at), "name": task.name, "role": task.role},
+        "related": _places(finding.related),
+        "route": _places(finding.route),
+        "assumptions": finding.assumptions,
+        "ansible_says": finding.ansible_says,
+        "help": finding.help,
+        "fix": fix and {"title": fix.title, "safe": fix.safe},
+        "fingerprint": fingerprint,
+    }
+
+
+def _summary(report: Report) -> dict[str, object]:
+    summary = report.summary
+    return {
+        "failed": report.failed,
+        "tasks": summary.tasks,
+        "tasks_followed": summary.tasks_followed,
+        "playbooks": [from_here(path) for path in summary.playbooks],
+        "inventories": [from_here(path) for path in summary.inventories],
+        "inputs": summary.inputs,
+        "unfollowed": _places(summary.unfollowed),
+        "unreached": _places(summary.unreached),
+        "ignored": report.ignored,
+        "suppressed": report.suppressed,
+        "baselined": report.baselined,
+        "stale_baseline_entries": [
+            {"path": from_here(e.path), "rule": e.rule, "subject": e.subject, "task": e.task}
+            for e in report.stale_entries
+        ],
+        "unused_noqa": _places(report.unused_noqa),
+    }
+
+
+def _places(places: Iterable[Related]) -> list[dict[str, object]]:
+    return [{**_position(place.at), "message": place.message} for place in places]
+
+
+def _position(at: Position) -> dict[str, object]:
+    return {"path": from_here(at.path), "line": at.line, "column": at.column}

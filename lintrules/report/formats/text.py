@@ -1,0 +1,25 @@
+"""Each finding with the lines that cause it, then the summary."""
+
+from collections.abc import Iterator
+
+from lintrules.report.excerpts import LEVEL_STYLES, MARGIN_STYLE, excerpt_lines
+from lintrules.report.lines import Line, plain
+from lintrules.report.model import Report
+from lintrules.report.notes import notes
+from lintrules.report.summary_text import summary_lines
+
+
+def lines(report: Report, verbose: bool) -> Iterator[Line]:
+    for finding in report.findings:
+        yield [
+            (f"{finding.level}[{finding.rule}]", LEVEL_STYLES[finding.level]),
+            (f": {finding.message}", "bold"),
+        ]
+        yield from excerpt_lines(finding, report.sources)
+        yield from ([("   = ", MARGIN_STYLE), (note, "")] for note in notes(finding, verbose))
+        yield []
+    yield from summary_lines(report, verbose)
+
+
+def render(report: Report, verbose: bool) -> str:
+    return "".join(f"{plain(line)}\n" for line in lines(report, verbose))

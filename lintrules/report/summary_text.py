@@ -1,0 +1,80 @@
+"""The closing lines of a report: what was found, what was left out, what was not followed."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from lintrules.report.lines import Line, abridged, counted
+from lintrules.report.model import Report
+from lintrules.report.places import from_here, place
+from lintrules.rules.finding import Related
+from lintrules.summary import Summary
+
+BRIEF = 8
+
+
+def summary_lines(report: Report, verbose: bool) -> Iterator[Line]:
+    limit = None if verbose else BRIEF
+    for text in (*_coverage(report.summary, limit), *_suppression(report, limit)):
+        yield [(text, "")]
+    yield [(_verdict(report), "bold red" if report.failed else "bold green")]
+
+
+def _coverage(summary: Summary, limit: int | None) -> Iterator[str]:
+    walked = counted(len(summary.playbooks), "playbook or role", "playbooks or roles")
+    yield f"Followed {summary.tasks_followed} of {counted(summary.tasks, 'task')} in {walked}."
+    if limit is None:
+        yield from (f"  {from_here(playbook)}" for playbook in summary.playbooks)
+    if summary.inventories:
+        label = "Inventory" if len(summary.inventories) == 1 else "Inventories"
+        yield f"{label}: {abridged([from_here(path) for path in summary.inventories], limit)}"
+    elif summary.playbooks:
+        yield "No inventory: hosts are inferred from each play. Name one with -i."
+    if summary.inputs:
+        yield f"Taken to be supplied at run time: {abridged(summary.inputs, limit)}"
+        yield "  Declare those that are with `supplied-variables` in .lintrules.toml."
+    if summary.unfollowed:
+        amount = counted(len(summary.unfollowed), "include or role", "includes or roles")
+        yield from _listing(f"Could not follow {amount}:", _placed(summary.unfollowed), limit)
+    if summary.unreached and limit is None:
+        amount = counted(len(summary.unreached), "task")
+        yield from _listing(f"No run reaches {amount}:", _placed(summary.unreached), limit)
+
+
+def _suppression(report: Report, limit: int | None) -> Iterator[str]:
+    if report.unused_noqa and limit is None:
+        yield from _listing("Unused noqa comments:", _placed(report.unused_noqa), limit)
+    if report.stale_entries:
+        amount = counted(len(report.stale_entries), "entry", "entries")
+        entries = [
+            f"{from_here(entry.path)}: {entry.rule}" + (f" ({entry.task})" if entry.task else "")
+            for entry in report.stale_entries
+        ]
+        heading = f"No longer found, so --write-baseline would drop {amount}:"
+        yield from _listing(heading, entries, limit)
+
+
+def _verdict(report: Report) -> str:
+    levels = Counter(finding.level for finding in report.findings)
+    found = " and ".join(counted(levels[level], level) for level in sorted(levels))
+    left_out = ", ".join(
+        f"{number} {reason}"
+        for number, reason in (
+            (report.baselined, "in the baseline"),
+            (report.suppressed, "under noqa"),
+            (report.ignored, "ignored"),
+        )
+        if number
+    )
+    verdict = f"Found {found}" if found else "No findings"
+    return f"{verdict} (not shown: {left_out})." if left_out else f"{verdict}."
+
+
+def _placed(items: list[Related]) -> list[str]:
+    return [f"{place(item.at)}: {item.message}" for item in items]
+
+
+def _listing(heading: str, items: list[str], limit: int | None) -> Iterator[str]:
+    yield heading
+    yield from (f"  {item}" for item in items[:limit])
+    if limit is not None and len(items) > limit:
+        yield f"  and {len(items) - limit} more, which -v lists"
