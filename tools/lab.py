@@ -29,6 +29,7 @@ ANSIBLE_SETTINGS = {
     "ANSIBLE_PIPELINING": "1",
     "ANSIBLE_PYTHON_INTERPRETER": "/usr/bin/python3",
     "LC_ALL": "C.UTF-8",
+    "PYTHONWARNINGS": "ignore",
 }
 
 
