@@ -11,11 +11,11 @@ import sys
 from collections.abc import Sequence
 
 from lintrules import __version__
-from lintrules.cli import check, explain, rules, trace
+from lintrules.cli import check, explain, rules, trace, triage
 from lintrules.cli.terminal import tell
 from lintrules.errors import CannotCheck
 
-SUBCOMMANDS = (check, rules, explain, trace)
+SUBCOMMANDS = (check, rules, explain, trace, triage)
 
 COULD_NOT_CHECK = 2
 # What a shell reports for a process that SIGINT or SIGPIPE ended.

@@ -6,19 +6,25 @@ from lintrules.report.excerpts import LEVEL_STYLES, MARGIN_STYLE, excerpt_lines
 from lintrules.report.lines import Line, plain
 from lintrules.report.model import Report
 from lintrules.report.notes import notes
+from lintrules.report.sources import Sources
 from lintrules.report.summary_text import summary_lines
+from lintrules.rules.finding import Finding
 
 
 def lines(report: Report, verbose: bool) -> Iterator[Line]:
     for finding in report.findings:
-        yield [
-            (f"{finding.level}[{finding.rule}]", LEVEL_STYLES[finding.level]),
-            (f": {finding.message}", "bold"),
-        ]
-        yield from excerpt_lines(finding, report.sources)
-        yield from ([("   = ", MARGIN_STYLE), (note, "")] for note in notes(finding, verbose))
-        yield []
+        yield from finding_lines(finding, report.sources, verbose)
     yield from summary_lines(report, verbose)
+
+
+def finding_lines(finding: Finding, sources: Sources, verbose: bool) -> Iterator[Line]:
+    yield [
+        (f"{finding.level}[{finding.rule}]", LEVEL_STYLES[finding.level]),
+        (f": {finding.message}", "bold"),
+    ]
+    yield from excerpt_lines(finding, sources)
+    yield from ([("   = ", MARGIN_STYLE), (note, "")] for note in notes(finding, verbose))
+    yield []
 
 
 def render(report: Report, verbose: bool) -> str:

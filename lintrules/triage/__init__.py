@@ -1,0 +1,1 @@
+"""From the log of a failed run to the rules and findings that explain it."""

@@ -1,0 +1,247 @@
+"""Picking the failures out of the output of Ansible 1.x and later, one line at a time."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from lintrules.triage.failure import Failure, LoggedTask, Origin
+from lintrules.triage.lines import PIECE, without_prefix
+from lintrules.triage.results import LABELLED_FIELD, read_result
+
+# These bound the memory that a log of any size and shape takes.
+MOST_RESULT_LINES = 5_000
+MOST_WAITING_ITEMS = 200
+MOST_TASKS_REMEMBERED = 20_000
+
+# Anything may stand before a marker: a time stamp, a job's name, or a sentence.
+_MARKER = re.compile(
+    r"TASK:? \[|RUNNING HANDLER \[|NOTIFIED: \[|GATHERING FACTS\b|PLAY (?:\[|RECAP|\*)"
+    r"|fatal: \[|failed: \[|ok: \[|changed: \[|skipping: \[|\.\.\. ?ignoring|…ignoring"
+    r"|\[ERROR\]: |ERROR[!:] |task path: |Origin: |\| (?:FAILED|UNREACHABLE)\b"
+)
+_TASK_NAME = re.compile(r"(.{0,500}?)\](?: ?\\?\*|$)|(.{0,500}?)\](?: |$)")
+_HOST = re.compile(r"([^\]\s]{1,255})(?: -> [^\]]{1,300})?\](:? FAILED!|:? UNREACHABLE!|:)?")
+# A loop's item stands before the result, and may itself hold an arrow.
+_ITEM = re.compile(r"(?: =>)? \(\w+=.*?\) =>(?= \{| changed=|$)")
+_AD_HOC_RESULT = re.compile(r"!? (?:\| rc=-?\d+ )?(?:=>|>>)")
+_PLACE = re.compile(r"(.{1,1000}?):(\d{1,9})(?::\d+)?$")
+_JSON = json.JSONDecoder()
+
+
+@dataclass
+class _Result:
+    """A result that may go on in the lines that follow. Only a failure's lines are kept."""
+
+    prefix: str
+    first: str
+    failure: Failure | None = None
+    is_item: bool = False
+    more: list[str] = field(default_factory=list)
+    size: int = 0
+    # Whether the brackets are closed; Ansible 1.x and some callbacks then add labelled lines.
+    complete: bool = False
+
+    @property
+    def is_indented(self) -> bool:
+        return self.first in ("", "{") or self.first.startswith("changed=")
+
+
+class LogReader:
+    """Calls `report` with each failure, once it is known whether the run ignored it."""
+
+    def __init__(self, report: Callable[[Failure], None]) -> None:
+        self.saw_ansible = False
+        # The tasks that have started, in the order of their first start.
+        self.started: dict[LoggedTask, None] = {}
+        self._report = report
+        self._task: LoggedTask | None = None
+        self._task_prefix = ""
+        self._origin: Origin | None = None
+        self._task_ignores = False
+        self._result: _Result | None = None
+        # What a later `...ignoring` would refer to: one plain failure, or the items of a loop.
+        self._last: Failure | None = None
+        self._items: list[Failure] = []
+        # Since 2.19 an `[ERROR]` announces the failure that follows. Without one, it is the failure.
+        self._error: Failure | None = None
+
+    def feed(self, line: str) -> None:
+        marker = _MARKER.search(line)
+        if self._result and self._continues(self._result, line, marker is not None):
+            return
+        line_start = 0
+        # A paste that lost its line ends has many markers on one line.
+        while marker:
+            end = self._read(marker, line[line_start : marker.start()])
+            if end is None:
+                return
+            marker, line_start = _MARKER.search(line, end), end
+
+    def finish(self) -> None:
+        self._start(None)
+
+    def _continues(self, result: _Result, line: str, has_marker: bool) -> bool:
+        line = without_prefix(line, result.prefix)
+        if result.complete and not result.more:
+            belongs = not line or LABELLED_FIELD.match(line) is not None
+        elif result.is_indented and not result.complete:
+            # A task's output may quote another run, whose markers are not this run's.
+            nested = line[:1] in ("", " ", "\t")
+            # Some pastes lose their indentation.
+            flat = not has_marker and not (result.more and result.more[0].startswith(" "))
+            belongs = nested or flat or line == "}"
+        else:
+            belongs = not has_marker and (bool(line) or result.more[-1:] == ["MSG:"])
+        if not belongs:
+            self._end_result()
+            return False
+        if result.failure and result.size < PIECE and len(result.more) < MOST_RESULT_LINES:
+            if line or (result.more and not result.more[-1].isupper()):
+                result.more.append(line)
+            result.size += len(line)
+        if line == "}" and result.first == "{":
+            result.first, result.more, result.complete = "{" + "".join(result.more), [], True
+        return True
+
+    def _read(self, marker: re.Match[str], prefix: str) -> int | None:
+        """Act on a marker. Returns where to look for another on the same line, if anywhere."""
+        word, line, end = marker[0], marker.string, marker.end()
+        if word.startswith(("TASK", "RUNNING", "NOTIFIED")):
+            return self._header(line, end, prefix, old=":" in word)
+        if word.startswith(("PLAY", "GATHERING")):
+            self.saw_ansible = True
+            self._start(LoggedTask("Gathering Facts") if word.startswith("GATHERING") else None)
+            return end
+        if word.endswith("ignoring"):
+            self._ignore()
+            return end
+        if word.endswith("["):
+            return self._status(line, end, prefix, failed=word.startswith("fa"))
+        if word.startswith("|"):
+            return self._ad_hoc(line, end, prefix)
+        if "ERROR" in word:
+            self._run_error(word, line[end:], prefix)
+        elif not self._origin and (place := _PLACE.match(line, end)):
+            self._origin = Origin(place[1], int(place[2]))
+        return None
+
+    def _header(self, line: str, start: int, prefix: str, old: bool) -> int | None:
+        found = _TASK_NAME.match(line, start)
+        if not found:
+            return None
+        title = (found[1] or found[2] or "").strip()
+        role, separator, name = title.partition(" | " if old else " : ")
+        has_role = separator and " " not in role
+        task = LoggedTask(name, role) if has_role else LoggedTask(title)
+        self._start(task)
+        self.saw_ansible, self._task_prefix = True, prefix
+        if len(self.started) < MOST_TASKS_REMEMBERED:
+            self.started[task] = None
+        return found.end()
+
+    def _status(self, line: str, start: int, prefix: str, failed: bool) -> int | None:
+        host = _HOST.match(line, start)
+        if not host:
+            return start
+        item = _ITEM.match(line, host.end())
+        has_result = item is not None or line.startswith(" =>", host.end())
+        if not has_result and not (failed and "!" in (host[2] or "")):
+            return host.end()
+        end = item.end() if item else host.end() + (3 if has_result else 0)
+        return self._begin_result(line, end, prefix, host[1] if failed else None, item is not None)
+
+    def _ad_hoc(self, line: str, start: int, prefix: str) -> int | None:
+        arrow, words = _AD_HOC_RESULT.match(line, start), prefix.split()
+        if not arrow or not words:
+            return start
+        host = words[-1]
+        end = self._begin_result(line, arrow.end(), prefix[: prefix.rfind(host)], host[:255], False)
+        if self._result and "rc=" in arrow[0]:
+            # The command's own output follows, bare.
+            self._result.first = arrow[0].strip(" |>")
+        return end
+
+    def _begin_result(
+        self, line: str, start: int, prefix: str, host: str | None, is_item: bool
+    ) -> int | None:
+        self._end_result()
+        self.saw_ansible = True
+        start += line.startswith(" ", start)
+        end = _end_of_json(line, start)
+        failure = Failure(self._task, host, "", "", self._origin) if host else None
+        result = _Result(prefix, line[start:end], failure, is_item, complete=end is not None)
+        if failure or result.is_indented:
+            self._result = result
+        if failure:
+            self._error = None
+        return end
+
+    def _run_error(self, word: str, text: str, prefix: str) -> None:
+        # Many programs print `ERROR:`. Ansible 1.x did, and so it counts only within a task.
+        if word == "ERROR: " and not (self._task and not without_prefix(prefix, self._task_prefix)):
+            return
+        if word == "[ERROR]: " and self._error:
+            return
+        self._end_result()
+        self.saw_ansible = True
+        failure = Failure(self._task, None, *read_result(text, ()), self._origin)
+        if word == "[ERROR]: ":
+            self._error = failure
+        else:
+            self._release_last()
+            self._report(failure)
+
+    def _end_result(self) -> None:
+        result, self._result = self._result, None
+        if not result or not (failure := result.failure):
+            return
+        failure.message, failure.text = read_result(result.first, result.more)
+        self._release_last()
+        if not result.is_item:
+            # The summary of a loop adds nothing to its items.
+            is_summary = failure.message.startswith(("One or more items", "All items completed"))
+            if not (is_summary and self._items):
+                self._last = failure
+            return
+        if len(self._items) == MOST_WAITING_ITEMS:
+            self._release_items(self._task_ignores)
+        self._items.append(failure)
+
+    def _ignore(self) -> None:
+        self._end_result()
+        self._task_ignores = True
+        if self._last:
+            self._last.ignored = True
+        self._release_items(ignored=True)
+        self._release_last()
+
+    def _release_last(self) -> None:
+        if self._last:
+            self._report(self._last)
+        self._last = None
+
+    def _release_items(self, ignored: bool) -> None:
+        for failure in self._items:
+            failure.ignored = ignored
+            self._report(failure)
+        self._items = []
+
+    def _start(self, task: LoggedTask | None) -> None:
+        self._end_result()
+        self._release_items(ignored=False)
+        self._release_last()
+        if self._error:
+            self._error.origin = self._origin
+            self._report(self._error)
+        self._task, self._origin, self._error, self._task_ignores = task, None, None, False
+
+
+def _end_of_json(line: str, start: int) -> int | None:
+    if not line.startswith("{", start):
+        return None
+    try:
+        return _JSON.raw_decode(line, start)[1]
+    except (ValueError, RecursionError):
+        # Ansible 1.x printed some results as Python does.
+        return len(line) if line.endswith("}") and line.startswith("{'", start) else None
