@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from lintrules.analysis import analyse
 from lintrules.configuration.loader import load_configuration
@@ -40,4 +41,5 @@ def check(
         as_hook=as_hook,
         progress=progress,
     )
-    return sift(analysis.findings, analysis.summary, names, configuration, baseline)
+    report = sift(analysis.findings, analysis.summary, names, configuration, baseline)
+    return replace(report, found=analysis.findings, digests=analysis.digests)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lintrules.cli import fixing
 from lintrules.cli.options import Subcommands, add_run_options
 from lintrules.cli.progress import Progress
 from lintrules.cli.terminal import show, tell
@@ -75,9 +76,11 @@ def register(subcommands: Subcommands) -> None:
     baseline.add_argument(
         "--write-baseline", metavar="FILE", help="record today's findings in FILE, and pass"
     )
+    fixing.add_fix_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    fixing.refuse_conflicts(arguments)
     configuration = _configuration(arguments)
     paths = arguments.paths or ["."]
     if arguments.hook:
@@ -89,6 +92,11 @@ def run(arguments: argparse.Namespace) -> int:
     report = _check(paths, arguments, configuration)
     if arguments.write_baseline:
         return _record(report, arguments.write_baseline)
+    if arguments.diff:
+        fixing.print_diff(report, arguments)
+        return int(report.failed)
+    if arguments.fix and fixing.apply_fixes(report, arguments):
+        report = _check(paths, arguments, configuration)
     _publish(report, arguments)
     return int(report.failed)
 

@@ -1,6 +1,7 @@
 """The result of a check."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from lintrules.configuration.model import Configuration
 from lintrules.report.baseline import Entry, Scope
@@ -25,6 +26,9 @@ class Report:
     baselined: int
     stale_entries: list[Entry]
     unused_noqa: list[Related]
+    # For fixes: all that the rules found, and the SHA-256 of each file as it was read.
+    found: Sequence[Finding] = ()
+    digests: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def failed(self) -> bool:

@@ -16,6 +16,9 @@ def summary_lines(report: Report, verbose: bool) -> Iterator[Line]:
     limit = None if verbose else BRIEF
     for text in (*_coverage(report.summary, limit), *_suppression(report, limit)):
         yield [(text, "")]
+    if fixes := [finding.fix for finding in report.findings if finding.fix]:
+        option = "--diff" if all(fix.safe for fix in fixes) else "--diff --unsafe-fixes"
+        yield [(f"{counted(len(fixes), 'fix', 'fixes')} on offer: see {option}.", "")]
     yield [(_verdict(report), "bold red" if report.failed else "bold green")]
 
 

@@ -7,6 +7,8 @@ from urllib.parse import quote
 
 from lintrules import __version__
 from lintrules.report.fingerprints import fingerprints
+from lintrules.report.fixes.files import ProjectFiles, files_of
+from lintrules.report.fixes.sarif import file_changes
 from lintrules.report.lines import json_text, visible
 from lintrules.report.model import Report
 from lintrules.report.notes import notes
@@ -27,11 +29,16 @@ def render(report: Report, verbose: bool) -> str:
         {"level": "note", "message": _message(item.message), "locations": [_location(item.at)]}
         for item in report.summary.unfollowed
     ]
+    files = files_of(report)
+    results = [
+        _result(finding, name) | _fixes(finding, files, report)
+        for finding, name in fingerprints(report).items()
+    ]
     run = {
         "tool": {"driver": {"name": "lintrules", "semanticVersion": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": unfollowed}],
-        "results": [_result(finding, name) for finding, name in fingerprints(report).items()],
+        "results": results,
     }
     return json_text({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
 
@@ -56,6 +63,21 @@ def _result(finding: Finding, fingerprint: str) -> dict[str, object]:
         "relatedLocations": _related((*finding.related, *finding.route)),
         "partialFingerprints": {"lintrules/v1": fingerprint},
     }
+
+
+def _fixes(finding: Finding, files: ProjectFiles, report: Report) -> dict[str, object]:
+    fix = finding.fix
+    if not fix or not (changes := file_changes(fix, files, report.summary.secret_lines)):
+        return {}
+    described = {
+        "description": _message(fix.title if fix.safe else f"{fix.title} (unsafe)"),
+        "artifactChanges": [
+            {"artifactLocation": artifact_location(path), "replacements": replacements}
+            for path, replacements in changes
+        ],
+        "properties": {"safe": fix.safe},
+    }
+    return {"fixes": [described]}
 
 
 def _related(places: Iterable[Related]) -> list[dict[str, object]]:
