@@ -3,14 +3,13 @@
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 from lintrules.triage.failure import Failure, LoggedTask, Origin
-from lintrules.triage.lines import PIECE, without_prefix
-from lintrules.triage.results import LABELLED_FIELD, read_result
+from lintrules.triage.lines import without_prefix
+from lintrules.triage.open_result import OpenResult
+from lintrules.triage.results import read_result
 
 # These bound the memory that a log of any size and shape takes.
-MOST_RESULT_LINES = 5_000
 MOST_WAITING_ITEMS = 200
 MOST_TASKS_REMEMBERED = 20_000
 
@@ -29,24 +28,6 @@ _PLACE = re.compile(r"(.{1,1000}?):(\d{1,9})(?::\d+)?$")
 _JSON = json.JSONDecoder()
 
 
-@dataclass
-class _Result:
-    """A result that may go on in the lines that follow. Only a failure's lines are kept."""
-
-    prefix: str
-    first: str
-    failure: Failure | None = None
-    is_item: bool = False
-    more: list[str] = field(default_factory=list)
-    size: int = 0
-    # Whether the brackets are closed; Ansible 1.x and some callbacks then add labelled lines.
-    complete: bool = False
-
-    @property
-    def is_indented(self) -> bool:
-        return self.first in ("", "{") or self.first.startswith("changed=")
-
-
 class LogReader:
     """Calls `report` with each failure, once it is known whether the run ignored it."""
 
@@ -59,17 +40,19 @@ class LogReader:
         self._task_prefix = ""
         self._origin: Origin | None = None
         self._task_ignores = False
-        self._result: _Result | None = None
+        self._result: OpenResult | None = None
         # What a later `...ignoring` would refer to: one plain failure, or the items of a loop.
         self._last: Failure | None = None
         self._items: list[Failure] = []
-        # Since 2.19 an `[ERROR]` announces the failure that follows. Without one, it is the failure.
+        # Since 2.19 an `[ERROR]` announces the failure that follows, or else is the failure.
         self._error: Failure | None = None
 
     def feed(self, line: str) -> None:
         marker = _MARKER.search(line)
-        if self._result and self._continues(self._result, line, marker is not None):
-            return
+        if self._result:
+            if self._result.takes(line, has_marker=marker is not None):
+                return
+            self._end_result()
         line_start = 0
         # A paste that lost its line ends has many markers on one line.
         while marker:
@@ -80,29 +63,6 @@ class LogReader:
 
     def finish(self) -> None:
         self._start(None)
-
-    def _continues(self, result: _Result, line: str, has_marker: bool) -> bool:
-        line = without_prefix(line, result.prefix)
-        if result.complete and not result.more:
-            belongs = not line or LABELLED_FIELD.match(line) is not None
-        elif result.is_indented and not result.complete:
-            # A task's output may quote another run, whose markers are not this run's.
-            nested = line[:1] in ("", " ", "\t")
-            # Some pastes lose their indentation.
-            flat = not has_marker and not (result.more and result.more[0].startswith(" "))
-            belongs = nested or flat or line == "}"
-        else:
-            belongs = not has_marker and (bool(line) or result.more[-1:] == ["MSG:"])
-        if not belongs:
-            self._end_result()
-            return False
-        if result.failure and result.size < PIECE and len(result.more) < MOST_RESULT_LINES:
-            if line or (result.more and not result.more[-1].isupper()):
-                result.more.append(line)
-            result.size += len(line)
-        if line == "}" and result.first == "{":
-            result.first, result.more, result.complete = "{" + "".join(result.more), [], True
-        return True
 
     def _read(self, marker: re.Match[str], prefix: str) -> int | None:
         """Act on a marker. Returns where to look for another on the same line, if anywhere."""
@@ -158,8 +118,9 @@ class LogReader:
         host = words[-1]
         end = self._begin_result(line, arrow.end(), prefix[: prefix.rfind(host)], host[:255], False)
         if self._result and "rc=" in arrow[0]:
-            # The command's own output follows, bare.
-            self._result.first = arrow[0].strip(" |>")
+            # The command's own output follows, with no label.
+            self._result.first = "non-zero return code"
+            self._result.more.append("stderr:")
         return end
 
     def _begin_result(
@@ -170,7 +131,7 @@ class LogReader:
         start += line.startswith(" ", start)
         end = _end_of_json(line, start)
         failure = Failure(self._task, host, "", "", self._origin) if host else None
-        result = _Result(prefix, line[start:end], failure, is_item, complete=end is not None)
+        result = OpenResult(prefix, line[start:end], failure, is_item, is_closed=end is not None)
         if failure or result.is_indented:
             self._result = result
         if failure:

@@ -50,6 +50,8 @@ def _fields(first: str, more: Sequence[str]) -> Fields:
     if not first or first.startswith("changed="):
         indent = next((len(line) - len(line.lstrip()) for line in more if line), 0)
         return _labelled(more, indent)
+    if more and LABELLED_FIELD.match(more[0]):
+        return {"msg": first} | _labelled(more, indent=0)
     return {"msg": "\n".join([first, *more])}
 
 

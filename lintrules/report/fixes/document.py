@@ -27,7 +27,7 @@ class Node:
     # A scalar's text, or the anchor that an alias names.
     value: str = ""
     is_string: bool = True
-    # For a scalar: a quote, `|`, `>`, or nothing. For a collection: its opening bracket, or nothing.
+    # A scalar's quote, `|` or `>`, or a collection's opening bracket. Empty if it has none.
     style: str = ""
     anchor: str | None = None
     tag: str | None = None

@@ -41,6 +41,6 @@ def _as_variable(text: str, name: str) -> list[int]:
 
 def _is_tested(text: str, start: int, end: int) -> bool:
     is_printed = text[:start].rstrip(" -").endswith("{{") and text[end:].lstrip(" -")[:2] == "}}"
-    is_all = is_printed and _JINJA.fullmatch(text) and text.count("{{") == 1
+    is_all = not (text[:start].strip("{ -") or text[end:].strip("} -"))
     is_compared = _COMPARED.search(text[max(start - 20, 0) : start])
     return not (_USED_AS_VALUE.match(text, end) or is_compared or (is_printed and not is_all))

@@ -124,8 +124,8 @@ class _Round:
             self.drafts, self.findings = trial, after
             self.kept += batch
         elif len(batch) == 1:
-            reason = f"it would lead to a new {new[0].rule} finding" if new else _NO_CURE
-            self.declined[batch[0].first] = reason
+            why = f"it would lead to a new {new[0].rule} finding" if new else _NO_CURE
+            self.declined[batch[0].first] = why
         elif not new and not any(candidate in self.kept for candidate in stubborn):
             self.declined.update({candidate.first: _NO_CURE for candidate in stubborn})
             self._try([candidate for candidate in batch if candidate not in stubborn])
