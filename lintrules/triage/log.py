@@ -107,7 +107,7 @@ class LogReader:
         item = _ITEM.match(line, host.end())
         has_result = item is not None or line.startswith(" =>", host.end())
         if not has_result and not (failed and "!" in (host[2] or "")):
-            return host.end()
+            return None if line.startswith(" (", host.end()) else host.end()
         end = item.end() if item else host.end() + (3 if has_result else 0)
         return self._begin_result(line, end, prefix, host[1] if failed else None, item is not None)
 

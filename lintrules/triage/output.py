@@ -13,7 +13,7 @@ from lintrules.triage.causes import Diagnosis
 from lintrules.triage.failure import Failure
 from lintrules.triage.groups import GroupedLog
 from lintrules.triage.redaction import redacted
-from lintrules.triage.results import LONGEST_MESSAGE
+from lintrules.triage.results import LONGEST_MESSAGE, shortened
 
 TASKS_NAMED = 5
 
@@ -83,8 +83,7 @@ def _cause(diagnosis: Diagnosis, has_project: bool) -> tuple[str, str]:
 
 
 def _message(failure: Failure) -> str:
-    message = redacted(failure.message)
-    return message if len(message) <= LONGEST_MESSAGE else f"{message[:LONGEST_MESSAGE]}..."
+    return shortened(redacted(failure.message), LONGEST_MESSAGE)
 
 
 def _summary(diagnoses: Sequence[Diagnosis], log: GroupedLog, has_project: bool) -> Iterator[str]:

@@ -9,7 +9,16 @@ LONGEST_TEXT = 16_000
 
 # In the order of how well they say what went wrong.
 _FIELDS = (
-    *("msg", "reason", "stderr", "module_stderr", "exception", "stdout", "module_stdout"),
+    *(
+        "msg",
+        "reason",
+        "message",
+        "stderr",
+        "module_stderr",
+        "exception",
+        "stdout",
+        "module_stdout",
+    ),
     "censored",
 )
 _NAMES = "|".join(_FIELDS)
@@ -23,7 +32,7 @@ LABELLED_FIELD = re.compile(rf"(?:{_NAMES}):(?: |$)", re.IGNORECASE)
 # Messages that only point to another field.
 _SAYS_NOTHING = re.compile(
     r"non-zero return code|The command exited with a non-zero|MODULE FAILURE"
-    r"|One or more items failed|All items completed"
+    r"|One or more items failed|All items completed|(?:\w+ failed: )*Unknown error"
 )
 
 Fields = dict[str, str]
@@ -37,10 +46,13 @@ def read_result(first: str, more: Sequence[str]) -> tuple[str, str]:
     best = next(telling, None)
     message = reported[best] if best else reported.get("msg", "")
     # A program's last words are its error; a traceback ends with its exception.
-    if best not in (None, "msg", "reason") or "Traceback (most recent call last)" in message:
+    if (
+        best not in (None, "msg", "reason", "message")
+        or "Traceback (most recent call last)" in message
+    ):
         message = _last_words(message)
-    text = " ".join(_shortened(text, LONGEST_TEXT) for text in reported.values())
-    return " ".join(_shortened(message, LONGEST_TEXT).split()), _one_line(text)
+    text = " ".join(shortened(text, LONGEST_TEXT) for text in reported.values())
+    return " ".join(shortened(message, LONGEST_TEXT).split()), _one_line(text)
 
 
 def _fields(first: str, more: Sequence[str]) -> Fields:
@@ -102,8 +114,8 @@ def _last_words(output: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(_shortened(text, LONGEST_TEXT).split())
+    return " ".join(shortened(text, LONGEST_TEXT).split())
 
 
-def _shortened(text: str, limit: int) -> str:
+def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit // 2]} ... {text[-limit // 2 :]}"
