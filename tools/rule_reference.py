@@ -1,7 +1,6 @@
 """Write docs/rules.md from the text that each rule holds. `make docs` runs this."""
 
 from collections.abc import Iterator
-from inspect import cleandoc
 from pathlib import Path
 
 from lintrules.rules.registry import RULES
@@ -31,7 +30,7 @@ def _row(rule: Rule) -> str:
 
 def _section(rule: Rule) -> Iterator[str]:
     yield f"## {rule.id}"
-    yield cleandoc(rule.explanation)
+    yield rule.explanation.strip()
     for title, example in (("Bad", rule.bad), ("Good", rule.good)):
         yield f"### {title}"
         for path, content in example_files(example).items():

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from lintrules.configuration.keys import anchored
 from lintrules.configuration.model import Configuration
 from lintrules.configuration.search import folders_to_search, read_settings_text
 from lintrules.errors import CannotCheck
@@ -34,12 +35,12 @@ def with_ansible_lint_files(configuration: Configuration, paths: Sequence[str]) 
 def with_exclusions(
     configuration: Configuration, exclude_paths: Iterable[str], folder: str
 ) -> Configuration:
-    from lintrules.configuration.keys import anchored
-
     settings = configuration.settings
     patterns = [anchored(form, folder) for entry in exclude_paths for form in _forms(entry)]
     return replace(
-        configuration, settings=replace(settings, exclude=(*settings.exclude, *patterns))
+        configuration,
+        settings=replace(settings, exclude=(*settings.exclude, *patterns)),
+        hidden_paths=tuple(patterns),
     )
 
 

@@ -7,9 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from lintrules.configuration.ansible_lint import with_ansible_lint_files
+from lintrules.configuration.keys import configuration_from
 from lintrules.configuration.model import Configuration
 from lintrules.configuration.search import folders_to_search, read_settings_text
 from lintrules.errors import CannotCheck
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 
 def load_configuration(paths: Sequence[str] = (), *, file: str | None = None) -> Configuration:
@@ -30,8 +36,6 @@ def load_own_configuration(paths: Sequence[str], *, file: str | None = None) -> 
 
 
 def _read(file: Path) -> Configuration | None:
-    from lintrules.configuration.keys import configuration_from
-
     text = read_settings_text(file)
     if file.name != "pyproject.toml":
         return configuration_from(_parse(text, file), file)
@@ -43,11 +47,6 @@ def _read(file: Path) -> Configuration | None:
 
 
 def _parse(text: str, file: Path) -> dict[str, Any]:
-    if sys.version_info >= (3, 11):
-        import tomllib
-    else:
-        import tomli as tomllib
-
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

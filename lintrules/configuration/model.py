@@ -27,6 +27,8 @@ class Configuration:
     tolerated_rules: frozenset[str] = frozenset()
     tolerated_in_file: frozenset[tuple[str, str]] = frozenset()
     ignored_in_file: frozenset[tuple[str, str]] = frozenset()
+    # Its `exclude_paths`, which hide a finding in those files wherever the cause lies.
+    hidden_paths: tuple[str, ...] = ()
 
     @property
     def files(self) -> tuple[str, ...]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import logging
-from inspect import cleandoc
 from typing import TYPE_CHECKING
 
 from ansiblelint.constants import RULE_DOC_URL
@@ -87,7 +86,7 @@ def make_rules(module: str) -> dict[str, type]:
         from lintrules.configuration.ansible_lint import RULE_TAGS
         from lintrules.rules.registry import RULES
 
-        texts |= {rule.id: (rule.summary, cleandoc(rule.explanation)) for rule in RULES.values()}
+        texts |= {rule.id: (rule.summary, rule.explanation.strip()) for rule in RULES.values()}
         tags = list(RULE_TAGS)
     except Exception:
         # A broken install: the one rule that is left meets the same error, and reports it.

@@ -34,6 +34,8 @@ def _check(options: Options) -> Verdicts:
     from lintrules.api import check
     from lintrules.configuration.ansible_lint import with_exclusions
     from lintrules.configuration.loader import load_own_configuration
+    from lintrules.project.discovery import holds_plays
+    from lintrules.project.disk import Disk
 
     # Standard input has no place in a run.
     paths = [path for path in options.lintables or ["."] if os.path.exists(path)]
@@ -43,7 +45,10 @@ def _check(options: Options) -> Verdicts:
     configuration = with_exclusions(
         load_own_configuration(paths), options.exclude_paths, os.getcwd()
     )
+    # ansible-lint takes any file, so finding no run is no error. But a hook passes over test
+    # playbooks, and here a playbook is named on purpose.
+    names_playbook = any(holds_plays(Disk(), os.path.abspath(path)) for path in paths)
     verdicts: Verdicts = {}
-    for finding in check(paths, configuration=configuration, as_hook=True).findings:
+    for finding in check(paths, configuration=configuration, as_hook=not names_playbook).findings:
         verdicts.setdefault(finding.rule, []).append((finding, configuration.fails_on(finding)))
     return verdicts

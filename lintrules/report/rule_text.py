@@ -1,7 +1,6 @@
 """A rule's own documentation, for the terminal."""
 
 from collections.abc import Iterator
-from inspect import cleandoc
 
 from lintrules.report.lines import Line
 from lintrules.rules.rule import Rule, example_files
@@ -10,7 +9,7 @@ from lintrules.rules.rule import Rule, example_files
 def rule_lines(rule: Rule) -> Iterator[Line]:
     yield [(rule.id, "bold"), (f": {rule.summary}", "")]
     yield []
-    yield from ([(line, "")] for line in cleandoc(rule.explanation).splitlines())
+    yield from ([(line, "")] for line in rule.explanation.strip().splitlines())
     for title, style, example in (("Bad", "bold red", rule.bad), ("Good", "bold green", rule.good)):
         yield []
         yield [(f"{title}:", style)]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
+from lintrules.analysis.collecting import is_under
 from lintrules.configuration.model import Configuration
 from lintrules.report.baseline import Entry, Scope, entry_for, match_baseline
 from lintrules.report.model import Report
@@ -26,7 +27,12 @@ def sift(
     scope = Scope(
         tuple(map(os.path.abspath, paths)), frozenset(summary.playbooks), configuration.enables
     )
-    wanted = [finding for finding in found if configuration.shows(finding)]
+    wanted = [
+        finding
+        for finding in found
+        if configuration.shows(finding)
+        and not is_under(finding.at.path, configuration.hidden_paths)
+    ]
     entries = {
         finding: entry_for(finding, sources)
         for finding in wanted
@@ -55,5 +61,6 @@ def sift(
             for path in sorted(summary.files)
             for comment in comments.in_file(path)
             if comment.rule in RULES and comment not in used
+            if not is_under(path, configuration.settings.exclude)
         ],
     )

@@ -10,6 +10,8 @@ from lintrules.rules.finding import Related
 from lintrules.summary import Summary
 
 BRIEF = 8
+# Each of these is a hole in the check, so more of them are worth the room.
+UNFOLLOWED_NAMED = 25
 
 
 def summary_lines(report: Report, verbose: bool) -> Iterator[Line]:
@@ -37,7 +39,9 @@ def _coverage(summary: Summary, limit: int | None) -> Iterator[str]:
         yield "  Declare those that are with `supplied-variables` in .lintrules.toml."
     if summary.unfollowed:
         amount = counted(len(summary.unfollowed), "include or role", "includes or roles")
-        yield from _listing(f"Could not follow {amount}:", _placed(summary.unfollowed), limit)
+        yield from _listing(
+            f"Could not follow {amount}:", _placed(summary.unfollowed), limit and UNFOLLOWED_NAMED
+        )
     if summary.unreached and limit is None:
         amount = counted(len(summary.unreached), "task")
         yield from _listing(f"No run reaches {amount}:", _placed(summary.unreached), limit)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from inspect import cleandoc
 from urllib.parse import quote
 
 from lintrules import __version__
@@ -44,7 +43,7 @@ def render(report: Report, verbose: bool) -> str:
 
 
 def _rule(rule: Rule) -> dict[str, object]:
-    explanation = _without_placeholders(cleandoc(rule.explanation))
+    explanation = _without_placeholders(rule.explanation.strip())
     return {
         "id": rule.id,
         "shortDescription": _message(rule.summary),
