@@ -20,10 +20,11 @@ test: $(VENV)/.installed-dev
 	"$(BIN)/mypy"
 	"$(BIN)/pytest" --numprocesses auto
 
-# Runs the cases and samples under the real ansible-playbook. Needs root.
+# Runs the cases, the samples and the fixed cases under the real ansible-playbook. Needs root.
 prove: $(VENV)/.installed-dev
 	tools/run-cases tests/cases
 	tools/run-samples
+	tools/prove-fixes
 
 docs: $(VENV)/.installed
 	"$(BIN)/python" tools/rule_reference.py

@@ -117,6 +117,7 @@ EDITS = {
         ReplaceText(AT, "prot", "port"),
         "line: §prot={{ «prot→port».a + x.prot + y['prot'] }}\n",
     ),
+    "variable with a hyphen": (ReplaceText(AT, "a-b", "a_b"), "line: §a-b = {{ a«-→_»b }}\n"),
     "only where tested": (AS_BOOL, "when: §on_air is defined and not on_air« | bool»\n"),
     "whole value": (AS_BOOL, 'enabled: §"{{ on_air« | bool» }}"\n'),
     "task": (

@@ -14,7 +14,9 @@ def occurrences(text: str, old: str, new: str) -> list[int]:
     """The offsets at which `old` is to become `new`."""
     if not old:
         return []
-    if _VARIABLE.fullmatch(old) and (found := _as_variable(text, old)):
+    # Between Jinja's braces, a name with a hyphen is a misspelt variable, and not a file.
+    name = old.replace("-", "_") if _JINJA.search(text) else old
+    if _VARIABLE.fullmatch(name) and (found := _as_variable(text, old)):
         adds_filter = new.startswith(old) and new[len(old) :].lstrip().startswith("|")
         return [at for at in found if not adds_filter or _is_tested(text, at, at + len(old))]
     end = rf"{re.escape(old)}(?![\w.-]|\{{[{{%])"
