@@ -46,7 +46,7 @@ def _diagnose(
     all_tasks: Sequence[TaskSpan],
 ) -> Diagnosis:
     failure = group.first
-    rules = messages.rules_for(failure.text, failure.ignored)
+    rules, is_weak = messages.rules_for(failure.text, failure.ignored)
     tasks = best_tasks(all_tasks, failure.task, failure.origin)
     own = [finding for finding in findings if _is_on(finding, tasks)]
     involving = [f for f in findings if f in own or _is_related_to(f, tasks)]
@@ -65,6 +65,10 @@ def _diagnose(
     if explaining:
         best = max(explaining, key=merit)
         return Diagnosis(group, best.rule, best, True, tasks, ())
+    if is_weak and own:
+        # Many faults end in a message such as "is undefined"; the task's own finding says which.
+        best = max(own, key=merit)
+        return Diagnosis(group, best.rule, best, False, tasks, [f for f in own if f != best])
     before = log.started[: group.tasks_before]
     earlier = [f for f in findings if f.rule in rules and _may_lead_to(f, group, before)]
     if earlier:

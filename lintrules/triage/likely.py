@@ -17,11 +17,11 @@ class KnownMessages:
         # The rules that are about the ignoring itself, whatever it was that failed.
         self.about_ignoring = {name for name, message in owned if message.ignored_only}
 
-    def rules_for(self, text: str, ignored: bool) -> tuple[str, ...]:
-        """Best first."""
-        names = (
-            name
+    def rules_for(self, text: str, ignored: bool) -> tuple[list[str], bool]:
+        """The rules, best first, and whether even the best has only a weak claim."""
+        claims = [
+            (name, message.weak)
             for name, message, pattern in self._messages
             if (ignored or not message.ignored_only) and pattern.search(text)
-        )
-        return tuple(dict.fromkeys(names))
+        ]
+        return list(dict.fromkeys(name for name, _ in claims)), bool(claims) and claims[0][1]

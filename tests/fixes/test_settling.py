@@ -96,6 +96,15 @@ def test_one_harmful_fix_among_many_costs_few_checks(folder):
     assert toy.checks <= 4
 
 
+def test_a_fix_that_does_harm_far_away_is_found_by_halving(folder):
+    toy = Toy(folder, {"a.yml": "- bad-one\n- bad-two\n- bad-three\n", "b.yml": "- x\n"})
+    harm = Finding("other", "warning", Position(str(folder / "b.yml")), "")
+    plain = toy.recheck
+    toy.recheck = lambda texts: plain(texts) + [harm] * ("bad-two" not in "".join(texts.values()))
+    assert toy.fix() == {"bad-two": "it would lead to a new other finding"}
+    assert toy.text("a.yml") == "- good\n- bad-two\n- good\n"
+
+
 @pytest.mark.parametrize(("unsafe", "text"), [(False, "- bad-risky\n"), (True, "- good\n")])
 def test_an_unsafe_fix_must_be_asked_for(folder, unsafe, text):
     toy = Toy(folder, {"a.yml": "- bad-risky\n"})

@@ -87,6 +87,12 @@ def test_a_finding_that_does_not_fit_the_message_is_not_the_cause(tmp_path):
     assert "also on this task: become-unwritable-dest" in text
 
 
+def test_a_finding_on_the_task_outranks_a_weak_message(tmp_path):
+    log = write_log(tmp_path, "failover : Write the failover settings", "'x' is undefined")
+    [failure] = failures(SAMPLES / "host-not-in-group" / "broken", log, ".")
+    assert (failure["rule"], failure["confirmed"]) == ("host-not-in-group", False)
+
+
 def test_a_project_without_the_finding_leaves_the_cause_likely():
     rule = "become-unwritable-dest"
     [failure] = failures(SAMPLES / rule / "fixed", LOGS / f"{rule}.log", ".")

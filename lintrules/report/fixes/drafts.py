@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from lintrules.report.fixes.changes import Change, Lines, changed, moved
+from lintrules.report.fixes.document import Document
 from lintrules.report.fixes.editing import is_yaml, line_changes, place_of, yaml_changes
 from lintrules.report.fixes.files import Original, ProjectFiles
-from lintrules.rules.edits import Edit, Fix
+from lintrules.rules.edits import Edit, Fix, ReplaceText
 from lintrules.syntax.position import Position
 
 
@@ -70,6 +71,15 @@ class Drafts:
         if draft is None or not draft.history:
             return at
         return Lines(draft.text, draft.is_yaml).position(at.path, draft.offset(at))
+
+    def lines_of(self, edit: Edit) -> set[tuple[str, int]]:
+        """The lines that the task or the text of an edit that was made now takes up."""
+        draft = self.by_path[os.path.realpath(place_of(edit).path)]
+        lines = Lines(draft.text, draft.is_yaml)
+        start = draft.offset(place_of(edit))
+        end = start if isinstance(edit, ReplaceText) else Document(draft.text).task_at(start).end
+        numbers = range(lines.number(start), lines.number(end) + 1)
+        return {(draft.original.path, number) for number in numbers}
 
     def rebased(self) -> Drafts:
         """The same texts, for the positions of a check that has read them."""

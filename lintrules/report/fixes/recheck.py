@@ -1,7 +1,7 @@
 """Keeping only the fixes after which their finding is gone and no new one has appeared.
 
-A check of a large project is slow, so all fixes are tried at once, and a batch is split only
-when something is wrong with it.
+A check of a large project is slow, so all fixes are tried at once. A batch is split only when
+something is wrong with it and the findings do not show which fix is at fault.
 """
 
 import os
@@ -123,15 +123,14 @@ class _Round:
         if not stubborn and not new:
             self.drafts, self.findings = trial, after
             self.kept += batch
-        elif len(batch) == 1:
-            why = f"it would lead to a new {new[0].rule} finding" if new else _NO_CURE
-            self.declined[batch[0].first] = why
-        elif not new and not any(candidate in self.kept for candidate in stubborn):
-            self.declined.update({candidate.first: _NO_CURE for candidate in stubborn})
-            self._try([candidate for candidate in batch if candidate not in stubborn])
-        else:
-            for part in _split(batch, new):
-                self._try(part)
+            return
+        at_fault = _blamed(batch, new, trial)
+        at_fault |= {c: "the finding would remain" for c in stubborn if c in batch}
+        if not at_fault and len(batch) == 1:
+            at_fault[batch[0]] = _leads_to(new[0]) if new else "it would undo another fix"
+        self.declined |= {candidate.first: reason for candidate, reason in at_fault.items()}
+        for part in [[c for c in batch if c not in at_fault]] if at_fault else _split(batch, new):
+            self._try(part)
 
     def _new(self, after: Sequence[Finding], trial: Drafts) -> list[Finding]:
         """A warning that has become an error is new too."""
@@ -146,7 +145,19 @@ class _Round:
         return new
 
 
-_NO_CURE = "the finding would remain"
+def _blamed(batch: list[Candidate], new: Sequence[Finding], trial: Drafts) -> dict[Candidate, str]:
+    """The fixes whose lines a new finding points at, which spares a check for each of them."""
+    cited = {(os.path.realpath(p), line): f for f in new for p, line in _places(f)}
+    return {
+        candidate: _leads_to(cited[min(lines)])
+        for candidate in (batch if new else ())
+        for edit in candidate.fix.edits
+        if (lines := trial.lines_of(edit) & cited.keys())
+    }
+
+
+def _leads_to(finding: Finding) -> str:
+    return f"it would lead to a new {finding.rule} finding"
 
 
 def _identity(finding: Finding, at: Position) -> Identity:
