@@ -47,3 +47,5 @@ class Finding:
     ansible_says: str = ""
     help: str = ""
     fix: Fix | None = None
+    # The role or play, when one finding stands for all the places in it.
+    covers: str = ""

@@ -1,0 +1,46 @@
+"""Gathers the findings of many traces into one list, with one finding for each cause."""
+
+import fnmatch
+from dataclasses import replace
+
+from lintrules.rules.finding import Finding
+
+
+def is_under(path: str, patterns: list[str] | tuple[str, ...]) -> bool:
+    return any(
+        (path + "/").startswith(each.rstrip("/") + "/")
+        or fnmatch.fnmatchcase(path + "/", each.rstrip("/") + "/*")
+        for each in patterns
+    )
+
+
+def places_of(finding: Finding) -> list[str]:
+    return [finding.at.path, *(each.at.path for each in finding.related)]
+
+
+class Collector:
+    def __init__(self) -> None:
+        self._best: dict[object, Finding] = {}
+        self._hosts: dict[object, dict[str, None]] = {}
+
+    def add(self, finding: Finding) -> None:
+        key = (finding.rule, finding.covers or finding.at, finding.subject)
+        old = self._best.get(key)
+        if old is None or _rank(finding) < _rank(old):
+            self._best[key] = finding
+            if old is None or old.level != finding.level:
+                self._hosts[key] = {}
+        if self._best[key].level == finding.level:
+            self._hosts[key].update(dict.fromkeys(finding.hosts))
+
+    def findings(self) -> list[Finding]:
+        merged = (replace(each, hosts=tuple(self._hosts[key])) for key, each in self._best.items())
+        return sorted(merged, key=lambda each: (each.at, each.rule, each.subject))
+
+
+def _rank(finding: Finding) -> tuple[bool, int, int]:
+    return (
+        finding.level != "error",
+        -len(finding.related) if finding.covers else 0,
+        len(finding.assumptions),
+    )

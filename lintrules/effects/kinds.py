@@ -1,0 +1,132 @@
+"""What a step can do to a machine. Paths and names may be partly known."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from lintrules.values.unknown import has_holes, named, to_text
+
+# "file" makes or replaces a file, "edit" replaces one that must exist, "stream" is a shell's `>`,
+# "into" puts things in a folder that must exist, and "own" only sets the owner or mode.
+WriteKind = Literal["file", "edit", "stream", "append", "folder", "into", "remove", "own"]
+Action = Literal["start", "restart", "reload", "stop"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effect:
+    # The user that `sudo` inside a command changes to.
+    sudo: str | None = None
+    # Taken from the arguments of a module that no table describes.
+    guessed: bool = False
+    # A script may pass over it, or over its failure.
+    optional: bool = False
+    # On the controller, wherever the task itself runs.
+    local: bool = False
+
+
+@dataclass(frozen=True)
+class Write(Effect):
+    path: str
+    kind: WriteKind = "file"
+    owner: str | None = None
+    group: str | None = None
+    mode: str | None = None
+    recursive: bool = False
+    makes_parents: bool = False
+    content: str | None = None
+    # Fails if the path is there already, as a plain `mkdir` does.
+    exclusive: bool = False
+    by_shell: bool = False
+
+
+@dataclass(frozen=True)
+class Read(Effect):
+    path: str
+    moves: bool = False
+
+
+@dataclass(frozen=True)
+class Account(Effect):
+    name: str
+    kind: Literal["user", "group"] = "user"
+    # Groups that the user joins, which must exist.
+    groups: tuple[str, ...] = ()
+    home: str | None = None
+    has_own_group: bool = True
+
+
+@dataclass(frozen=True)
+class Service(Effect):
+    name: str
+    action: Action
+    container: bool = False
+    ports: tuple[str, ...] = ()
+    # The step returns only when the service is ready.
+    blocks: bool = False
+
+
+@dataclass(frozen=True)
+class DaemonReload(Effect):
+    pass
+
+
+@dataclass(frozen=True)
+class Install(Effect):
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Call(Effect):
+    """A connection to a service. With no host, it is to the step's own machine."""
+
+    host: str | None = None
+    port: str | None = None
+    # The well-known service that the client program or module speaks to.
+    service: str | None = None
+    container: str | None = None
+    # Seconds for which the client itself tries again.
+    patience: float = 0
+    accepts_202: bool = False
+
+
+@dataclass(frozen=True)
+class Wait(Effect):
+    host: str | None = None
+    port: str | None = None
+    path: str | None = None
+
+
+@dataclass(frozen=True)
+class Opaque(Effect):
+    """A program or module whose effects we do not know."""
+
+    words: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Provision(Effect):
+    """Makes a new machine."""
+
+
+@dataclass(frozen=True)
+class TrustHostKey(Effect):
+    pass
+
+
+_URL = re.compile(r"([a-z][a-z0-9+]*)://(?:[^/@\s]*@)?(\[[^\]/]*\]|[^/:\s?]*)(?::([^/\s?]+))?")
+_SCHEME_PORTS = {"http": "80", "https": "443"}
+
+
+def clean_path(value: Any) -> str:
+    text = to_text(value).strip()
+    return posixpath.normpath(text).replace("//", "/") if text else repr(named("path"))
+
+
+def address_in(text: str) -> tuple[str, str | None] | None:
+    """The host and port of a URL."""
+    found = _URL.search(text)
+    if not found:
+        return None
+    implied = None if has_holes(found[2]) else _SCHEME_PORTS.get(found[1])
+    return found[2].strip("[]"), found[3] or implied

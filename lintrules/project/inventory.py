@@ -1,0 +1,103 @@
+"""Hosts and groups, as the inventory files state them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from lintrules import limits
+from lintrules.syntax.position import Position, Unreadable
+
+
+@dataclass
+class Group:
+    at: Position | None = None
+    hosts: dict[str, None] = field(default_factory=dict)
+    children: dict[str, None] = field(default_factory=dict)
+    parents: dict[str, None] = field(default_factory=dict)
+    variables: dict[Any, Any] = field(default_factory=dict)
+
+
+@dataclass
+class InventoryHost:
+    at: Position
+    groups: dict[str, None] = field(default_factory=dict)
+    variables: dict[Any, Any] = field(default_factory=dict)
+
+
+class Inventory:
+    def __init__(self) -> None:
+        self.hosts: dict[str, InventoryHost] = {}
+        self.groups: dict[str, Group] = {"all": Group(), "ungrouped": Group()}
+        self.files: list[str] = []
+        # The folders that may hold group_vars and host_vars.
+        self.folders: list[str] = []
+        # A script, a plugin or an unreadable file may add hosts, groups and variables.
+        self.dynamic = False
+
+    def group(self, name: str, at: Position | None = None) -> Group:
+        if name not in self.groups:
+            self.groups[str(name)] = Group(at)
+        return self.groups[name]
+
+    def add_host(self, name: str, group: str, at: Position, variables: dict[Any, Any]) -> None:
+        if name not in self.hosts:
+            if len(self.hosts) >= limits.INVENTORY_HOSTS:
+                raise Unreadable(at, f"more than the limit of {limits.INVENTORY_HOSTS:,} hosts")
+            self.hosts[name] = InventoryHost(at)
+        host = self.hosts[name]
+        for key, value in variables.items():
+            host.variables.pop(key, None)
+            host.variables[key] = value
+        host.groups[group] = None
+        self.group(group, at).hosts[name] = None
+
+    def add_child(self, parent: str, child: str, at: Position) -> None:
+        if child == parent or child in self.ancestors(parent):
+            raise Unreadable(at, f"group {child} would contain itself")
+        self.group(parent, at).children[child] = None
+        self.group(child, at).parents[parent] = None
+
+    def finish(self) -> None:
+        """Hang loose groups under `all`, and loose hosts under `ungrouped`."""
+        everything, ungrouped = self.groups["all"], self.groups["ungrouped"]
+        everything.children = {"ungrouped": None, **everything.children}
+        for name, group in self.groups.items():
+            if name != "all" and not group.parents:
+                group.parents["all"] = everything.children[name] = None
+        for name, host in self.hosts.items():
+            if host.groups.keys() <= {"all", "ungrouped"}:
+                host.groups["ungrouped"] = ungrouped.hosts[name] = None
+            else:
+                host.groups.pop("ungrouped", None)
+                ungrouped.hosts.pop(name, None)
+
+    def _related(self, name: str, upward: bool) -> list[str]:
+        found = [name]
+        seen = {name}
+        for current in found:
+            group = self.groups.get(current) or Group()
+            for other in group.parents if upward else group.children:
+                if other not in seen:
+                    seen.add(other)
+                    found.append(other)
+        return found
+
+    def ancestors(self, name: str) -> list[str]:
+        return self._related(name, upward=True)[1:]
+
+    def members(self, name: str) -> list[str]:
+        """A group's hosts in Ansible's order: its own, then its children's, level by level."""
+        groups = (self.groups[group] for group in self._related(name, upward=False))
+        return list(dict.fromkeys(host for group in groups for host in group.hosts))
+
+    def by_precedence(self, names: set[str]) -> list[str]:
+        """Groups in the order in which their variables apply, weakest first."""
+        depths = dict.fromkeys(names, 1) | {"all": 0}
+        for name in sorted(names, key=lambda name: len(self.ancestors(name))):
+            parents = self.groups[name].parents if name in self.groups else ()
+            depths[name] = max((depths.get(p, 0) + 1 for p in parents), default=depths[name])
+
+        def priority(name: str) -> int:
+            given = self.groups.get(name, Group()).variables.get("ansible_group_priority", 1)
+            return int(given) if str(given).removeprefix("-").isdecimal() else 1
+
+        return sorted(names, key=lambda name: (depths[name], priority(name), name))

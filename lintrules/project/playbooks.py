@@ -1,0 +1,34 @@
+"""Plays, and the imports that join playbooks."""
+
+from typing import Any
+
+from lintrules.project.tasks import Task, parse_tasks
+from lintrules.syntax.yaml_tree import Mapping
+
+PLAY_SECTIONS = ("pre_tasks", "tasks", "post_tasks", "handlers")
+_IMPORTS = ("import_playbook", "ansible.builtin.import_playbook", "ansible.legacy.import_playbook")
+
+
+class Play:
+    def __init__(self, written: Mapping) -> None:
+        self.written = written
+        self.at = written.at
+        self.name = str(written.get("name") or written.get("hosts") or "")
+        self.sections: dict[str, list[Task]] = {
+            name: parse_tasks(written.get(name)) for name in PLAY_SECTIONS
+        }
+        keys = () if "hosts" in written else (*_IMPORTS, "include")
+        self.imports: Any = next((written[key] for key in keys if key in written), None)
+
+
+def is_playbook(tree: Any) -> bool:
+    """Bare `include:` entries alone do not tell, since task files have them too."""
+    return isinstance(tree, list) and any(
+        isinstance(entry, Mapping) and (_is_play(entry) or any(key in entry for key in _IMPORTS))
+        for entry in tree
+    )
+
+
+def _is_play(entry: Mapping) -> bool:
+    marks = (*PLAY_SECTIONS, "roles", "gather_facts")
+    return "hosts" in entry and any(key in entry for key in marks)

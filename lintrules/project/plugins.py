@@ -1,0 +1,75 @@
+"""What a project's own plugins may supply, learned from their text alone."""
+
+import os
+import re
+from functools import cached_property
+
+from lintrules.project.config import Config
+from lintrules.project.disk import Disk
+
+_JINJA_FOLDERS = re.compile(r"/(?:(?:filter|test)_plugins|plugins/(?:filter|test)s?)/")
+_MODULE_FOLDERS = re.compile(r"/(?:library|action_plugins|plugins/(?:modules|actions?))/")
+_VARS_FOLDERS = re.compile(r"/(?:vars_plugins|plugins/vars)/")
+_KEY_IN_SOURCE = re.compile(r"""(\w+)(?:["']|=)""")
+_RETURNS_LITERAL = re.compile(
+    r"def (?:filters|tests)\(self\)[^\n]*\n(?:(?!\bdef )[\s\S]){0,400}?return\s+(?:\{|dict\()"
+)
+
+
+class Plugins:
+    def __init__(self, disk: Disk, config: Config, files: list[str]) -> None:
+        self.disk = disk
+        self.config = config
+        self.files = files
+        self._fact_names: dict[str, frozenset[str]] = {}
+
+    def _sources(self, folders: re.Pattern[str], *keys: str) -> list[str]:
+        configured = [folder for key in keys for folder in self.config.paths(key)]
+        found = [file for file in self.files if folders.search(file)]
+        return found + [
+            f"{folder}/{name}" for folder in configured for name in self.disk.entries(folder)
+        ]
+
+    @cached_property
+    def _jinja_names(self) -> set[str] | None:
+        """Every word of the filter and test plugins; None when one names its filters elsewhere."""
+        names: set[str] = set()
+        for path in self._sources(_JINJA_FOLDERS, "filter_plugins", "test_plugins"):
+            text = self.disk.peek(path) if path.endswith(".py") else ""
+            if "FilterModule" in text or "TestModule" in text:
+                literal = _RETURNS_LITERAL.search(text)
+                if not literal or re.search(r"\*\*|\bfor\b", text[literal.end() :].split("}")[0]):
+                    return None
+                names.update(re.findall(r"\w+", text))
+        return names
+
+    def may_define_jinja_name(self, name: str) -> bool:
+        return self._jinja_names is None or name in self._jinja_names
+
+    @cached_property
+    def _modules(self) -> dict[str, str]:
+        paths = self._sources(_MODULE_FOLDERS, "library", "action_plugins")
+        return {os.path.splitext(os.path.basename(path))[0]: path for path in paths}
+
+    def fact_names(self, module: str) -> frozenset[str]:
+        """The facts that a module may return, or their prefixes; none if it returns no facts."""
+        if module not in self._fact_names:
+            text = self.disk.peek(self._modules[module]) if module in self._modules else None
+            stem = re.sub(r"_(?:facts?|vars|info)$", "", module)
+            names: set[str] = set()
+            if text is None and module.endswith(("_facts", "_vars")):
+                names = {stem, stem + "s", stem.partition("_")[0]}
+            elif text and "ansible_facts" in text:
+                names = {stem, *_KEY_IN_SOURCE.findall(text)}
+            self._fact_names[module] = frozenset(names)
+        return self._fact_names[module]
+
+    def may_set(self, module: str, name: str) -> bool:
+        names = self.fact_names(module)
+        return name in names or (module not in self._modules and name.partition("_")[0] in names)
+
+    @cached_property
+    def has_vars_plugin(self) -> bool:
+        enabled = (self.config.get("vars_plugins_enabled") or "").replace(" ", "").split(",")
+        foreign = any(name and not name.endswith("host_group_vars") for name in enabled)
+        return foreign or bool(self._sources(_VARS_FOLDERS, "vars_plugins"))

@@ -1,0 +1,218 @@
+"""One project root: its configuration, and where its roles and collections are."""
+
+import fnmatch
+import os
+from functools import cached_property
+from typing import Any
+
+from lintrules.project.config import Config
+from lintrules.project.disk import Disk
+from lintrules.project.playbooks import Play
+from lintrules.project.plugins import Plugins
+from lintrules.project.roles import Role, is_role
+from lintrules.project.tasks import Task, parse_tasks
+from lintrules.syntax.yaml_tree import Mapping, as_list
+
+NEVER_ENTERED = frozenset({"node_modules", "__pycache__", "site-packages", "venv"})
+_REQUIREMENTS = ("requirements", "galaxy", "ansiblefile")
+
+
+def folders_above(path: str) -> list[str]:
+    """The folder and its parents, up to the top of its repository."""
+    folders = [path]
+    while not os.path.exists(f"{path}/.git") and os.path.dirname(path) not in (path, "/"):
+        path = os.path.dirname(path)
+        folders.append(path)
+    return folders
+
+
+def find_root(disk: Disk, folder: str) -> str:
+    for candidate in folders_above(folder):
+        names = disk.entries(candidate)
+        if "ansible.cfg" in names or "galaxy.yml" in names or names.get("roles"):
+            # Many projects link their roles in beside each playbook.
+            if not os.path.islink(f"{candidate}/roles") or "ansible.cfg" in names:
+                return candidate
+    for candidate in folders_above(folder):
+        if is_role(disk, candidate):
+            return candidate
+    here = os.getcwd()
+    return here if folder.startswith(here + "/") and here != "/" else folder
+
+
+def find_config(disk: Disk, root: str) -> str | None:
+    """Ansible reads the one in the working folder, and a project is run from its root."""
+    named = os.environ.get("ANSIBLE_CONFIG", "")
+    if os.path.isfile(named):
+        return os.path.abspath(named)
+    return next(filter(disk.is_file, (f"{f}/ansible.cfg" for f in folders_above(root))), None)
+
+
+class Project:
+    def __init__(self, disk: Disk, root: str) -> None:
+        self.disk = disk
+        self.root = root
+        self.config = Config(disk, find_config(disk, root))
+        self.task_files: dict[str, list[Task] | None] = {}
+        self.playbooks: dict[str, list[Play]] = {}
+        self._roles: dict[str, Role] = {}
+        self._searches: dict[tuple[str, str, str | None], Role | None] = {}
+
+    @cached_property
+    def files(self) -> list[str]:
+        return list(self.disk.files_below(self.root, NEVER_ENTERED))
+
+    @cached_property
+    def plugins(self) -> Plugins:
+        return Plugins(self.disk, self.config, self.files + self._plugins_of_outside_roles())
+
+    def _plugins_of_outside_roles(self) -> list[str]:
+        outside = [f for f in self._role_folders if not f.startswith(self.root + "/")]
+        return [file for folder in outside for file in self.disk.files_below(folder)]
+
+    @cached_property
+    def _top(self) -> str:
+        top = folders_above(self.root)[-1]
+        in_repository = os.path.exists(f"{top}/.git")
+        return top if in_repository else os.path.dirname(self.config.path or f"{self.root}/")
+
+    def holds(self, path: str) -> bool:
+        """Whether the checkout decides if this path exists, rather than the controller."""
+        return any(path.startswith(top + "/") for top in (self.root, self._top))
+
+    def tasks(self, path: str) -> list[Task] | None:
+        if path not in self.task_files:
+            tree = self.disk.load(path, list, "a list of tasks")
+            self.task_files[path] = None if tree is None else parse_tasks(tree)
+        return self.task_files[path]
+
+    def plays(self, path: str) -> list[Play]:
+        if path not in self.playbooks:
+            tree = self.disk.load(path, list, "a list of plays") or []
+            self.playbooks[path] = [Play(entry) for entry in tree if isinstance(entry, Mapping)]
+        return self.playbooks[path]
+
+    def role_at(self, path: str) -> Role:
+        real = os.path.realpath(path)
+        if real not in self._roles:
+            real_root = os.path.realpath(self.root)
+            inside = real.startswith(real_root + "/")
+            self._roles[real] = Role(
+                self.disk, self.root + real[len(real_root) :] if inside else path
+            )
+        return self._roles[real]
+
+    @cached_property
+    def _role_folders(self) -> list[str]:
+        from_environment = os.environ.get("ANSIBLE_ROLES_PATH", "").split(":")
+        named = [os.path.abspath(folder) for folder in from_environment if folder]
+        default = [os.path.expanduser("~/.ansible/roles"), "/etc/ansible/roles"]
+        return named or self.config.paths("roles_path") or default
+
+    def role_folders(self, playbook_folder: str, parent: Role | None) -> list[str]:
+        siblings = [os.path.dirname(parent.path)] if parent else []
+        folders = [f"{playbook_folder}/roles", *self._role_folders, *siblings, playbook_folder]
+        return list(dict.fromkeys([*folders, f"{self.root}/roles"]))
+
+    def find_role(self, name: str, playbook_folder: str, parent: Role | None) -> Role | None:
+        key = (name, playbook_folder, parent.path if parent else None)
+        if key not in self._searches:
+            folders = [*self.role_folders(playbook_folder, parent), self.root]
+            paths = [os.path.normpath(os.path.join(folder, name)) for folder in folders]
+            if collection := self.collection_of(name):
+                paths.insert(0, f"{collection}/roles/" + name.split(".", 2)[2].replace(".", "/"))
+            path = next(filter(self.disk.is_folder, paths), None) if name else None
+            self._searches[key] = self.role_at(path) if path else self._declared(name, folders)
+        return self._searches[key]
+
+    def _declared(self, name: str, folders: list[str]) -> Role | None:
+        paths = [f"{folder}/{entry}" for folder in folders for entry in self.disk.entries(folder)]
+        for path in (*folders_above(folders[-2]), *paths):
+            if is_role(self.disk, path) and name in self.role_at(path).declared_names:
+                return self.role_at(path)
+        if "." not in name and "/" not in name:
+            # A play's `collections` keyword lets it use a collection's roles by short name.
+            found = (f"{folder}/roles/{name}" for folder in self._local_collections.values())
+            return next((self.role_at(p) for p in found if self.disk.is_folder(p)), None)
+        return None
+
+    @cached_property
+    def _local_collections(self) -> dict[str, str]:
+        found = {}
+        above = (f"{folder}/galaxy.yml" for folder in folders_above(self.root))
+        for path in (*self.files, *filter(self.disk.is_file, above)):
+            if path.endswith(("/galaxy.yml", "/MANIFEST.json")):
+                tree = self.disk.parsed(path)
+                info = tree.get("collection_info", tree) if isinstance(tree, dict) else None
+                if isinstance(info, dict):
+                    found[f"{info.get('namespace')}.{info.get('name')}"] = os.path.dirname(path)
+        return found
+
+    def collection_of(self, name: str) -> str | None:
+        """The folder of the collection that a name such as `a.b.c` belongs to."""
+        parts = name.split(".")
+        if len(parts) < 3 or "/" in name:
+            return None
+        if folder := self._local_collections.get(f"{parts[0]}.{parts[1]}"):
+            return folder
+        bases = [f"{self.root}/collections", *self.config.paths("collections_path")]
+        bases += [*self.config.paths("collections_paths")]
+        bases += filter(None, os.environ.get("ANSIBLE_COLLECTIONS_PATH", "").split(":"))
+        bases.append(os.path.expanduser("~/.ansible/collections"))
+        paths = (f"{base}/ansible_collections/{parts[0]}/{parts[1]}" for base in bases)
+        return next(filter(self.disk.is_folder, paths), None)
+
+    @cached_property
+    def required(self) -> set[str]:
+        """The roles and collections that requirements files list."""
+        above = [f"{f}/{name}" for f in folders_above(self.root) for name in self.disk.entries(f)]
+        names: set[str] = set()
+        for path in (*self.files, *above):
+            base = os.path.basename(path).lower()
+            if base.endswith((".yml", ".yaml")) and any(word in base for word in _REQUIREMENTS):
+                names.update(_required_names(self.disk.parsed(path)))
+        return names
+
+    def is_ignored(self, paths: tuple[str, ...]) -> bool:
+        """Whether a .gitignore names one of them, so that each checkout supplies its own."""
+        for path in paths:
+            for folder in folders_above(os.path.dirname(path)):
+                if self.disk.is_file(f"{folder}/.gitignore"):
+                    lines = self.disk.peek(f"{folder}/.gitignore").split("\n")
+                    patterns = [
+                        line.strip().strip("/") for line in lines if line.strip()[:1] not in "#!"
+                    ]
+                    inner = path[len(folder) :]
+                    if any(fnmatch.fnmatchcase(inner + "/", f"*/{each}/*") for each in patterns):
+                        return True
+        return False
+
+    def is_required(self, role: str) -> bool:
+        collection = ".".join(role.split(".")[:2])
+        return role in self.required or collection in self.required
+
+    def is_third_party(self, role: Role) -> bool:
+        installed = self.disk.exists(f"{role.path}/meta/.galaxy_install_info")
+        collection = os.path.dirname(os.path.dirname(role.path))
+        built = self.disk.exists(f"{collection}/MANIFEST.json")
+        if role.path == self.root or self.root.startswith((role.path + "/", collection + "/")):
+            return installed and not self.root.startswith(role.path)
+        return installed or (built and collection != self.root) or role.name in self.required
+
+
+def _required_names(tree: Any) -> list[str]:
+    entries = tree
+    if isinstance(tree, dict):
+        dependencies = tree.get("dependencies")
+        entries = [*as_list(tree.get("roles")), *as_list(tree.get("collections"))]
+        entries += list(dependencies) if isinstance(dependencies, dict) else []
+    names = []
+    for entry in as_list(entries):
+        name = (entry.get("name") or entry.get("src")) if isinstance(entry, dict) else entry
+        if isinstance(name, str):
+            base = name.split(",")[0].rstrip("/").rpartition("/")[2].removesuffix(".git")
+            names += [base, name.split(",")[-1]]
+            if base.startswith("ansible-collection-"):
+                owner = name.split(",")[0].rstrip("/").split("/")[-2:][0]
+                names.append(f"{owner}.{base.removeprefix('ansible-collection-')}")
+    return names

@@ -1,0 +1,92 @@
+"""A role's files."""
+
+import os
+from functools import cached_property
+from typing import Any
+
+from lintrules.project.disk import YAML_SUFFIXES, Disk
+from lintrules.project.keywords import ROLE_KEYWORDS
+from lintrules.project.variable_files import Variables, variables_named
+from lintrules.syntax.position import Position
+from lintrules.syntax.yaml_tree import Mapping, as_list, position_of
+
+ROLE_FOLDERS = ("tasks", "handlers", "defaults", "vars", "meta", "templates", "files")
+
+
+class RoleEntry:
+    """An item of a play's `roles` or of a role's `dependencies`."""
+
+    def __init__(self, written: Any, near: Position) -> None:
+        self.at = position_of(written, near)
+        self.keywords = Mapping()
+        self.keywords.at = self.at
+        self.parameters: dict[Any, Any] = {}
+        self.name: Any = written
+        if isinstance(written, dict):
+            self.name = written.get("role") or written.get("name") or written.get("src")
+            for key, value in written.items():
+                (self.keywords if key in ROLE_KEYWORDS else self.parameters)[key] = value
+
+
+class Role:
+    def __init__(self, disk: Disk, path: str) -> None:
+        self.disk = disk
+        self.path = path
+        self.name = os.path.basename(path)
+        self._variables: dict[tuple[str, str], Variables] = {}
+
+    def entry_file(self, folder: str, name: str = "main") -> str | None:
+        suffixes = YAML_SUFFIXES if name == "main" else ("", *YAML_SUFFIXES)
+        paths = (os.path.normpath(os.path.join(self.path, folder, name + s)) for s in suffixes)
+        return next(filter(self.disk.is_file, paths), None)
+
+    def variables(self, folder: str, name: str = "main") -> Variables:
+        if (folder, name) not in self._variables:
+            found = variables_named(self.disk, f"{self.path}/{folder}", name, bare_first=False)
+            self._variables[folder, name] = found
+        return self._variables[folder, name]
+
+    def _meta_file(self, name: str) -> dict[Any, Any]:
+        path = self.entry_file("meta", name)
+        return (path and self.disk.load(path, dict, "a mapping of role metadata")) or {}
+
+    @cached_property
+    def meta(self) -> dict[Any, Any]:
+        return self._meta_file("main")
+
+    @cached_property
+    def dependencies(self) -> list[RoleEntry]:
+        near = Position(self.entry_file("meta") or self.path)
+        return [RoleEntry(entry, near) for entry in as_list(self.meta.get("dependencies"))]
+
+    @cached_property
+    def declared_inputs(self) -> set[str]:
+        specs = self._meta_file("argument_specs") or self.meta
+        names: set[str] = set()
+        for entry_point in _values(specs.get("argument_specs")):
+            options = entry_point.get("options") if isinstance(entry_point, dict) else None
+            names.update(map(str, options) if isinstance(options, dict) else ())
+        return names
+
+    @cached_property
+    def declared_names(self) -> set[str]:
+        """What the role answers to, whatever its folder is called."""
+        names = {self.name, self.name.removeprefix("ansible-").removeprefix("role-")}
+        info = self.meta.get("galaxy_info")
+        if isinstance(info, dict):
+            names.add(str(info.get("role_name") or self.name))
+            owner = info.get("namespace") or info.get("author")
+            names |= {f"{owner}.{name}" for name in names}
+        return names
+
+
+def _values(mapping: Any) -> list[Any]:
+    return list(mapping.values()) if isinstance(mapping, dict) else []
+
+
+def is_role(disk: Disk, folder: str) -> bool:
+    role = Role(disk, folder)
+    if role.entry_file("tasks"):
+        return True
+    in_roles = os.path.basename(os.path.dirname(folder)) == "roles"
+    return in_roles and any(disk.is_folder(f"{folder}/{name}") for name in ROLE_FOLDERS)

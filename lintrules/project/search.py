@@ -1,0 +1,27 @@
+"""Where Ansible looks for the files that a task names."""
+
+import os
+from collections.abc import Sequence
+
+
+def file_candidates(name: str, kind: str, search_path: Sequence[str]) -> list[str]:
+    """The places tried for a file of a kind ("files", "templates" or "vars"), in order."""
+    if name.startswith(("/", "~")):
+        return [os.path.normpath(name)]
+    paths = []
+    for folder in search_path:
+        if name.split("/")[0] != kind:
+            paths.append(f"{folder}/{kind}/{name}")
+        paths.append(f"{folder}/{name}")
+    return list(dict.fromkeys(map(os.path.normpath, paths)))
+
+
+def include_candidates(
+    name: str, including: Sequence[str], role: str | None, playbook_folder: str
+) -> list[str]:
+    """The places tried for a task file. `including` holds the including folders, inner first."""
+    folders = list(including)
+    if role:
+        folders += [f"{role}/tasks", role]
+    folders += [f"{playbook_folder}/tasks", playbook_folder]
+    return list(dict.fromkeys(os.path.normpath(os.path.join(folder, name)) for folder in folders))

@@ -1,0 +1,45 @@
+"""Finds and reads files of variables: group_vars, host_vars, and a role's defaults and vars."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+from lintrules.project.disk import YAML_SUFFIXES, Disk
+
+
+@dataclass
+class Variables:
+    """Mappings of variables, weakest first."""
+
+    mappings: list[dict[Any, Any]] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    # An encrypted or unreadable file is among them, so any name may be defined.
+    incomplete: bool = False
+
+    def read(self, disk: Disk, path: str) -> None:
+        self.files.append(path)
+        mapping = disk.load(path, dict, "a mapping of variables")
+        if mapping is None:
+            self.incomplete = True
+        else:
+            self.mappings.append(mapping)
+
+    def extend(self, other: "Variables") -> None:
+        self.mappings += other.mappings
+        self.files += other.files
+        self.incomplete |= other.incomplete
+
+
+def variables_named(disk: Disk, folder: str, name: str, *, bare_first: bool = True) -> Variables:
+    """Read the first of NAME, NAME.yml and so on, or all files of the folder NAME."""
+    found = Variables()
+    suffixes = ("", *YAML_SUFFIXES) if bare_first else YAML_SUFFIXES
+    paths = (os.path.normpath(f"{folder}/{name}{suffix}") for suffix in suffixes)
+    path = next(filter(disk.exists, paths), None) if disk.entries(folder) else None
+    if path and disk.is_folder(path):
+        for file in sorted(disk.files_below(path), key=lambda file: file.split("/")):
+            if os.path.splitext(file)[1] in YAML_SUFFIXES and not file.endswith("~"):
+                found.read(disk, file)
+    elif path:
+        found.read(disk, path)
+    return found

@@ -1,0 +1,40 @@
+"""The names that occur anywhere in a project's text, samples and comments included."""
+
+import re
+from functools import cached_property
+
+from lintrules.project.project import Project
+
+_SUFFIXES = (".yml", ".yaml", ".j2", ".ini", ".sample", ".example", ".md", ".rst", ".cfg", ".sh")
+_DEFINITION = re.compile(r"(?<![\w.])(\w+)(?::(?:\s|$)|=(?!=))|(?:register|loop_var): *['\"]?(\w+)")
+
+
+class Vocabulary:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    @cached_property
+    def _text(self) -> str:
+        files = self.project.files
+        wanted = (p for p in files if p.endswith(_SUFFIXES) or "." not in p.rpartition("/")[2])
+        return "\n".join(map(self.project.disk.peek, wanted))
+
+    def _places(self, name: str) -> list[str]:
+        """The name with a little text on each side, wherever it stands as a word."""
+        text, found = self._text, []
+        start = text.find(name)
+        while start >= 0 and len(found) < 1000:
+            end = start + len(name)
+            if not re.search(r"\w", text[start - 1 : start] + text[end : end + 1]):
+                found.append(text[max(0, start - 12) : end + 2])
+            start = text.find(name, end)
+        return found
+
+    def defines(self, name: str) -> bool:
+        """Whether anything, be it a commented sample, gives the name a value."""
+        return any(
+            name in pair for place in self._places(name) for pair in _DEFINITION.findall(place)
+        )
+
+    def occurrences(self, name: str) -> int:
+        return len(self._places(name))

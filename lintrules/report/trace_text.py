@@ -1,0 +1,106 @@
+"""The walk as text, for `lintrules trace`."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from lintrules.effects import kinds
+from lintrules.run.trace import Step, Trace
+from lintrules.values.faults import Fault
+from lintrules.values.unknown import show
+
+_WRITES = {
+    **dict.fromkeys(("file", "stream"), "writes"),
+    **{"edit": "edits", "append": "appends to", "folder": "makes folder"},
+    **{"into": "unpacks into", "remove": "removes", "own": "sets the owner or mode of"},
+}
+
+
+def trace_lines(traces: Iterable[Trace], cwd: str) -> Iterator[str]:
+    for trace in traces:
+        sources = [os.path.relpath(path, cwd) for path in trace.fleet.environment.inventory.files]
+        title = (
+            f"{os.path.relpath(trace.playbook, cwd)} with {', '.join(sources) or 'no inventory'}"
+        )
+        alternative = trace.alternative
+        yield title + (f", trying {alternative.name}={alternative.value}" if alternative else "")
+        for play, steps in groupby(trace.steps, key=lambda step: step.play):
+            yield f"play {play.play.name}" + (
+                f" [{play.pattern}]" if play.pattern != play.play.name else ""
+            )
+            for _, turn in groupby(steps, key=lambda step: (step.turn, step.task)):
+                yield from _turn(list(turn), cwd)
+        for gap in trace.unfollowed:
+            yield f"not followed: {os.path.relpath(gap.at.path, cwd)}:{gap.at.line}: {gap.reason}"
+
+
+def _turn(steps: list[Step], cwd: str) -> Iterator[str]:
+    first = steps[0]
+    role = f"{first.context.role.name} : " if first.context.role else ""
+    kind = "handler " if first.notified_by else ""
+    yield f"  {os.path.relpath(first.task.at.path, cwd)}:{first.task.at.line} {kind}{role}{first.task.name}"
+    if first.side:
+        yield "    side walk: assuming that " + " and ".join(
+            side.assumption for side in first.side.chain()
+        )
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for step in steps:
+        names = alike.setdefault(tuple(_details(step)), [])
+        names += [name for name in step.host.names or ["any host"] if name not in names[-1:]]
+    for (where, *details), names in alike.items():
+        shown = ", ".join(names[:6]) + (f" and {len(names) - 6} more" if names[6:] else "")
+        yield f"    {shown}{where}"
+        yield from (f"      {detail}" for detail in details)
+
+
+def _details(step: Step) -> Iterator[str]:
+    outcome, where = step.outcome, ""
+    if outcome.effects:
+        own = step.machine.address == step.host.name or (
+            step.host.invented and not step.machine.shared
+        )
+        where = f" on {'its own machine' if own else step.machine}"
+        where += f" as {show(outcome.user.name) or ('the login user' if outcome.user.certain else 'an unknown user')}"
+    yield where + ", once" * step.once + ", if an undecided condition holds" * step.undecided
+    if outcome.no_log:
+        yield "(no_log)"
+        return
+    yield from map(_effect, outcome.effects)
+    yield from (f"notifies {show(name)}" for name in outcome.notifies)
+    yield from map(_fault, outcome.faults)
+
+
+def _fault(fault: Fault) -> str:
+    return f"{'may fail' if fault.maybe else 'fails'}: {fault.kind.name.lower().replace('_', ' ')} {show(fault.subject)}"
+
+
+def _effect(effect: kinds.Effect) -> str:
+    match effect:
+        case kinds.Write(path=path, kind=kind, owner=owner):
+            text = f"{_WRITES[kind]} {path}" + (f" for {owner}" if owner else "")
+        case kinds.Read(path=path, moves=moves):
+            text = f"{'moves' if moves else 'reads'} {path}"
+        case kinds.Service(name=name, action=action):
+            text = f"{action}s {name}"
+        case kinds.Account(name=name, kind=account):
+            text = f"makes the {account} {name}"
+        case kinds.Install(names=names):
+            text = f"installs {', '.join(names)}"
+        case kinds.Call(host=host, port=port, service=service, container=container):
+            text = f"connects to {container or service or host or 'localhost'}" + (
+                f" port {port}" if port else ""
+            )
+        case kinds.Wait(port=port, path=path):
+            text = "waits" + (f" for port {port}" if port else f" for {path}" if path else "")
+        case kinds.Opaque(words=words):
+            text = f"runs {words[0].split()[0] if words and words[0].strip() else 'something'}, whose effects are not known"
+        case kinds.DaemonReload():
+            text = "reloads systemd"
+        case kinds.Provision():
+            text = "makes a machine"
+        case _:
+            text = "records a host key"
+    marks = [f"through sudo as {effect.sudo}"] * bool(effect.sudo) + [
+        "on the controller"
+    ] * effect.local
+    return show(" ".join([text, *marks, *["(guessed)"] * effect.guessed]))

@@ -1,0 +1,127 @@
+from collections.abc import Iterator
+
+from lintrules.effects.kinds import Call, Opaque, Read, Write
+from lintrules.rules.finding import Finding
+from lintrules.rules.reporting import doubts, finding, note, place_of
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.files import is_within
+from lintrules.run.services import Services
+from lintrules.run.trace import Step, Trace
+from lintrules.values.unknown import HOLE, show
+
+ID = "async-not-awaited"
+_GOING_DOWN = frozenset({"reboot", "shutdown", "poweroff", "halt", "kexec"})
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    for step in trace.detached:
+        words = {
+            w.rpartition("/")[2]
+            for e in step.outcome.effects
+            if isinstance(e, Opaque)
+            for w in e.words
+        }
+        if words & _GOING_DOWN:
+            continue
+        end = _end_of(trace, step)
+        if use := _first_use(trace, step, end):
+            yield finding(
+                ID,
+                use[0],
+                place_of(use[0], "src"),
+                f"this step uses {show(use[1])} while the job that writes it may still be running",
+                assumptions=doubts(trace, use[0], step, curable=True),
+                related=[note(step, "started with poll: 0")],
+                help="wait for the job first, with `async_status` and `until: job is finished`",
+            )
+        elif end is None:
+            yield _unfollowed(trace, step, "this job is started with poll: 0", "async_status")
+    for step, call in trace.effects(Call):
+        if call.accepts_202 and not any(
+            wait.step.index >= step.index for wait in trace.model(Services).waits
+        ):
+            yield _unfollowed(
+                trace, step, "HTTP 202 means only that the request was accepted", "uri"
+            )
+
+
+def _unfollowed(trace: Trace, step: Step, what: str, module: str) -> Finding:
+    return finding(
+        ID,
+        step,
+        step.task.module_at,
+        f"{what}, and nothing follows it to its end",
+        label="a later failure goes unseen",
+        hazard=True,
+        assumptions=doubts(trace, step),
+        help=f"register it, and poll it with `{module}` and `until`",
+    )
+
+
+def _end_of(trace: Trace, step: Step) -> int | None:
+    """The index of the step that waits for the job."""
+    own = trace.session.registration(step.task).key if step.task.register else None
+    for wait in trace.model(Services).waits:
+        other = wait.step
+        if other.turn > step.turn and other.task.module == "async_status":
+            jobs = [
+                key for key in HOLE.findall(other.outcome.arguments.text("jid") or "") if "@" in key
+            ]
+            if own and (not jobs or jobs[0].startswith(own)):
+                return other.index
+        elif other.turn > step.turn and other.play is step.play:
+            return other.index
+    return None
+
+
+def _first_use(trace: Trace, step: Step, end: int | None) -> tuple[Step, str] | None:
+    outputs = [e.path for e in step.outcome.effects if isinstance(e, Write) and e.kind != "folder"]
+    for other, read in trace.effects(Read):
+        meanwhile = (
+            other.turn > step.turn and (end is None or other.index < end) and other.sees(step)
+        )
+        if meanwhile and other.machine_of(read) == step.machine and not read.path.endswith(".log"):
+            if any(is_within(read.path, path) for path in outputs):
+                return other, read.path
+    return None
+
+
+RULE = Rule(
+    ID,
+    "A background job or an accepted request is never followed to its end",
+    """
+    With `poll: 0` a task succeeds as soon as its job has started, and HTTP 202 says only that a
+    request was accepted. Unless something polls for the end, the run reports success whatever
+    becomes of the work. `async_status` without `until` succeeds on an unfinished job, so it does
+    not count.
+
+    It is a warning, and an error when a later step reads a file that the job writes. Reboots are
+    exempt.
+    """,
+    bad="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - command: /opt/shop/reindex
+          async: 600
+          poll: 0
+    """,
+    good="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - command: /opt/shop/reindex
+          async: 600
+          poll: 0
+          register: job
+        - async_status: jid={{ job.ansible_job_id }}
+          register: state
+          until: state is finished
+          retries: 120
+    """,
+    check=check,
+    messages=(
+        Message(r"could not find job|async task did not complete"),
+        Message(r"Source '?[^ ]+'? (?:does not exist|not found)", weak=True),
+    ),
+)

@@ -1,0 +1,119 @@
+from collections.abc import Iterator
+
+from lintrules.effects.kinds import Call
+from lintrules.rules.finding import Finding
+from lintrules.rules.reporting import doubts, finding, note, place_of
+from lintrules.rules.rule import Message, Rule
+from lintrules.rules.waiting_fix import add_wait
+from lintrules.run.clients import Clients, Link
+from lintrules.run.files import Files
+from lintrules.run.services import PATIENT
+from lintrules.run.trace import Step, Trace
+from lintrules.values.unknown import show
+
+ID = "dependency-not-ready"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    clients = trace.model(Clients)
+    # Once one step has used a service, the steps after it find it ready or never run.
+    used: set[object] = set()
+    for step, call in trace.effects(Call):
+        # A probe expects to be refused.
+        if step.outcome.ignores or call.optional:
+            continue
+        link = clients.unready(step, call) or clients.pending(step, call)
+        if link and (link.started.step.task, step.side) not in used:
+            used.add((link.started.step.task, step.side))
+            yield _finding(trace, step, call, link)
+
+
+def _finding(trace: Trace, step: Step, call: Call, link: Link) -> Finding:
+    started, start = link.started, link.started.step
+    pending = start.index > step.index
+    retries = call.patience + (step.outcome.retries_for or 0)
+    assumed = doubts(trace, step, start) + link.assumptions
+    if any(start.index <= gap.index <= step.index for gap in trace.unfollowed):
+        assumed.append("nothing that could not be followed waits")
+    if started.effect.guessed:
+        assumed.append(f"the module {start.task.module} does not wait by itself")
+    if started.facts.binds_first or started.unit_type in ("forking", "unknown"):
+        assumed.append("the start returns before the service answers")
+    installed = trace.model(Files).package_may_supply(started.name, step)
+    if pending and (installed or not started.units):
+        assumed.append("the old process, which still answers, is the wrong one to ask")
+    elif started.effect.action == "start" and not (
+        started.settings or installed or started.effect.container
+    ):
+        assumed.append("the service was not running before")
+    if pending:
+        message = f"this step uses {started.label} while its restart handler is still pending"
+    else:
+        message = f"this step uses {started.label}, and nothing has waited since it was {started.effect.action}ed"
+    if retries:
+        message += f"; it retries for only {retries:g} s, under {PATIENT} s"
+    if link.through:
+        message += f"; no wait has checked the way to it through {show(link.through)}"
+    related = [
+        note(start, "the handler runs only later" if pending else f"{started.effect.action}ed here")
+    ]
+    related += [note(each, "notified here") for each in start.notified_by[:1]]
+    return finding(
+        ID,
+        step,
+        place_of(step, "url"),
+        message,
+        subject=started.label,
+        label="may be refused",
+        hazard=bool(retries),
+        assumptions=assumed,
+        related=related,
+        ansible_says="Connection refused",
+        help="add `meta: flush_handlers` and a wait before this step"
+        if pending
+        else "wait for the service with `wait_for`, or retry this step with `until`",
+        fix=None if pending or link.through else add_wait(started, call.port),
+    )
+
+
+RULE = Rule(
+    ID,
+    "A step uses a service that this run has just started, with no wait between",
+    """
+    The step is linked to the service by a port that the service's unit, settings or variables
+    give, by a well-known port or client program, or by its container, also from a later play or
+    another host. Only a wait that may be for that service counts; a unit that blocks until it is
+    ready is its own wait.
+
+    It is an error, or a warning when the step retries for under 30 seconds in all. Using a service
+    whose restart handler is still pending is an error when the run has only just deployed its
+    unit, and a warning when an old process could answer. When the step goes through an address
+    that no wait has checked, such as a balancer's, the finding says so.
+    """,
+    bad="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - service: name=grafana-server state=restarted
+        - uri: url=http://localhost:3000/api/folders method=POST
+    """,
+    good="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - service: name=grafana-server state=restarted
+        - wait_for: port=3000
+        - uri: url=http://localhost:3000/api/folders method=POST
+    """,
+    check=check,
+    messages=(
+        Message(r"^(?!.*ssh: connect to host).*Connection refused|Unable to establish connection"),
+        Message(
+            r"Failed to connect to \S+ port|Couldn't connect to server|Can't connect to \w+ server"
+        ),
+        Message(
+            r"503:? Service Unavailable|502:? Bad Gateway|The connection to the server .* was refused"
+        ),
+    ),
+    fixable=True,
+)

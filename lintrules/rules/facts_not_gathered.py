@@ -1,0 +1,92 @@
+from collections.abc import Iterator
+
+from lintrules.rules.finding import Finding, Related
+from lintrules.rules.reporting import Occurrence, occurrences
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.trace import Trace
+from lintrules.values.faults import Kind
+
+ID = "facts-not-gathered"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    config = trace.project.config
+    if trace.lone_role or (config.caches_facts and config.get("fact_caching_timeout") == "0"):
+        return
+    by_play: dict[object, list[Occurrence]] = {}
+    for found in occurrences(trace, Kind.NO_FACT):
+        of_another = found.fault.detail not in ("", found.step.host.name)
+        by_play.setdefault((found.step.play.play, of_another), []).append(found)
+    for reads in by_play.values():
+        reads.sort(
+            key=lambda found: (found.step.side is not None, found.is_undecided, found.step.index)
+        )
+        yield _finding(reads[0], reads[1:], config.caches_facts)
+
+
+def _finding(first: Occurrence, others: list[Occurrence], cached: bool) -> Finding:
+    fault, step = first.fault, first.step
+    of_another = fault.detail not in ("", step.host.name)
+    whose = f"of {fault.detail} " if of_another else ""
+    places = {
+        each.fault.at.path: each for each in reversed(others) if each.fault.at.path != fault.at.path
+    }
+    assumed = ["the fact cache is cold or has expired"] if cached else []
+    if step.host.invented and fault.maybe:
+        assumed.append("the earlier plays ran on other hosts")
+    return first.report(
+        ID,
+        f"the fact '{fault.subject}' {whose}is read before any step has gathered it",
+        label="undefined",
+        curable=True,
+        assumptions=assumed,
+        related=[
+            Related(
+                step.play.play.written.key_position("gather_facts"), "this play does not gather it"
+            ),
+            *(
+                Related(each.fault.at, f"'{each.fault.subject}' is read here too")
+                for each in reversed(places.values())
+            ),
+        ][:8],
+        ansible_says=f"'ansible_{fault.subject}' is undefined",
+        help="gather those hosts' facts in an earlier play"
+        if of_another
+        else "set `gather_facts: true`, or run `setup` first",
+    )
+
+
+RULE = Rule(
+    ID,
+    "A fact of this or another host is read before any step has gathered it",
+    """
+    A host has facts only after a play with `gather_facts`, or a `setup` task, has run for it;
+    `setup` with a `filter` gathers only those. Reading another host's facts through `hostvars`
+    needs an earlier play on that host, or `delegate_facts`.
+
+    There is one finding for each play. It is an error, a warning when `ansible.cfg` sets up a fact
+    cache that expires, and nothing when the cache never does.
+    """,
+    bad="""
+    -- site.yml --
+    - hosts: all
+      gather_facts: false
+      tasks:
+        - debug: msg="{{ ansible_facts.distribution }}"
+    """,
+    good="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - debug: msg="{{ ansible_facts.distribution }}"
+    """,
+    check=check,
+    messages=(
+        Message(
+            r"'ansible_(?!host|user|port|ssh|become|connection)\w+' is undefined|'ansible_hostname' is undefined"
+        ),
+        Message(
+            r"has no attribute 'ansible_(?!host'|user'|port')\w+'|ansible_facts.*has no attribute"
+        ),
+    ),
+)

@@ -1,0 +1,87 @@
+from collections.abc import Iterator
+
+from lintrules.effects.kinds import Provision
+from lintrules.project.patterns import LOCAL_NAMES
+from lintrules.rules.finding import Finding
+from lintrules.rules.reporting import doubts, finding, note, place_of
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.host_keys import HostKeys
+from lintrules.run.trace import Trace
+
+ID = "host-key-checking"
+_OFF = "host key checking is off for every host, so anyone on the way can pose as one"
+_HELP = "use `-o StrictHostKeyChecking=accept-new` in ssh_args, or ship a known-hosts file"
+_SAYS = "Host key verification failed."
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    keys = trace.model(HostKeys)
+    for step in keys.deployed_off():
+        at = place_of(step, "src", "line", "content")
+        yield finding(ID, step, at, _OFF, hazard=True, assumptions=doubts(trace, step), help=_HELP)
+    remote = [
+        play for play in trace.plays if any(host.name not in LOCAL_NAMES for host in play.hosts)
+    ]
+    remote = [play for play in remote if play.play.written.get("connection") in (None, "ssh")]
+    if not remote or trace.lone_role:
+        return
+    for at in keys.switched_off():
+        yield Finding(ID, "warning", at, _OFF, help=_HELP)
+    if keys.has_policy:
+        return
+    for image in keys.images:
+        if not image.has_policy:
+            message = "this image runs ansible-playbook unattended, with no host key policy"
+            yield Finding(ID, "warning", image.command_at, message, ansible_says=_SAYS, help=_HELP)
+    for step in trace.new_hosts:
+        made = [other for other, _ in trace.effects(Provision) if other.index < step.index]
+        connects = trace.plays.index(remote[-1]) > trace.plays.index(step.play)
+        if made and connects and step.outcome.arguments.get("ansible_connection") in (None, "ssh"):
+            yield finding(
+                ID,
+                step,
+                step.task.module_at,
+                "a later play connects to this new host, whose key nothing has recorded",
+                hazard=True,
+                assumptions=doubts(trace, step),
+                related=[note(made[-1], "the machine is made here")],
+                ansible_says=_SAYS,
+                help=_HELP,
+            )
+
+
+RULE = Rule(
+    ID,
+    "A new host is met with no host key policy, or checking is off for every host",
+    """
+    SSH asks before it trusts an unknown host, and an unattended run cannot answer. That stops a
+    play on a machine that the run has just made, and any run from a container image whose command
+    is `ansible-playbook`.
+
+    Switching checking off everywhere cures that at the price of every connection's authenticity.
+    `StrictHostKeyChecking=accept-new` trusts a host the first time only, and a known-hosts file
+    needs no trust at all. Always a warning.
+    """,
+    bad="""
+    -- ansible.cfg --
+    [defaults]
+    host_key_checking = False
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - ping:
+    """,
+    good="""
+    -- ansible.cfg --
+    [ssh_connection]
+    ssh_args = -o StrictHostKeyChecking=accept-new
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - ping:
+    """,
+    check=check,
+    messages=(
+        Message(r"Host key verification failed|authenticity of host|Host Key checking is enabled"),
+    ),
+)

@@ -1,0 +1,81 @@
+from collections.abc import Iterator
+
+from lintrules.rules.edits import AddCondition, Fix
+from lintrules.rules.finding import Finding, Related
+from lintrules.rules.reporting import host_names, occurrences
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.trace import Trace
+from lintrules.values.faults import Kind
+
+ID = "host-not-in-group"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    if trace.lone_role:
+        return
+    for found in occurrences(trace, Kind.NOT_MEMBER):
+        fault, step = found.fault, found.step
+        group = f"the group {fault.subject}" if fault.subject else "a list of hosts"
+        own = fault.detail in ("", step.host.name)
+        names = host_names(found.steps) if own else (fault.detail,)
+        if fault.options:
+            message = f"a short host name is looked up in {group}, which holds full names"
+        elif names:
+            shown = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
+            message = (
+                f"{shown} {'is' if len(names) == 1 else 'are'} looked up in {group}, but not in it"
+            )
+        else:
+            message = (
+                f"each host of '{step.play.pattern}' is looked up in {group}, but need not be in it"
+            )
+        guard = f"inventory_hostname in groups['{fault.subject}']"
+        guardable = own and fault.subject and not fault.options and not step.task.register
+        yield found.report(
+            ID,
+            message,
+            label="fails for a host outside the group",
+            related=[Related(step.play.play.written.key_position("hosts"), "the play's hosts")],
+            ansible_says=f"'{names[0] if names else 'HOST'}' is not in list",
+            help="look up inventory_hostname"
+            if fault.options
+            else f"guard it with `{guard}`, or narrow the play",
+            fix=Fix(
+                "run the task only on members", (AddCondition(step.task.at, guard),), safe=False
+            )
+            if guardable
+            else None,
+        )
+
+
+RULE = Rule(
+    ID,
+    "A host is looked up in a group list that does not hold it",
+    """
+    `groups['a'].index(inventory_hostname)` fails on any host outside `a`, and `default()` does not
+    rescue it. The lookup is followed through variables, templates, macros, includes and `set`, and
+    every guard counts: `when` at any level, `{% if %}`, an inline `if`, or the play's pattern. A
+    guard protects only what comes after it, and never the task's `loop`.
+
+    It is an error, naming the hosts, when an inventory shows them. It is a warning when there is
+    no inventory and the play's pattern does not imply membership.
+    """,
+    bad="""
+    -- site.yml --
+    - hosts: routers:caches
+      tasks:
+        - debug:
+            msg: "priority {{ groups['routers'].index(inventory_hostname) }}"
+    """,
+    good="""
+    -- site.yml --
+    - hosts: routers:caches
+      tasks:
+        - debug:
+            msg: "priority {{ groups['routers'].index(inventory_hostname) }}"
+          when: inventory_hostname in groups['routers']
+    """,
+    check=check,
+    messages=(Message(r"is not in list|x not in list"),),
+    fixable=True,
+)

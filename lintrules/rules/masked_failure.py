@@ -1,0 +1,111 @@
+from collections.abc import Iterator
+
+from lintrules.effects.kinds import Effect, Install, Opaque, Service, Wait, Write
+from lintrules.rules.finding import Finding, Related
+from lintrules.rules.reporting import doubts, finding, is_tested, note
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.services import Services
+from lintrules.run.trace import Step, Trace
+from lintrules.values.unknown import show
+
+ID = "masked-failure"
+_MAKING_WORDS = frozenset({"create", "activate", "init", "install", "migrate", "import", "join"})
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    for kind in (Service, Wait, Write, Install, Opaque):
+        for step, effect in trace.effects(kind):
+            if step.outcome.ignores and not step.context.rescuing and not is_tested(trace, step):
+                if action := _relied_on(step, effect):
+                    yield _finding(trace, step, effect, action)
+
+
+def _relied_on(step: Step, effect: Effect) -> str | None:
+    if isinstance(effect, Service):
+        return (
+            f"{effect.action} {show(effect.name)}"
+            if effect.action in ("start", "restart")
+            else None
+        )
+    if isinstance(effect, Wait):
+        return "wait" if step.task.module != "reboot" else None
+    if isinstance(effect, Install):
+        return "install"
+    if isinstance(effect, Write):
+        is_probe = effect.by_shell and step.task.written.get("changed_when") is False
+        made = effect.kind in ("file", "into") or effect.makes_parents and effect.kind == "edit"
+        made = made or (effect.kind == "stream" and not effect.path.endswith(".log"))
+        wanted = made and not (is_probe or effect.optional or effect.local or effect.guessed)
+        return f"write {show(effect.path)}" if wanted else None
+    if isinstance(effect, Opaque) and step.task.module in ("command", "shell"):
+        verb = next((word for word in effect.words[1:] if word in _MAKING_WORDS), None)
+        return f"run the `{verb}` command" if verb else None
+    return None
+
+
+def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding:
+    keyword = step.outcome.ignores or ""
+    given_at = step.context.keywords.places.get(keyword) or step.task.written.key_position(keyword)
+    message = f"a failure to {action} is hidden by {keyword}, and nothing tests the result"
+    related = [Related(given_at, "hides the failure")]
+    for started in trace.model(Services).starts:
+        if started.step is step and (started.unit_type or "").startswith("notify"):
+            message += (
+                "; its unit is Type=notify, so the start blocks until the service reports ready,"
+                " which a standby that waits for a lease never does"
+            )
+            related.append(note(started.units[-1][0], "the unit is deployed here", "src"))
+            break
+    return finding(
+        ID,
+        step,
+        step.task.module_at,
+        message,
+        label="later steps rely on this",
+        hazard=True,
+        assumptions=doubts(trace, step),
+        related=related,
+        ansible_says="...ignoring" if keyword == "ignore_errors" else "",
+        help="let it fail, name the harmless failure in `failed_when`, or register and test the result",
+    )
+
+
+RULE = Rule(
+    ID,
+    "The failure of a step that later ones rely on is hidden, and never tested",
+    """
+    `ignore_errors` or `failed_when: false`, the task's own or inherited, on a start or restart, a
+    wait, a written or downloaded file, an install, or a command that creates something. The run
+    goes on and fails later, far from the cause, or reports success over a broken host.
+
+    Probes, stops and clean-ups are fine, and so is a result that is registered and tested. When
+    the project deploys the unit with `Type=notify`, the finding adds that the start blocks until
+    the service reports ready, which a standby that waits for a lease never does. Always a warning.
+    """,
+    bad="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - service: name=billing state=started
+          ignore_errors: true
+    """,
+    good="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - service: name=old-billing state=stopped
+          ignore_errors: true
+        - service: name=billing state=started
+    """,
+    check=check,
+    messages=(
+        Message(
+            r"Job for \S+ failed|Unable to (?:re)?start service|Could not find the requested service",
+            ignored_only=True,
+        ),
+        Message(
+            r"Timeout when waiting|failed to validate|No package matching|Request failed",
+            ignored_only=True,
+        ),
+    ),
+)

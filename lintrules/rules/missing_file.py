@@ -1,0 +1,137 @@
+import os
+from collections.abc import Iterator
+
+from lintrules.effects.kinds import Opaque, Write
+from lintrules.rules.edits import Fix, ReplaceText
+from lintrules.rules.finding import Finding
+from lintrules.rules.near_miss import near_misses, suggestion
+from lintrules.rules.reporting import Occurrence, occurrences
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.files import is_within
+from lintrules.run.machines import CONTROLLER
+from lintrules.run.trace import Trace
+from lintrules.values.faults import Kind
+from lintrules.values.unknown import has_holes
+
+ID = "missing-file"
+_NOUNS = {"files": "file", "templates": "template", "vars": "variables file", "tasks": "task file"}
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    for found in occurrences(trace, Kind.NO_FILE):
+        if report := _file(found):
+            yield report
+    for found in occurrences(trace, Kind.NO_ROLE):
+        name, project = found.fault.subject, trace.project
+        if not project.is_required(name):
+            folders = found.fault.options
+            near = near_misses(
+                name, (each for folder in folders for each in project.disk.entries(folder))
+            )
+            yield found.report(
+                ID,
+                f"the role '{name}' is not in {_listed(trace, folders)}, and no requirements file lists it",
+                hazard=True,
+                ansible_says=f"the role '{name}' was not found",
+                help=suggestion(near, "add it to requirements.yml, or its folder to roles_path"),
+            )
+
+
+def _listed(trace: Trace, folders: tuple[str, ...]) -> str:
+    root = trace.project.root
+    shown = (
+        os.path.relpath(f, root)
+        if is_within(f, root)
+        else f.replace(os.path.expanduser("~"), "~", 1)
+        for f in folders
+    )
+    return ", ".join(dict.fromkeys(shown))
+
+
+def _file(found: Occurrence) -> Finding | None:
+    trace, fault, name = found.trace, found.fault, found.fault.subject
+    folders = tuple(dict.fromkeys(map(os.path.dirname, fault.options)))
+    base = os.path.basename(name)
+    near = near_misses(
+        base, (each for folder in folders for each in trace.project.disk.entries(folder))
+    )
+    assumed = _may_be_made(found)
+    alternative = trace.alternative
+    if assumed is None or (alternative and alternative.value in base and not alternative.likely):
+        return None
+    # The operator supplies such files along with a switch, and a role's caller may too.
+    supplied = fault.detail in ("files", "vars") and (found.step.side or found.is_undecided)
+    if (supplied or (trace.lone_role and fault.detail != "tasks")) and not near:
+        return None
+    if trace.project.is_ignored(fault.options):
+        return None
+    edit = ReplaceText(fault.at, base, near[0]) if len(near) == 1 else None
+    return found.report(
+        ID,
+        f"the {_NOUNS.get(fault.detail, fault.detail)} '{name}' is not on Ansible's search path",
+        label="not found",
+        assumptions=assumed,
+        ansible_says=f"Could not find or access '{name}'",
+        help=suggestion(near, f"Ansible looks in {_listed(trace, folders)}"),
+        fix=Fix(f"use {near[0]}", (edit,), safe=False) if edit else None,
+    )
+
+
+def _may_be_made(found: Occurrence) -> list[str] | None:
+    """None when an earlier step makes the file on the controller; else what that leaves in doubt."""
+    trace, step, base = found.trace, found.step, os.path.basename(found.fault.subject.rstrip("/"))
+    assumed = []
+    for other, write in trace.effects(Write):
+        if other.index < step.index and other.machine_of(write) == CONTROLLER:
+            around = any(is_within(path, write.path) for path in found.fault.options)
+            if os.path.basename(write.path) == base or (around and write.recursive):
+                return None
+            if has_holes(write.path) and write.kind != "folder":
+                assumed = ["no earlier step makes it"]
+    for other, opaque in trace.effects(Opaque):
+        if other.index < step.index and other.machine_of(opaque) == CONTROLLER:
+            # A build on the controller may leave any file behind.
+            if found.fault.detail == "files" or any(base in word for word in opaque.words):
+                return None
+    return assumed
+
+
+RULE = Rule(
+    ID,
+    "A template, file, include or role is not on Ansible's search path",
+    """
+    Ansible looks in the role's `templates`, `files`, `vars` or `tasks` folder, then in those of
+    the roles that led to it, then beside the playbook. It finds out only when the task runs.
+
+    It is an error for a template, a copied file, a script, a task file, a variables file or a
+    template's own include. A file that an earlier step makes on the controller counts as there, and
+    so does one that `.gitignore` names or that lies outside the project. An absent role is a
+    warning, unless a requirements file lists it.
+    """,
+    bad="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - template: src=motd.j2 dest=/etc/motd
+    -- files/motd.j2 --
+    Welcome
+    """,
+    good="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - template: src=motd.j2 dest=/etc/motd
+    -- templates/motd.j2 --
+    Welcome
+    """,
+    check=check,
+    messages=(
+        Message(
+            r"Could not find or access '(?!(?:/var)?/tmp/)|the role '.*' was not found|TemplateNotFound"
+        ),
+        Message(
+            r"Unable to retrieve file contents|No file was found when using first_found|not found in search path"
+        ),
+    ),
+    fixable=True,
+)

@@ -1,0 +1,33 @@
+"""Finds the name that a mistyped one was meant to be."""
+
+import re
+from collections.abc import Iterable
+
+_PUNCTUATION = re.compile(r"[\W_]+")
+_DIGITS = re.compile(r"\d+")
+
+
+def _one_edit_apart(one: str, other: str) -> bool:
+    start = next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), None)
+    if start is None:
+        return abs(len(one) - len(other)) == 1
+    swapped = one[start + 1 : start + 2] + one[start] + one[start + 2 :]
+    rest, other_rest = one[start:], other[start:]
+    return other_rest in (rest[1:], swapped) or other_rest[1:] in (rest, rest[1:])
+
+
+def near_misses(name: str, candidates: Iterable[str]) -> list[str]:
+    """Names that differ only in case, punctuation or one letter. Other digits mean another thing."""
+    bare, found = _PUNCTUATION.sub("", name.lower()), []
+    for candidate in candidates:
+        if abs(len(candidate) - len(name)) > 3 or candidate == name:
+            continue
+        other = _PUNCTUATION.sub("", candidate.lower())
+        close = other == bare or (len(bare) > 4 and _one_edit_apart(bare, other))
+        if close and _DIGITS.findall(name) == _DIGITS.findall(candidate):
+            found.append(candidate)
+    return sorted(set(found))
+
+
+def suggestion(near: list[str], otherwise: str) -> str:
+    return f"did you mean '{near[0]}'?" if near else otherwise

@@ -1,0 +1,55 @@
+from collections.abc import Iterator
+
+from lintrules.rules.finding import Finding
+from lintrules.rules.reporting import occurrences
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.trace import Trace
+from lintrules.values.faults import Kind
+
+ID = "recursive-variable"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    for found in occurrences(trace, Kind.RECURSION):
+        # Two defaults may be defined by each other, for the user to override one.
+        overridable = found.fault.detail.count("->") > 1 and (
+            found.step.host.invented or found.step.side
+        )
+        yield found.report(
+            ID,
+            f"'{found.fault.subject}' is defined in terms of itself: {found.fault.detail}",
+            label="reading it never ends",
+            assumptions=["nothing overrides one of them"] if overridable else [],
+            ansible_says="Recursive loop detected in template",
+            help="give one of them another name; a definition cannot see the one that it overrides",
+        )
+
+
+RULE = Rule(
+    ID,
+    "A variable that is read is defined in terms of itself",
+    """
+    Variables are templated when they are read, and only the strongest definition of a name exists.
+    So `port: "{{ port }}"` as a role's parameter does not pass the outer value on, and `default()`
+    does not rescue it. A cycle can also close only when an override meets a role's defaults.
+    `set_fact` is evaluated at once, and may build on the old value.
+    """,
+    bad="""
+    -- site.yml --
+    - hosts: all
+      vars: {port: 8080}
+      tasks:
+        - debug: msg={{ port }}
+          vars: {port: "{{ port | default(80) }}"}
+    """,
+    good="""
+    -- site.yml --
+    - hosts: all
+      vars: {port: 8080}
+      tasks:
+        - debug: msg={{ listen_port }}
+          vars: {listen_port: "{{ port | default(80) }}"}
+    """,
+    check=check,
+    messages=(Message(r"recursive loop detected|maximum recursion depth exceeded"),),
+)

@@ -1,0 +1,167 @@
+"""Turns steps and faults into findings, and decides what a finding rests on."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from lintrules.project.tasks import FREE_FORM
+from lintrules.rules.edits import Fix
+from lintrules.rules.finding import Finding, Related, TaskSpan
+from lintrules.run.trace import Step, Trace
+from lintrules.syntax.position import Position
+from lintrules.syntax.yaml_tree import position_of
+from lintrules.values.faults import Fault, Kind
+
+_UNDECIDED = "a condition that the files do not decide holds"
+_HIDDEN = "(details are hidden, as the task is no_log)"
+
+
+def is_tested(trace: Trace, step: Step) -> bool:
+    """Whether anything reads the step's result for more than that it changed."""
+    if not step.task.register:
+        return False
+    return bool(
+        trace.session.registration(step.task).fields_read - {"changed", "skipped", "results"}
+    )
+
+
+def doubts(trace: Trace, step: Step, *earlier: Step, curable: bool = False) -> list[str]:
+    """What a finding at this step assumes. With none, it can be an error."""
+    found = [side.assumption for side in step.side.chain()] if step.side else []
+    if trace.alternative:
+        found.append(f"{trace.alternative.name} is '{trace.alternative.value}'")
+    if step.undecided or any(other.undecided for other in earlier):
+        found.append(_UNDECIDED)
+    if step.context.rescued or (step.outcome.ignores and is_tested(trace, step)):
+        found.append("the handling of this failure is not meant for it")
+    if curable and trace.gap_before(step):
+        found.append("nothing that could not be followed cures it")
+    return found
+
+
+def place_of(step: Step, *arguments: str) -> Position:
+    """The first of these arguments that the task has, or else its command or its module."""
+    task = step.task
+    for name in (*arguments, FREE_FORM, "cmd"):
+        at = position_of(task.arguments.get(name), task.module_at)
+        # A value may come from an anchor in another task.
+        if (
+            name in task.arguments
+            and at.path == task.at.path
+            and task.at.line <= at.line <= task.last_line
+        ):
+            return at
+    return task.module_at
+
+
+def note(step: Step, message: str, *arguments: str) -> Related:
+    return Related(place_of(step, *arguments), _HIDDEN if step.outcome.no_log else message)
+
+
+def host_names(steps: Iterable[Step]) -> tuple[str, ...]:
+    hosts = dict.fromkeys(step.host for step in steps)
+    return tuple(name for host in hosts for name in host.names)
+
+
+def finding(
+    rule: str,
+    step: Step,
+    at: Position,
+    message: str,
+    *,
+    assumptions: Iterable[str] = (),
+    hazard: bool = False,
+    related: Iterable[Related | None] = (),
+    steps: Iterable[Step] = (),
+    fix: Fix | None = None,
+    **texts: Any,
+) -> Finding:
+    """An error, unless it assumes something or is only a `hazard`."""
+    assumed = tuple(dict.fromkeys(assumptions))
+    task, role = step.task, step.context.role
+    if step.outcome.no_log:
+        message, fix = f"this task breaks the rule {rule} {_HIDDEN}", None
+        texts = {"subject": task.name}
+    places = {
+        each.at: each
+        for each in reversed(list(filter(None, related)))
+        if each.at.path and each.at != at
+    }
+    return Finding(
+        rule,
+        "warning" if hazard or assumed else "error",
+        at if at.path else task.at,
+        message,
+        related=tuple(reversed(places.values())),
+        hosts=host_names([step, *steps]),
+        task=TaskSpan(task.at, task.last_line, task.name, role.name if role else None),
+        route=tuple(Related(*hop) for hop in step.context.route),
+        assumptions=assumed,
+        fix=fix,
+        **texts,
+    )
+
+
+class Occurrence(NamedTuple):
+    """One fault, at the step where it is most certain, with all the steps that meet it."""
+
+    trace: Trace
+    fault: Fault
+    step: Step
+    steps: list[Step]
+
+    @property
+    def is_undecided(self) -> bool:
+        return self.step.leaves_open(self.fault)
+
+    def report(
+        self,
+        rule: str,
+        message: str,
+        *,
+        cause: str = "",
+        curable: bool = False,
+        assumptions: Iterable[str] = (),
+        related: Iterable[Related] = (),
+        **more: Any,
+    ) -> Finding:
+        fault, step = self.fault, self.step
+        of_step = (each for each in doubts(self.trace, step, curable=curable) if each != _UNDECIDED)
+        assumed = [*of_step, *assumptions]
+        places = [Related(fault.cause, cause)] if fault.cause and cause else []
+        places += [*related, *(Related(at, "read from here") for at in fault.via[:4])]
+        inside = (
+            fault.at.path == step.task.at.path
+            and step.task.at.line <= fault.at.line <= step.task.last_line
+        )
+        if not inside and not any(each.at.path == step.task.at.path for each in places[-1:]):
+            places.append(Related(step.task.module_at, "in this task"))
+        more.setdefault("subject", fault.subject)
+        assumed += [_UNDECIDED] if self.is_undecided else []
+        return finding(
+            rule,
+            step,
+            fault.at,
+            message,
+            assumptions=assumed,
+            related=places,
+            steps=self.steps,
+            **more,
+        )
+
+
+def occurrences(
+    trace: Trace, *kinds: Kind, where: Callable[[Step, Fault], bool] | None = None
+) -> Iterator[Occurrence]:
+    groups: dict[tuple[Kind, str, Position], list[tuple[Step, Fault]]] = {}
+    for step, fault in trace.faults(*kinds):
+        if where is None or where(step, fault):
+            groups.setdefault((fault.kind, fault.subject, fault.at), []).append((step, fault))
+
+    def doubt(pair: tuple[Step, Fault]) -> tuple[bool, bool]:
+        return pair[0].side is not None, pair[0].leaves_open(pair[1])
+
+    for pairs in groups.values():
+        best = min(pairs, key=doubt)
+        yield Occurrence(
+            trace, best[1], best[0], [pair[0] for pair in pairs if doubt(pair) == doubt(best)]
+        )

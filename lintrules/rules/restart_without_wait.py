@@ -1,0 +1,132 @@
+from collections.abc import Iterator
+from typing import Any
+
+from lintrules.rules.finding import Finding, Related
+from lintrules.rules.reporting import doubts, finding, note
+from lintrules.rules.rule import Message, Rule
+from lintrules.rules.waiting_fix import add_wait
+from lintrules.run.services import Services, Started
+from lintrules.run.trace import Trace
+
+ID = "restart-without-wait"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    services = trace.model(Services)
+    by_owner: dict[Any, list[Started]] = {}
+    for started in services.starts:
+        step = started.step
+        restarts = started.effect.action == "restart" and not step.context.rescuing
+        if restarts and started.has_clients and not started.blocks and not _is_awaited(started):
+            by_owner.setdefault(step.context.role or step.play.play, []).append(started)
+    for restarts_of_one in by_owner.values():
+        yield _finding(trace, restarts_of_one)
+
+
+def _is_awaited(started: Started) -> bool:
+    step = started.step
+    for wait in started.services.waits_after(started):
+        same_play = wait.step.play is step.play
+        # The next batch goes down before any later play starts.
+        if step.play.rolling and not same_play:
+            break
+        if started.is_asked_by(wait.port, wait.kind, wait.container):
+            return True
+        roles = wait.step.context.roles
+        nearby = (
+            not roles
+            or not step.context.roles
+            or step.context.role in roles
+            or wait.step.turn - step.turn < 6
+        )
+        if (nearby if same_play else wait.step.turn - step.turn < 6) and started.may_be_meant_by(
+            wait
+        ):
+            return True
+    return False
+
+
+def _finding(trace: Trace, restarts: list[Started]) -> Finding:
+    def assumed(started: Started) -> list[str]:
+        step = started.step
+        found = [each for each in doubts(trace, step) if "handling" not in each]
+        if started.effect.guessed:
+            found.append(f"the module {step.task.module} does not wait by itself")
+        if any(gap.index >= step.index for gap in trace.unfollowed if not gap.aside):
+            found.append("nothing that could not be followed waits")
+        return found
+
+    first = min(restarts, key=lambda s: (not s.step.play.rolling, bool(assumed(s)), s.step.task.at))
+    step, role = first.step, first.step.context.role
+    others = {s.step.task: s for s in restarts if s.step.task is not step.task}.values()
+    serial = step.play.play.written.key_position("serial")
+    consequence = (
+        "the next batch goes down before it is back"
+        if step.play.rolling
+        else "nothing waits until it is ready"
+    )
+    return finding(
+        ID,
+        step,
+        step.task.module_at,
+        f"{first.label} is restarted, and {consequence}",
+        covers=role.path if role else str(step.play.play.at),
+        label="returns before the service is ready",
+        hazard=not step.play.rolling,
+        assumptions=assumed(first),
+        steps=[s.step for s in restarts],
+        related=[
+            *(note(other.step, f"nor does anything wait for {other.label}") for other in others),
+            Related(serial, "the play rolls through its hosts") if step.play.rolling else None,
+            *(
+                Related(each.task.written.key_position("notify"), "notified here")
+                for each in step.notified_by[:1]
+            ),
+        ],
+        help="follow the restart with `wait_for` on its port, or a `uri` check with `until`",
+        fix=add_wait(first),
+    )
+
+
+RULE = Rule(
+    ID,
+    "A service is restarted, and nothing waits until it is ready",
+    """
+    A restart returns when the process has started, not when it serves. Whatever connects next, in
+    this run or outside it, may be refused.
+
+    A wait is a `wait_for` on a port or path, a task with `until`, or a polling loop in a script,
+    that really runs after the restart: handlers run in the order of definition, and only when
+    notified. A sleep is no wait. A `Type=notify` unit that the run certainly deploys is one, and so
+    are the packaged units that the table of services marks.
+
+    A service has clients when it is well known, when the project gives it a port, or when its name
+    says so (`api`, `server`, `proxy`); others draw no finding. There is one warning for each role
+    or play. In a play with `serial` it is an error, as all hosts can be down at once.
+    """,
+    bad="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - copy: content="port = 8420" dest=/etc/orders.conf
+          notify: Restart orders
+      handlers:
+        - name: Restart orders
+          service: name=orders state=restarted
+    """,
+    good="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - copy: content="port = 8420" dest=/etc/orders.conf
+          notify: Restart orders
+      handlers:
+        - name: Restart orders
+          service: name=orders state=restarted
+        - wait_for: port=8420
+          listen: Restart orders
+    """,
+    check=check,
+    messages=(Message(r"no healthy upstream|no server is available|no live upstreams"),),
+    fixable=True,
+)

@@ -1,0 +1,146 @@
+from collections.abc import Iterator
+
+from lintrules.rules.finding import Finding, Related
+from lintrules.rules.reporting import doubts, finding
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.trace import OnceConflict, Outcome, Step, Trace
+from lintrules.syntax.yaml_tree import as_list, position_of
+from lintrules.values.unknown import OWN_NAME, to_text
+
+ID = "run-once-host-dependent"
+_HELP = "drop `run_once`, or delegate the task to the host that should do it"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    for conflict in trace.once_conflicts:
+        if found := _conflict(trace, conflict):
+            yield found
+    for step in trace.steps if not trace.lone_role else ():
+        if step.once and step.host.invented and step.play.many and not step.outcome.skipped:
+            groups = [key for key, _ in step.outcome.claims if key.startswith("in_group.")]
+            if groups and step.task.module not in ("add_host", "pause"):
+                group = groups[0].removeprefix("in_group.")
+                yield _report(
+                    trace,
+                    step,
+                    f"whether the first host is in '{group}' decides for all",
+                    None,
+                    True,
+                )
+            elif _names_its_host(step.outcome, repr(OWN_NAME)) and step.task.module != "add_host":
+                yield _report(
+                    trace,
+                    step,
+                    "its arguments name the host, so only the first is dealt with",
+                    None,
+                    True,
+                )
+
+
+def _names_its_host(outcome: Outcome, name: str) -> bool:
+    """On its own machine, a task may well name whichever host comes first."""
+    texts = (to_text(each) for value in outcome.arguments.values() for each in as_list(value))
+    return outcome.delegate not in (None, name) and any(name in text for text in texts)
+
+
+def _conflict(trace: Trace, conflict: OnceConflict) -> Finding | None:
+    step, other = conflict.step, conflict.other
+    mine = [outcome for outcome in conflict.outcomes if not outcome.skipped]
+    theirs = [outcome for outcome in conflict.other_outcomes if not outcome.skipped]
+    if theirs and not mine:
+        reason = f"{step.host.name} comes first and skips it, so it never runs for {other.name}"
+        return _report(
+            trace,
+            step,
+            reason,
+            conflict.outcomes[0].skipped_by,
+            bool(theirs[0].claims) or trace.inventory_guessed,
+        )
+    if mine and not theirs and conflict.other_outcomes:
+        stopper = conflict.other_outcomes[0]
+        tested = {name[1:] for name in stopper.reads if name[:1] in "#?" and name[1:]}
+        by_host = any(
+            name in str(stopper.skipped_by) for name in ("inventory_hostname", "group_names")
+        )
+        if by_host and tested and tested.isdisjoint(other.groups):
+            reason = (
+                f"it runs only as long as a host like {step.host.name} comes before {other.name}"
+            )
+            return _report(trace, step, reason, stopper.skipped_by, True)
+    if (
+        mine
+        and theirs
+        and _names_its_host(mine[0], step.host.name)
+        and _names_its_host(theirs[0], other.name)
+    ):
+        if mine[0].arguments != theirs[0].arguments:
+            return _report(
+                trace,
+                step,
+                f"its arguments name the host, so {other.name} is never dealt with",
+                None,
+                True,
+            )
+    return None
+
+
+def _report(trace: Trace, step: Step, reason: str, condition: object, hazard: bool) -> Finding:
+    once_at = step.context.keywords.places.get("run_once", step.task.at)
+    return finding(
+        ID,
+        step,
+        step.task.written.key_position("run_once"),
+        f"this task runs once, and {reason}",
+        label="the first host decides for all",
+        hazard=hazard,
+        assumptions=doubts(trace, step),
+        related=[
+            Related(position_of(condition, step.task.at), "differs from host to host")
+            if condition
+            else None,
+            Related(once_at, "run_once is inherited from here"),
+        ],
+        help=_HELP,
+    )
+
+
+RULE = Rule(
+    ID,
+    "`run_once` meets a condition or an argument that differs from host to host",
+    """
+    Ansible evaluates a `run_once` task for the play's first host alone. If that host skips it, all
+    do, and no message says so.
+
+    It is an error when the first host skips a task that another would have run. It is a warning
+    when the task runs only thanks to the order of the hosts, and when a delegated task's arguments
+    name the host, so that the others are never dealt with.
+    """,
+    bad="""
+    -- hosts.ini --
+    [web]
+    web1
+    [jobs]
+    jobs1
+    -- site.yml --
+    - hosts: web:jobs
+      tasks:
+        - command: /opt/shop/seed-jobs
+          run_once: true
+          when: "'jobs' in group_names"
+    """,
+    good="""
+    -- hosts.ini --
+    [web]
+    web1
+    [jobs]
+    jobs1
+    -- site.yml --
+    - hosts: web:jobs
+      tasks:
+        - command: /opt/shop/seed-jobs
+          run_once: true
+          delegate_to: "{{ groups['jobs'][0] }}"
+    """,
+    check=check,
+    messages=(Message(r"run_once"),),
+)

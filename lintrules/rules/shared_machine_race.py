@@ -1,0 +1,117 @@
+from collections.abc import Iterator
+
+from lintrules.effects.kinds import Read, Write
+from lintrules.rules.finding import Finding, Related
+from lintrules.rules.reporting import doubts, finding, place_of
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.files import Event, Files
+from lintrules.run.staging import Handovers, are_several, contents_differ
+from lintrules.run.trace import Trace
+from lintrules.values.unknown import has_holes, show, varies_by_host
+
+ID = "shared-machine-race"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    staged = {
+        each.read.path
+        for each in trace.model(Handovers).all
+        if each.here and (each.read.moves or each.differs != "no")
+    }
+    together: dict[object, list[Event]] = {}
+    for step, write in trace.effects(Write):
+        if (
+            write.path not in staged
+            and not varies_by_host(write.path)
+            and not step.outcome.throttled
+        ):
+            together.setdefault((step.turn, step.machine_of(write), write.path), []).append(
+                (step, write)
+            )
+    for events in together.values():
+        step, write = events[0]
+        steps = [each for each, _ in events]
+        # A caller's variable, or an unknown item, may well differ by host.
+        unsure = step.host.invented and has_holes(write.path)
+        if (
+            unsure
+            or not are_several(steps, write.local)
+            or not (clash := _clash(trace, events, staged))
+        ):
+            continue
+        machine = step.machine_of(write)
+        yield finding(
+            ID,
+            step,
+            place_of(step, "path", "dest"),
+            f"several hosts {clash.format(show(write.path))} on {machine} at the same moment",
+            hazard=True,
+            assumptions=doubts(trace, step),
+            steps=steps,
+            related=[Related(machine.cause, "so they share a machine") if machine.cause else None],
+            help="add `run_once: true` or `throttle: 1`, or give each host its own path",
+        )
+
+
+def _clash(trace: Trace, events: list[Event], staged: set[str]) -> str | None:
+    step, write = events[0]
+    moved = [e.path for e in step.outcome.effects if isinstance(e, Read) and e.moves]
+    if moved:
+        return (
+            None
+            if staged.intersection(moved) or any(map(varies_by_host, moved))
+            else "move one file to {}"
+        )
+    if write.kind == "edit":
+        return "edit {}" if contents_differ(events) != "no" else None
+    if write.exclusive and not write.optional and not step.outcome.ignores:
+        return "make {}" if write.kind == "folder" else "remove {}"
+    if write.kind == "remove":
+        others = trace.model(Files).at[write.path]
+        remade = any(
+            s.play is step.play and s.turn > step.turn and w.kind != "remove" and not s.once
+            for s, w in others
+        )
+        return "remove and remake {}" if remade else None
+    if write.kind == "into" or (
+        write.kind == "folder" and write.recursive and step.task.module != "file"
+    ):
+        return "unpack into {}"
+    # Modules replace a file in one move, so equal content does no harm.
+    differs = write.kind in ("file", "stream") and contents_differ(events) != "no"
+    return "write their own content to {}" if differs and step.task.module != "fetch" else None
+
+
+RULE = Rule(
+    ID,
+    "Several hosts change one file or folder on one machine at the same moment",
+    """
+    A task that is delegated, or whose hosts share a machine, runs there once for each host, in
+    parallel. Edits such as `lineinfile` then lose each other's lines, a plain `mkdir` or `mv` fails
+    for all but one, and the last writer of a file wins.
+
+    Steps that are safe side by side, such as making a folder with `file` or writing equal content,
+    are left alone. Staging and moving belongs to `template-then-mv`. Always a warning.
+    """,
+    bad="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - lineinfile: path=/tmp/roster line={{ inventory_hostname }} create=true
+          delegate_to: localhost
+    """,
+    good="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - lineinfile: path=/tmp/roster line={{ inventory_hostname }} create=true
+          delegate_to: localhost
+          throttle: 1
+    """,
+    check=check,
+    messages=(
+        Message(
+            r"cannot create directory .*File exists|Errno 17\] File exists|Directory not empty"
+        ),
+    ),
+)

@@ -1,0 +1,76 @@
+from collections.abc import Iterator
+
+from lintrules.rules.finding import Finding
+from lintrules.rules.reporting import occurrences
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.trace import Step, Trace
+from lintrules.values.faults import Fault, Kind
+
+ID = "skipped-result"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    for found in occurrences(trace, Kind.SKIPPED, Kind.LOOPED, where=_is_worth_saying):
+        fault = found.fault
+        read = f"{fault.subject}.{fault.detail}"
+        if fault.kind is Kind.LOOPED:
+            message = f"{read} is undefined: the task loops, so its fields are under `results`"
+            help = f"read {fault.subject}.results, which has one entry for each item"
+        else:
+            message = f"{read} is undefined {'when' if fault.maybe else 'here, as'} the task that registers it is skipped"
+            help = f"test `{fault.subject} is not skipped` first, or give the field a `default`"
+        yield found.report(
+            ID,
+            message,
+            label="undefined",
+            cause="registered here, even when skipped"
+            if fault.kind is Kind.SKIPPED
+            else "registered here",
+            ansible_says=f"object of type 'dict' has no attribute '{fault.detail}'",
+            help=help,
+        )
+
+
+def _is_worth_saying(step: Step, fault: Fault) -> bool:
+    if not fault.unless:
+        return not step.leaves_open(fault) or fault.kind is Kind.LOOPED
+    # The reader's own undecided condition may imply the writer's in a way that we cannot see.
+    return not fault.guarded and not step.outer_claims
+
+
+RULE = Rule(
+    ID,
+    "A field is read from a result that was skipped, overwritten or looped",
+    """
+    A skipped task still registers: its result is defined and has succeeded, but holds no `stdout`,
+    `rc` or `stat`, and it replaces what an earlier task registered under that name. The result of
+    a loop keeps those fields in `results`.
+
+    It is an error when the task is certainly skipped for a host that reads the field, and a
+    warning when it may be and the reader has no condition of its own. Sharing the condition, or
+    testing `is not skipped`, `is changed` or `is defined` on the field, is a guard.
+    """,
+    bad="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - command: getenforce
+          register: mode
+          when: ansible_facts.os_family == 'RedHat'
+        - debug: msg={{ mode.stdout }}
+    """,
+    good="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - command: getenforce
+          register: mode
+          when: ansible_facts.os_family == 'RedHat'
+        - debug: msg={{ mode.stdout }}
+          when: mode is not skipped
+    """,
+    check=check,
+    messages=(
+        Message(r"has no attribute '(?:stdout|stderr|stdout_lines|rc|stat|content|json|files)'"),
+    ),
+)

@@ -1,0 +1,71 @@
+from collections.abc import Iterator
+
+from lintrules.rules.edits import Fix, ReplaceText
+from lintrules.rules.finding import Finding
+from lintrules.rules.reporting import occurrences
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.trace import Trace
+from lintrules.values.faults import Kind
+
+ID = "string-boolean"
+_CONSEQUENCES = {
+    "whole": "which Ansible refuses as a condition",
+    "truthy": "which counts as true",
+    "compared": "which never equals a boolean",
+}
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    for found in occurrences(trace, Kind.STRING_BOOLEAN):
+        fault, name = found.fault, found.fault.subject
+        word, is_bare = fault.options
+        edit = ReplaceText(fault.at, name, f"{name} | bool")
+        yield found.report(
+            ID,
+            f"'{name}' is the string \"{word}\", {_CONSEQUENCES[fault.detail]}",
+            label="a string, not a boolean",
+            cause="the string comes from here",
+            ansible_says="Conditionals must have a boolean result."
+            if fault.detail == "whole"
+            else "",
+            help=f"write `{name} | bool`",
+            # Where the string makes the run fail, no working run can change.
+            fix=Fix("pass it through `bool`", (edit,), safe=fault.detail == "whole")
+            if is_bare
+            else None,
+        )
+
+
+RULE = Rule(
+    ID,
+    'A string such as "no" is used as a condition',
+    """
+    A quoted `"no"`, `false` in an INI inventory, `-e flag=false` and `set_fact: flag=false` are all
+    strings, and any string but the empty one is true. So `{% if flag %}` takes the wrong branch,
+    `not flag` skips silently, and `flag == true` never holds. As a whole `when`, any string makes
+    Ansible 2.19 fail.
+
+    `{% if x %}Option {{ x }}{% endif %}` asks whether `x` is set, and is left alone.
+    """,
+    bad="""
+    -- site.yml --
+    - hosts: all
+      vars: {wipe: "no"}
+      tasks:
+        - file: path=/srv/cache state=absent
+          when: wipe
+    """,
+    good="""
+    -- site.yml --
+    - hosts: all
+      vars: {wipe: "no"}
+      tasks:
+        - file: path=/srv/cache state=absent
+          when: wipe | bool
+    """,
+    check=check,
+    messages=(
+        Message(r"derived from value of type 'str'|Conditionals must have a boolean result"),
+    ),
+    fixable=True,
+)

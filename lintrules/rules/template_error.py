@@ -1,0 +1,72 @@
+import difflib
+from collections.abc import Iterator
+
+from lintrules.rules.finding import Finding
+from lintrules.rules.near_miss import suggestion
+from lintrules.rules.reporting import occurrences
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.trace import Trace
+from lintrules.values.faults import Kind
+from lintrules.values.plugin_names import FILTERS, TESTS
+
+ID = "template-error"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    for found in occurrences(trace, Kind.SYNTAX):
+        yield found.report(
+            ID,
+            f"this Jinja does not parse: {found.fault.detail}",
+            ansible_says="Syntax error in template",
+            help="mend it, or mark text that is not Jinja with {% raw %} or !unsafe",
+        )
+    for found in occurrences(trace, Kind.NO_PLUGIN):
+        name, what = found.fault.subject, found.fault.detail
+        if what == "filter" and name in TESTS:
+            help = f"tests are no filters since Ansible 2.9: write `is {name}`"
+        else:
+            near = difflib.get_close_matches(
+                name, sorted(FILTERS if what == "filter" else TESTS), 1
+            )
+            help = suggestion(near, "if a collection has it, use its full name")
+        # An absent role, or a role's caller, may bring plugins.
+        unseen = (trace.lone_role or trace.unfollowed) and name not in TESTS
+        yield found.report(
+            ID,
+            f"there is no {what} named '{name}'",
+            assumptions=["no role that is absent brings it"] if unseen else [],
+            ansible_says=f"No {what} named '{name}'.",
+            help=help,
+        )
+
+
+RULE = Rule(
+    ID,
+    "Jinja does not parse, or names a filter or test that does not exist",
+    """
+    Ansible parses a template, an argument or a variable only when it is used, so a fault can sleep
+    until one host takes one branch. The rule covers whatever the walk evaluates. It honours
+    `#jinja2:` headers, `{% raw %}` and `!unsafe`, and the project's own filter and test plugins,
+    which it reads but never runs. A filter with a collection's full name is taken on trust.
+    """,
+    bad="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - debug:
+            msg: "{{ group_names | to_pretty_json }}"
+    """,
+    good="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - debug:
+            msg: "{{ group_names | to_nice_json }}"
+    """,
+    check=check,
+    messages=(
+        Message(
+            r"template error while templating|Syntax error in (?:template|expression)|No (?:filter|test) named|TemplateSyntaxError"
+        ),
+    ),
+)

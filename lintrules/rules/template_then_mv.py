@@ -1,0 +1,167 @@
+from collections.abc import Iterator
+from typing import Any
+
+from lintrules.effects.kinds import Read, Write
+from lintrules.rules.edits import Fix, ReplaceText
+from lintrules.rules.finding import Finding, Related
+from lintrules.rules.reporting import doubts, finding, host_names, note, place_of
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.files import Event, Files, is_temporary
+from lintrules.run.staging import Handover, Handovers, are_several
+from lintrules.run.trace import Step, Trace
+from lintrules.syntax.yaml_tree import Text
+from lintrules.values.unknown import has_holes, show, varies_by_host
+
+ID = "template-then-mv"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    for handover in trace.model(Handovers).all:
+        if found := _race(trace, handover) if handover.here else _other_machine(trace, handover):
+            yield found
+
+
+def _race(trace: Trace, handover: Handover) -> Finding | None:
+    step, read, staged = handover.step, handover.read, handover.here
+    stager, path = staged[0][0], show(read.path)
+    if varies_by_host(read.path) or not (read.moves or handover.differs != "no"):
+        return None
+    assumed = doubts(trace, step, stager)
+    if are_several([each for each, _ in staged], staged[0][1].local) and not step.once:
+        count = len(host_names(each for each, _ in staged))
+        if stager.host.invented:
+            assumed.append("the play has more than one host")
+    elif step.host.invented and is_temporary(read.path) and not has_holes(read.path) and read.moves:
+        if step.once or stager.once or step.machine.shared or not step.play.hosts_overlap:
+            return None
+        count = 0
+        assumed.append("some of the play's hosts share a machine, which no inventory rules out")
+    else:
+        return None
+    if not read.moves and handover.differs == "maybe":
+        assumed.append("the content differs from host to host")
+    if step.play.batch_undecided:
+        assumed.append("`serial` is not 1")
+    cause = stager.machine.cause
+    loss = "only one can move it" if read.moves else "each may get another's content"
+    return finding(
+        ID,
+        step,
+        place_of(step, "src"),
+        f"{count or 'several'} hosts stage {path} on one machine, and {loss}",
+        label="the first host takes the file" if read.moves else "reads what the last host wrote",
+        assumptions=assumed,
+        steps=[each for each, _ in staged],
+        related=[
+            note(stager, "each host writes its own content here", "dest"),
+            Related(cause, f"so all of them are {stager.machine}") if cause else None,
+        ],
+        ansible_says=f"mv: cannot stat '{path}': No such file or directory" if read.moves else "",
+        help="write straight to the destination, or put {{ inventory_hostname }} in the staged path",
+        fix=_fix(trace, staged[0], read),
+    )
+
+
+def _other_machine(trace: Trace, handover: Handover) -> Finding | None:
+    step, read = handover.step, handover.read
+    stager, write = handover.elsewhere[-1]
+    assumed = doubts(trace, step, stager, curable=True)
+    if not is_temporary(read.path):
+        singled_out = stager.once or stager.outcome.delegate or read.local or step.outcome.delegate
+        if (
+            not singled_out
+            or stager.play is not step.play
+            or stager.context.role is not step.context.role
+        ):
+            return None
+        assumed.append("nothing else has put the file there")
+    if step.host.invented and stager.once:
+        assumed.append("the play has more than one host")
+    there, here = stager.machine_of(write), step.machine_of(read)
+    where = "only the first host" if there == here else there
+    return finding(
+        ID,
+        step,
+        place_of(step, "src"),
+        f"{show(read.path)} is written on {where}, but used on {'every host' if there == here else here}",
+        label="the file is not on this machine",
+        assumptions=assumed,
+        related=[note(stager, f"written on {where}", "dest")],
+        ansible_says="Could not find or access the file"
+        if read.local
+        else "No such file or directory",
+        help="set `remote_src: true`"
+        if read.local
+        else "bring the file over with `fetch` and `copy`, or write it where it is used",
+    )
+
+
+def _fix(trace: Trace, staged: Event, read: Read) -> Fix | None:
+    written = staged[0].task.arguments.get("dest")
+    if not isinstance(written, Text) or written.endswith("/"):
+        return None
+    users = [step for step, _ in trace.model(Files).at[read.path]]
+    users += [step for step, other in trace.effects(Read) if other.path == read.path]
+    edits = []
+    for step in {each.task: each for each in users}.values():
+        scalars = [each for each in _scalars(step.task.arguments) if written in each]
+        if len(scalars) != 1 or _keeps_the_name(step, read):
+            return None
+        edits.append(ReplaceText(scalars[0].at, written, written + ".{{ inventory_hostname }}"))
+    return Fix("give the staged path the host's name", tuple(edits), safe=False)
+
+
+def _scalars(arguments: dict[Any, Any]) -> list[Text]:
+    values = (
+        v for value in arguments.values() for v in (value if isinstance(value, list) else [value])
+    )
+    return [value for value in values if isinstance(value, Text)]
+
+
+def _keeps_the_name(step: Step, read: Read) -> bool:
+    """Moved into a folder, the file would arrive under its new name."""
+    writes = any(isinstance(e, Write) and e.path != read.path for e in step.outcome.effects)
+    return writes and any(
+        each.rstrip("'\" ").endswith("/") for each in _scalars(step.task.arguments)
+    )
+
+
+RULE = Rule(
+    ID,
+    "A file is staged, then moved or read, and hosts get in each other's way",
+    """
+    Every host finishes a task before any starts the next. Hosts that share a machine, through a
+    local connection, one `ansible_host` or `delegate_to`, therefore overwrite one staged file. The
+    first to move it takes it from the rest, and gets the content of whoever wrote last.
+    `throttle: 1` does not help; `serial: 1` does.
+
+    It is also an error to write a temporary file on one machine and use it on another, through
+    `run_once`, `delegate_to`, a missing `remote_src` or another play. A fixed staging path in a
+    play of many hosts is a warning when no inventory shows their machines.
+    """,
+    bad="""
+    -- hosts.ini --
+    [stores]
+    store[1:3] ansible_connection=local
+    -- site.yml --
+    - hosts: stores
+      tasks:
+        - copy: content={{ inventory_hostname }} dest=/tmp/store.conf
+        - command: mv /tmp/store.conf ~/{{ inventory_hostname }}.conf
+    """,
+    good="""
+    -- hosts.ini --
+    [stores]
+    store[1:3] ansible_connection=local
+    -- site.yml --
+    - hosts: stores
+      tasks:
+        - copy: content={{ inventory_hostname }} dest=~/{{ inventory_hostname }}.conf
+    """,
+    check=check,
+    messages=(
+        Message(r"\b(?:mv|cp|install): cannot stat"),
+        Message(r"(?:Source|Could not find or access) '?(?:/var)?/tmp/"),
+    ),
+    fixable=True,
+)

@@ -1,0 +1,93 @@
+from collections.abc import Iterator
+
+from lintrules.rules.finding import Finding
+from lintrules.rules.near_miss import near_misses, suggestion
+from lintrules.rules.reporting import occurrences
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.trace import Trace
+from lintrules.values.faults import Kind
+
+ID = "undefined-group"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    for found in occurrences(trace, Kind.NO_GROUP, Kind.EMPTY_GROUP):
+        fault, group = found.fault, found.fault.subject
+        absent = fault.kind is Kind.NO_GROUP
+        near = near_misses(group, fault.options)
+        # Whoever turns a switch on supplies its groups.
+        if (found.step.side or found.step.host.invented) and not near:
+            continue
+        assumed = (
+            ["this playbook is run with the inventory that was found"]
+            if trace.inventory_guessed
+            else []
+        )
+        message = (
+            f"the inventory has no group '{group}'"
+            if absent
+            else f"the group '{group}' has no first host: it is empty"
+        )
+        if fault.detail:
+            message += ", and `when` does not protect `delegate_to`"
+        yield found.report(
+            ID,
+            message,
+            curable=True,
+            assumptions=assumed,
+            ansible_says=f"object of type 'dict' has no attribute '{group}'"
+            if absent
+            else "list object has no element 0",
+            help=suggestion(
+                near,
+                f"guard it with `groups.get('{group}')`, or add the group's hosts to the inventory",
+            ),
+        )
+    for found in occurrences(trace, Kind.NO_HOSTS):
+        name = found.fault.subject
+        yield found.report(
+            ID,
+            f"no host or group is called '{name}', so this play is skipped",
+            hazard=True,
+            ansible_says=f"Could not match supplied host pattern, ignoring: {name}",
+            help=suggestion(list(found.fault.options), ""),
+        )
+
+
+RULE = Rule(
+    ID,
+    "A group that the inventory lacks, or the first host of an empty one, is read",
+    """
+    `groups['x']` is undefined when no inventory declares `x`, even in `groups['x'] | length > 0`,
+    and `groups['x'][0]` is undefined when `x` is empty. `groups.get`, `default` and a test with
+    `in groups` are guards; nothing guards `delegate_to`. Groups made by `group_by` and `add_host`
+    count, and with a dynamic inventory any group may exist.
+
+    It is an error with an inventory that you named or configured, and a warning with one that was
+    only recognised. A `hosts:` pattern that nearly names a group is a warning.
+    """,
+    bad="""
+    -- hosts.ini --
+    [web]
+    web1
+    -- site.yml --
+    - hosts: web
+      tasks:
+        - debug: msg="caches {{ groups['cache'] | join(',') }}"
+    """,
+    good="""
+    -- hosts.ini --
+    [web]
+    web1
+    -- site.yml --
+    - hosts: web
+      tasks:
+        - debug: msg="caches {{ groups.get('cache', []) | join(',') }}"
+    """,
+    check=check,
+    messages=(
+        Message(
+            r"has no element 0|No first item, sequence was empty|groups[.\[].*has no attribute"
+        ),
+    ),
+)

@@ -1,0 +1,154 @@
+from collections.abc import Iterator
+
+from lintrules.rules.edits import Fix, ReplaceText
+from lintrules.rules.finding import Finding, Related
+from lintrules.rules.near_miss import near_misses, suggestion
+from lintrules.rules.reporting import Occurrence, occurrences
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.trace import Trace
+from lintrules.values.definitions import Definition, Source
+from lintrules.values.faults import Kind
+
+ID = "undefined-variable"
+_OF_A_HOST = (Source.INVENTORY, Source.FACT, Source.REGISTERED, Source.INCLUDED)
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    expected = trace.declared_inputs | trace.session.evaluator.tested_names
+    for found in occurrences(trace, Kind.UNDEFINED, Kind.NO_HOST_VARIABLE):
+        name = found.fault.subject
+        if name == "item":
+            continue
+        if name not in expected and (definition := trace.defined.get(name)):
+            report = _out_of_reach(found, definition)
+        elif name == "ansible_host" and not found.step.side:
+            report = _out_of_reach(found, None)
+        else:
+            report = None if name in expected else _misspelt(found)
+            if report is None and not found.step.side and not trace.lone_role:
+                trace.inputs.add(name)
+        if report:
+            yield report
+    for found in occurrences(trace, Kind.NO_KEY):
+        if not found.step.side and not found.is_undecided and not trace.lone_role:
+            yield _missing_key(found)
+
+
+def _assumptions(trace: Trace) -> list[str]:
+    return ["no vars plugin defines it"] if trace.project.plugins.has_vars_plugin else []
+
+
+def _out_of_reach(found: Occurrence, definition: Definition | None) -> Finding | None:
+    fault, step, name = found.fault, found.step, found.fault.subject
+    of_a_host = definition is None or definition.source in _OF_A_HOST
+    # Whoever turns a switch on supplies its variables, and an invented host may be in any group.
+    if (step.side or step.host.invented or found.is_undecided) and of_a_host or step.side:
+        return None
+    if fault.kind is Kind.NO_HOST_VARIABLE:
+        if step.host.invented and (definition is None or definition.source is not Source.DEFAULTS):
+            return None
+        message = f"hostvars has no '{name}' for {fault.detail if not step.host.invented else 'this host'}"
+        help = "define it in the inventory; hostvars holds no variables of plays or roles"
+    else:
+        message = f"'{name}' is undefined here, though this run defines it elsewhere"
+        help = "define it where this task sees it, or give it a `default`"
+    assumed = _assumptions(found.trace)
+    if step.host.invented:
+        assumed.append("no inventory defines it")
+    return found.report(
+        ID,
+        message,
+        label="undefined",
+        curable=True,
+        assumptions=assumed,
+        related=[Related(definition.at, f"defined only here, by {definition.source.value}")]
+        if definition
+        else [],
+        ansible_says=f"'{name}' is undefined",
+        help=help,
+    )
+
+
+def _misspelt(found: Occurrence) -> Finding | None:
+    trace, fault, name = found.trace, found.fault, found.fault.subject
+    vocabulary, cache = trace.session.vocabulary, trace.session.cache
+    if ("near", name) not in cache:
+        near = [fault.detail] if "-" in name else near_misses(name, trace.defined)
+        longer = [each for each in trace.defined if each.rpartition("_")[0] == name]
+        if not near and len(longer) == 1 and "_" in name and vocabulary.occurrences(longer[0]) == 1:
+            near = longer
+        cache["near", name] = [] if near and vocabulary.defines(name) and "-" not in name else near
+    near = [each for each in cache["near", name] if each in trace.defined]
+    if not near:
+        return None
+    return found.report(
+        ID,
+        f"'{name}' is defined nowhere, but '{near[0]}' is",
+        label="undefined",
+        hazard=True,
+        related=[Related(trace.defined[near[0]].at, "the name that is defined")],
+        ansible_says=f"'{name.partition('-')[0]}' is undefined",
+        help=f"did you mean '{near[0]}'? If it is supplied at run time, declare it in the settings",
+        fix=Fix(f"read {near[0]}", (ReplaceText(fault.at, name, near[0]),), safe=False)
+        if len(near) == 1
+        else None,
+    )
+
+
+def _missing_key(found: Occurrence) -> Finding:
+    fault = found.fault
+    near = near_misses(fault.subject, fault.options)
+    return found.report(
+        ID,
+        f"{repr(fault.detail) if fault.detail else 'this mapping'} has no key '{fault.subject}'",
+        label="undefined",
+        cause="this value wins, and lacks the key",
+        curable=True,
+        assumptions=_assumptions(found.trace),
+        ansible_says=f"object of type 'dict' has no attribute '{fault.subject}'",
+        help=suggestion(
+            near,
+            "add the key, or give it a `default`; a stronger mapping replaces a weaker one whole",
+        ),
+    )
+
+
+RULE = Rule(
+    ID,
+    "No definition reaches the place where a variable is read",
+    """
+    It is an error when this run loads a definition for another host, role or play but none for
+    this read, or when a known mapping or another host's `hostvars` lacks the key. It is a warning
+    when the name is defined nowhere but nearly matches one that is.
+
+    A name that is defined nowhere and resembles nothing is taken for an input, from `-e`, a vault
+    or a caller; so is one in `argument_specs`, or one that the project asserts or tests to be
+    defined. The summary lists inputs once. After an encrypted file or an absent role, any name may
+    be defined, and none is reported.
+    """,
+    bad="""
+    -- hosts.ini --
+    [web]
+    web1
+    [db]
+    db1 db_port=5433
+    -- site.yml --
+    - hosts: web
+      tasks:
+        - debug: msg="port {{ db_port }}"
+    """,
+    good="""
+    -- hosts.ini --
+    [web]
+    web1
+    [db]
+    db1 db_port=5433
+    -- site.yml --
+    - hosts: web
+      tasks:
+        - debug: msg="port {{ hostvars['db1'].db_port }}"
+    """,
+    check=check,
+    messages=(Message(r"is undefined|has no attribute|undefined variable", weak=True),),
+    fixable=True,
+)

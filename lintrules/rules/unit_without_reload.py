@@ -1,0 +1,115 @@
+from collections.abc import Iterator
+
+from lintrules.effects.kinds import DaemonReload, Install
+from lintrules.rules.edits import AddTask, Fix, SetArgument
+from lintrules.rules.finding import Finding
+from lintrules.rules.reporting import doubts, finding, note
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.services import Services, Started
+from lintrules.run.trace import Step, Trace
+
+ID = "unit-without-reload"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    reloads = [step for step, _ in trace.effects(DaemonReload)]
+    for started in trace.model(Services).starts:
+        if started.effect.container or not started.units:
+            continue
+        step, written = (
+            started.step,
+            max((each for each, _ in started.units), key=lambda s: s.index),
+        )
+        here = [each for each in reloads if each.host is step.host and each.index > written.index]
+        # A package's scripts reload systemd too.
+        installs = (
+            each
+            for each, _ in trace.effects(Install)
+            if each.host is step.host and each.index > written.index
+        )
+        if any(each.index <= step.index for each in (*here, *installs)):
+            continue
+        late = next((each for each in here if written in each.notified_by), None)
+        # systemd reads a new unit when it is first started, so a start matters only if a reload was meant.
+        if started.effect.action == "restart" or late:
+            yield _finding(trace, started, written, late)
+
+
+def _finding(trace: Trace, started: Started, written: Step, late: Step | None) -> Finding:
+    step = started.step
+    return finding(
+        ID,
+        step,
+        step.task.module_at,
+        f"{started.label} is {started.effect.action}ed before systemd has reloaded its changed unit",
+        label="uses the unit that systemd read earlier",
+        hazard=True,
+        assumptions=doubts(trace, step, written),
+        related=[
+            note(written, "the unit is written here", "dest"),
+            note(late, "the reload comes too late") if late else None,
+        ],
+        ansible_says="Warning: The unit file ... changed on disk. Run 'systemctl daemon-reload'",
+        help="use `systemd_service` with `daemon_reload: true`",
+        fix=_fix(step),
+    )
+
+
+def _fix(step: Step) -> Fix | None:
+    task = step.task
+    if task.module in ("systemd", "systemd_service"):
+        return Fix(
+            "reload systemd first",
+            (SetArgument(task.at, task.module_key, "daemon_reload", True),),
+            safe=False,
+        )
+    keywords: list[tuple[str, str | bool | tuple[str, ...]]] = []
+    if task in step.play.handlers:
+        topics = task.written.get("listen")
+        if "{{" in task.name or isinstance(topics, list):
+            return None
+        keywords.append(("listen", (task.name, str(topics)) if topics else task.name))
+    if task.written.get("become") is True:
+        keywords.append(("become", True))
+    name = f"Reload systemd before: {task.name}".replace(":", "")
+    reload = AddTask(
+        task.at, name, "systemd", (("daemon_reload", True),), tuple(keywords), before=True
+    )
+    return (
+        None
+        if "when" in task.written or task.loop
+        else Fix("reload systemd first", (reload,), safe=False)
+    )
+
+
+RULE = Rule(
+    ID,
+    "A unit file is written, and its service restarted before systemd reloads",
+    """
+    systemd keeps the unit that it has loaded until `daemon-reload`. A restart before that succeeds,
+    and runs the old command line. Handlers run in the order of definition, so a reload handler must
+    be defined before the restart. A plain start counts when the reload that the write notified is
+    still pending. Always a warning.
+    """,
+    bad="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - copy:
+            content: "[Service]\\nExecStart=/usr/bin/sweep --all\\n"
+            dest: /etc/systemd/system/sweep.service
+        - systemd_service: name=sweep state=restarted
+    """,
+    good="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - copy:
+            content: "[Service]\\nExecStart=/usr/bin/sweep --all\\n"
+            dest: /etc/systemd/system/sweep.service
+        - systemd_service: name=sweep state=restarted daemon_reload=true
+    """,
+    check=check,
+    messages=(Message(r"changed on disk|Run 'systemctl daemon-reload'"),),
+    fixable=True,
+)

@@ -1,0 +1,67 @@
+from collections.abc import Iterator
+
+from lintrules.rules.edits import Fix, ReplaceText
+from lintrules.rules.finding import Finding
+from lintrules.rules.near_miss import near_misses, suggestion
+from lintrules.rules.reporting import occurrences
+from lintrules.rules.rule import Message, Rule
+from lintrules.run.trace import Trace
+from lintrules.values.faults import Kind
+
+ID = "unknown-handler"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    tolerant = not trace.project.config.flag("error_on_missing_handler", default=True)
+    for found in occurrences(trace, Kind.NO_HANDLER):
+        name = found.fault.subject
+        near = near_misses(name, found.fault.options)
+        # A role's caller may bring the handler.
+        if trace.lone_role and not near:
+            continue
+        edit = ReplaceText(found.fault.at, name, near[0]) if len(near) == 1 else None
+        yield found.report(
+            ID,
+            f"no handler that is visible here answers to '{name}'",
+            hazard=tolerant or trace.lone_role,
+            ansible_says=f"The requested handler '{name}' was not found",
+            help=suggestion(
+                near, "define the handler in this play, or bring in its role before this task"
+            ),
+            fix=Fix(f"notify '{near[0]}'", (edit,), safe=False) if edit else None,
+        )
+
+
+RULE = Rule(
+    ID,
+    "A task notifies a handler that is not there",
+    """
+    The run fails only when the task changes something, which may be months later, and
+    `ignore_errors` does not help. Names are case-sensitive. A play sees its own handlers, those of
+    the roles that it lists or imports, and those of an included role once that has been included;
+    it never sees another play's. While a role of the play is absent, nothing is reported.
+    """,
+    bad="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - command: make -C /srv/site
+          notify: Reload site
+      handlers:
+        - name: reload site
+          service: name=site state=reloaded
+    """,
+    good="""
+    -- site.yml --
+    - hosts: all
+      tasks:
+        - command: make -C /srv/site
+          notify: reload site
+      handlers:
+        - name: reload site
+          service: name=site state=reloaded
+    """,
+    check=check,
+    messages=(Message(r"requested handler .* was not found|change handler .* is not defined"),),
+    fixable=True,
+)

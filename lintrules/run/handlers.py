@@ -1,0 +1,181 @@
+"""A play's handlers: who answers a notification, and what a flush runs."""
+
+import re
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from lintrules import limits
+from lintrules.project.roles import Role
+from lintrules.project.tasks import Task
+from lintrules.run import includes, sides
+from lintrules.run.context import Context, Side
+from lintrules.run.trace import Step
+from lintrules.syntax.jinja import is_template
+from lintrules.syntax.yaml_tree import as_list, position_of
+from lintrules.values.faults import Fault, Kind
+from lintrules.values.hosts import Host
+from lintrules.values.unknown import CHANGED, HOLE, NO_CLAIMS, Claims, has_holes, to_text
+
+if TYPE_CHECKING:
+    from lintrules.run.walk import Walk
+
+
+@dataclass(eq=False)
+class Handler:
+    task: Task
+    context: Context
+    # Its `listen` topics, and the names of the blocks and imports around it.
+    topics: tuple[str, ...]
+    pending: dict[Side | None, dict[Host, list[tuple[Step, Claims]]]] = field(default_factory=dict)
+
+
+def _could_equal(one: str, other: str) -> bool:
+    if not has_holes(one):
+        return one == other if not has_holes(other) else _could_equal(other, one)
+    parts = HOLE.split(one)[::2]
+    if has_holes(other):
+        return other.startswith(parts[0]) or parts[0].startswith(HOLE.split(other)[0])
+    return len(parts) > 4 or bool(re.fullmatch(".*".join(map(re.escape, parts)), other))
+
+
+class Handlers:
+    def __init__(self, walk: "Walk") -> None:
+        self.walk = walk
+        self.all: dict[Task, Handler] = {}
+        # Some could not be loaded, so any name may have an answer.
+        self.incomplete = False
+        self.running_for: dict[Host, tuple[Step, ...]] = {}
+        self._answers: dict[Any, list[Handler]] = {}
+        self._roles: dict[Any, Any] = {}
+        self._flushing = False
+
+    def add_role(self, role: Role, name: str, context: Context) -> None:
+        if self._roles.get((role, name)) != (context.frame, context.keywords):
+            self._roles[role, name] = context.frame, context.keywords
+            if path := role.entry_file("handlers", name):
+                # A handler that is notified has passed the conditions of its role.
+                self._add_file(
+                    path, context._replace(keywords=context.keywords.unconditional()), ()
+                )
+
+    def _add_file(self, path: str, context: Context, topics: tuple[str, ...]) -> None:
+        self.walk.trace.files.add(path)
+        tasks = self.walk.project.tasks(path)
+        if tasks is None or path in context.files or len(context.files) > limits.INCLUDE_DEPTH:
+            self.incomplete |= tasks is None
+        else:
+            self.add(tasks, context._replace(files=(*context.files, path)), topics)
+
+    def add(self, tasks: list[Task], context: Context, topics: tuple[str, ...] = ()) -> None:
+        walk = self.walk
+        for task in tasks:
+            walk.spend(task)
+            own = (*topics, *map(to_text, as_list(task.written.get("listen"))))
+            imports = task.module in ("import_tasks", "include") and includes.is_static(task)
+            if not (task.is_block or imports):
+                if task in self.all:
+                    self.all[task].context = context
+                else:
+                    self.all[task] = Handler(task, context, own)
+                    self._answers.clear()
+                continue
+            inner = walk.with_vars(walk.inherit(context, task.written), task.written.get("vars"))
+            for section in task.sections.values():
+                self.add(section, inner, (*own, task.name))
+            if imports:
+                walk.session.reached.add(task)
+                name = includes.file_name(task.arguments)
+                paths = includes.candidates_for(to_text(name), task, context)
+                if path := next(filter(walk.project.disk.is_file, paths), None):
+                    self._add_file(path, inner, (*own, task.name))
+                else:
+                    self.incomplete = True
+
+    def _name(self, handler: Handler, host: Host) -> str:
+        name = handler.task.name
+        if is_template(name):
+            evaluator = self.walk.evaluator
+            found = self.walk.evaluate(host, handler.context.frame, lambda: evaluator.value(name))
+            return to_text(found.value)
+        return name
+
+    def _answering(self, name: str, step: Step) -> list[Handler]:
+        key = (name, step.host, step.context.role if has_holes(name) else None)
+        if key not in self._answers:
+            by_name, listeners = [], []
+            for handler in self.all.values():
+                if has_holes(name) and step.context.role not in (None, handler.context.role):
+                    continue
+                role = handler.context.role
+                plain = name.partition(" : ")[2] if role and f"{role.name} : " in name else name
+                if _could_equal(plain, self._name(handler, step.host)) or name == handler.task.name:
+                    by_name.append(handler)
+                if any(_could_equal(name, topic) for topic in handler.topics):
+                    listeners.append(handler)
+            # Of handlers with one name, only the last one loaded runs.
+            self._answers[key] = [*(by_name if has_holes(name) else by_name[-1:]), *listeners]
+        return self._answers[key]
+
+    def notify(self, step: Step, hosts: list[Host]) -> None:
+        for name in step.outcome.notifies:
+            handlers = self._answering(name, step)
+            if not handlers and not self.incomplete and not has_holes(name) and name:
+                names = [
+                    each
+                    for h in self.all.values()
+                    for each in (self._name(h, step.host), *h.topics)
+                ]
+                fault = Fault(
+                    Kind.NO_HANDLER,
+                    str(name),
+                    position_of(name, step.task.at),
+                    options=tuple(names),
+                )
+                self.walk.add_faults(step.task, step.context, {step.host: step.claims}, fault)
+            claims = step.claims | ({(f"notifies {name}", True)} if has_holes(name) else NO_CLAIMS)
+            for handler in handlers:
+                for host in hosts:
+                    handler.pending.setdefault(step.side, {}).setdefault(host, []).append(
+                        (step, claims)
+                    )
+
+    def flush(self, hosts: list[Host]) -> None:
+        if self._flushing:
+            return
+        self._flushing, current = True, self.walk.side
+        for handler in list(self.all.values()):
+            if not handler.pending:
+                continue
+            done = self._run(handler, current, hosts)
+            for side in [each for each in handler.pending if each and each is not current]:
+                # What a finished side walk notified runs here, under its assumptions.
+                if current is None or current in side.chain():
+                    if done:
+                        del handler.pending[side]
+                        continue
+                    with sides.aside(self.walk, side):
+                        done = self._run(handler, side, hosts)
+        self._flushing = False
+
+    def _run(self, handler: Handler, side: Side | None, hosts: list[Host]) -> bool:
+        pending = handler.pending.get(side, {})
+        notices = {host: pending.pop(host) for host in hosts if host in pending}
+        if not pending:
+            handler.pending.pop(side, None)
+        if notices:
+            walkers = {
+                host: _common([claims for _, claims in found]) for host, found in notices.items()
+            }
+            self.running_for = {
+                host: tuple(step for step, _ in found) for host, found in notices.items()
+            }
+            self.walk.tasks([handler.task], handler.context._replace(off=None), walkers)
+            self.running_for = {}
+        return bool(notices)
+
+
+def _common(options: list[Claims]) -> Claims:
+    """What holds whichever of the notifying steps ran."""
+    certain = [claims for claims in options if all(k.startswith(CHANGED) for k, _ in claims)]
+    shared = options[0].intersection(*options[1:])
+    return shared if shared or certain else frozenset({("any of its notifiers ran", True)})

@@ -1,0 +1,207 @@
+"""Evaluates a task for a host: its loop, its conditions, and what each item does."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from lintrules import limits
+from lintrules.project.tasks import FREE_FORM, Task
+from lintrules.run import actions
+from lintrules.run.context import Keywords
+from lintrules.run.session import Session
+from lintrules.run.trace import Outcome
+from lintrules.syntax.jinja import is_template
+from lintrules.syntax.yaml_tree import located, position_of
+from lintrules.values import access, lookups
+from lintrules.values.binding import Bound
+from lintrules.values.collection_filters import could_be_a_list
+from lintrules.values.definitions import Definition, Source
+from lintrules.values.evaluator import Evaluator
+from lintrules.values.faults import UNDEFINED_KINDS, Fault, under
+from lintrules.values.filters import to_bool
+from lintrules.values.hosts import Host
+from lintrules.values.objects import Result
+from lintrules.values.secrets import could_be_secret, is_secret_name
+from lintrules.values.unknown import Unknown, contradictory, named
+
+_FILE_KINDS = {"template": "templates", "include_vars": "vars", "include_tasks": "tasks"}
+_FILE_KINDS["include"] = "tasks"
+
+
+@dataclass(eq=False)
+class Plan:
+    outcomes: list[Outcome] = field(default_factory=list)
+    once: bool = False
+    # The loop's items are all there.
+    complete: bool = True
+    result: Result | None = None
+    # When no item runs: the condition that stopped the first.
+    skipped_by: Any = None
+    past_limit: bool = False
+
+
+def plan_for(session: Session, task: Task, keywords: Keywords, host: Host) -> Plan:
+    evaluator = session.evaluator
+    entry = evaluator.memo.find((task, keywords), host.view) or evaluator.run(
+        host.view, (task, keywords), lambda: _Planner(session, task, keywords).plan()
+    )
+    plan: Plan = entry.value or Plan(past_limit=True)
+    return plan
+
+
+def loop_definitions(
+    evaluator: Evaluator, task: Task, item: Definition, index: int
+) -> list[Definition]:
+    fixed = evaluator.definitions.fixed
+    found = [item, fixed("ansible_loop_var", task.loop_variable)]
+    control = task.written.get("loop_control")
+    if isinstance(control, dict) and isinstance(name := control.get("index_var"), str):
+        known = not isinstance(item.value, Unknown)
+        found.append(fixed(str(name), index if known else named(name), Source.LOOP))
+    return found
+
+
+class _Planner:
+    def __init__(self, session: Session, task: Task, keywords: Keywords) -> None:
+        self.session = session
+        self.evaluator = session.evaluator
+        self.task = task
+        self.keywords = keywords
+        self.no_log = False
+
+    def plan(self) -> Plan:
+        evaluator, task = self.evaluator, self.task
+        plan = Plan()
+        if "run_once" in self.keywords.values:
+            plan.once = to_bool(evaluator.value(self.keywords.values["run_once"], task.at)) is True
+        if "no_log" in self.keywords.values:
+            self.no_log = (
+                to_bool(evaluator.value(self.keywords.values["no_log"], task.at)) is not False
+            )
+            self.session.no_log_tasks.update([task] if self.no_log else ())
+        with Bound(evaluator) as bound:
+            if task.module in _FILE_KINDS:
+                bound.bind(evaluator.definitions.fixed("!file_kind", _FILE_KINDS[task.module]))
+            if task.loop:
+                self._loop(plan, bound)
+            else:
+                plan.outcomes.append(self._outcome(None, bound))
+        if plan.outcomes and all(outcome.skipped for outcome in plan.outcomes):
+            plan.skipped_by = plan.outcomes[0].skipped_by
+        if task.register:
+            plan.result = self._result(plan)
+        evaluator.faults.clear()
+        return plan
+
+    def _loop(self, plan: Plan, bound: Bound) -> None:
+        evaluator, task = self.evaluator, self.task
+        evaluator.faults.clear()
+        items, plan.complete = self._items()
+        faults = list(evaluator.faults)
+        name = task.loop_variable
+        outer = evaluator.definition(name)
+        outer = outer if outer and outer.source is Source.LOOP else None
+        for index, value in enumerate(items):
+            evaluator.faults.clear()
+            value = evaluator.opened(value)
+            faults += evaluator.faults
+            item = evaluator.definitions.fixed(name, value, Source.LOOP, task.at, hides=outer)
+            for definition in loop_definitions(evaluator, task, item, index):
+                bound.bind(definition)
+            plan.outcomes.append(self._outcome(item, bound))
+        if faults:
+            plan.outcomes.insert(0, self._loop_faults(faults, plan.outcomes))
+
+    def _loop_faults(self, faults: list[Fault], outcomes: list[Outcome]) -> Outcome:
+        """The loop is evaluated first, but a false `when` excuses what is undefined in it."""
+        running = [outcome.claims for outcome in outcomes if not outcome.skipped]
+        undefined = [fault for fault in faults if fault.kind in UNDEFINED_KINDS]
+        faults = [fault for fault in faults if fault.kind not in UNDEFINED_KINDS]
+        if running:
+            faults += under(undefined, running[0])
+        outcome = Outcome(skipped=True, skipped_by=outcomes[0].skipped_by if outcomes else None)
+        outcome.record(faults)
+        return outcome
+
+    def _items(self) -> tuple[list[Any], bool]:
+        evaluator = self.evaluator
+        assert self.task.loop
+        lookup, written = self.task.loop
+        if lookup and isinstance(written, str) and not is_template(written):
+            # Before Ansible 2.2, a bare name here meant the variable.
+            if evaluator.definition(written.split(".")[0].split("|")[0].split("[")[0].strip()):
+                written = located("{{ " + written + " }}", position_of(written, self.task.at))
+        value = evaluator.value(written, self.task.at)
+        if lookup and not isinstance(value, Unknown):
+            terms = value if isinstance(value, list) else [value]
+            value = lookups.run(evaluator, lookup, terms, {})
+            if lookup == "first_found":
+                evaluator.faults[:] = [f for f in evaluator.faults if f.kind not in UNDEFINED_KINDS]
+        if not isinstance(value, list | Unknown):
+            value = named("loop")
+        items, complete = access.items_of(evaluator, value)
+        complete = complete and not (
+            lookup in ("items", "flattened") and any(map(could_be_a_list, items))
+        )
+        if len(items) > limits.LOOP_ITEMS:
+            return [*items[: limits.LOOP_ITEMS], named("item")], False
+        return items, complete
+
+    def _outcome(self, item: Definition | None, bound: Bound) -> Outcome:
+        evaluator, task = self.evaluator, self.task
+        evaluator.faults.clear()
+        outer_reads, evaluator.reads = evaluator.reads, set()
+        outcome = Outcome(item)
+        false, claims = evaluator.conditions(self.keywords.when, task.at)
+        if "never" in self.keywords.values:
+            claims |= {("tagged never", True)}
+        outcome.claims = claims
+        faults = list(evaluator.faults)
+        if false is not None or contradictory(claims):
+            outcome.skipped, outcome.skipped_by = True, false
+            faults += actions.delegate_faults(evaluator, task, self.keywords)
+        else:
+            evaluator.faults.clear()
+            actions.act(self.session, task, self.keywords, outcome, bound)
+            faults += under(evaluator.faults, claims)
+            if task.module == "set_fact" and item:
+                self._carry_facts(outcome, bound)
+        outcome.no_log = self.no_log
+        outcome.record(faults)
+        outcome.reads = frozenset(evaluator.reads)
+        evaluator.reads |= outer_reads
+        return outcome
+
+    def _carry_facts(self, outcome: Outcome, bound: Bound) -> None:
+        """Each item sees the facts that the items before it set."""
+        assert outcome.item
+        unsure = outcome.claims or isinstance(outcome.item.value, Unknown)
+        for name, value in outcome.arguments.items():
+            if isinstance(name, str) and name != FREE_FORM:
+                if unsure or (is_secret_name(name) and could_be_secret(value)):
+                    value = outcome.arguments[name] = named(name, per_host=True)
+                bound.bind(self.evaluator.definitions.fixed(name, value, Source.FACT))
+
+    def _result(self, plan: Plan) -> Result:
+        registration = self.session.registration(self.task)
+
+        def result_of(outcome: Outcome, index: int = 0) -> Result:
+            result = Result(registration, per_host=not plan.once, index=index)
+            result.skipped, result.needs = outcome.skipped, outcome.claims
+            result.switched_off = outcome.skipped
+            if outcome.item:
+                result.known = {outcome.item.name: outcome.item.value}
+            return result
+
+        if not self.task.loop:
+            outcome = plan.outcomes[0]
+            key = (self.task, plan.once, outcome.skipped, outcome.claims)
+            shared: Result = self.session.cache.setdefault(key, result_of(outcome))
+            return shared
+        items = [outcome for outcome in plan.outcomes if outcome.item]
+        result = Result(registration, per_host=not plan.once)
+        result.looped = True
+        results = [result_of(outcome, index) for index, outcome in enumerate(items, 1)]
+        result.known = {"results": results if plan.complete else result.part("results")}
+        if plan.complete and all(outcome.skipped for outcome in items):
+            result.skipped = result.switched_off = True
+        return result

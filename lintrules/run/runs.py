@@ -1,0 +1,133 @@
+"""From a playbook or a lone role to its traces: one, or one for each value of an unknown name."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lintrules import limits
+from lintrules.project.playbooks import Play
+from lintrules.project.roles import Role
+from lintrules.run import includes
+from lintrules.run.plays import Imported, walk_play, walk_playbook
+from lintrules.run.session import Session
+from lintrules.run.trace import Alternative, Trace
+from lintrules.run.walk import Walk, WalkTooLong
+from lintrules.syntax.position import Position
+from lintrules.syntax.yaml_tree import Mapping
+from lintrules.values.definitions import Source
+from lintrules.values.fleet import Fleet
+
+
+@dataclass(frozen=True)
+class Run:
+    # A playbook, or the folder of a role that no playbook uses.
+    path: str
+    inventories: tuple[str, ...] = ()
+    extra_vars: tuple[str, ...] = ()
+    inventory_guessed: bool = False
+
+
+def _begin(session: Session, run: Run, folder: str) -> Walk:
+    environment = session.environment(run.inventories, folder)
+    extra, hidden = session.extra_variables(run.extra_vars)
+    trace = Trace(session, Fleet(environment, extra, session.settings), run.path)
+    trace.inventory_guessed = run.inventory_guessed
+    walk = Walk(trace)
+    for host in trace.fleet.hosts.values():
+        host.incomplete = hidden
+        walk.note_definitions(host.inventory)
+    return walk
+
+
+def _finish(walk: Walk) -> Trace:
+    trace, environment = walk.trace, walk.fleet.environment
+    trace.files |= environment.files | set(filter(None, [walk.project.config.path]))
+    trace.folders.update(environment.variable_folders())
+    return trace
+
+
+def _walk(session: Session, run: Run, alternative: Alternative | None) -> Walk:
+    walk = _begin(session, run, os.path.dirname(run.path))
+    walk.trace.alternative = alternative
+    if alternative:
+        definition = session.definitions.fixed(alternative.name, alternative.value, Source.EXTRA)
+        walk.fleet.bind(alternative.name, definition)
+    else:
+        walk.include_sites = {}
+    try:
+        walk_playbook(walk, run.path, Imported(session.no_keywords))
+    except WalkTooLong as stop:
+        walk.give_up(
+            stop.args[0], f"the run is longer than the limit of {limits.WALK_TASKS:,} tasks", {}
+        )
+    return walk
+
+
+def imported_playbooks(session: Session, path: str) -> list[str]:
+    """Those that the playbook imports by a plain name."""
+    names = (
+        str(play.imports).split(" ")[0] for play in session.project.plays(path) if play.imports
+    )
+    return [os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in names]
+
+
+def playbook_traces(session: Session, run: Run) -> Iterator[Trace]:
+    first = _walk(session, run, None)
+    if not first.include_sites:
+        yield _finish(first)
+        return
+    name, sites = max(first.include_sites.items(), key=lambda pair: len(pair[1]))
+    first.trace.choosing = name
+    yield _finish(first)
+    having = Counter(value for values in sites.values() for value in values)
+    entries, parts = [], []
+    for value, count in sorted(having.items()):
+        paths = [values[value] for values in sites.values() if value in values]
+        included = sum(includes.is_included_by_sibling(first, path) for path in paths)
+        if 2 * count >= len(sites):
+            (parts if 2 * included > count else entries).append((value, count, paths))
+    for value, count, paths in entries + parts:
+        # A file that its siblings include is a value too, if they have left some of it unseen.
+        tasks = (task for path in paths for task in session.project.tasks(path) or ())
+        if (value, count, paths) in entries or any(task not in session.reached for task in tasks):
+            likely = (value, count, paths) in entries and count >= 0.75 * len(sites)
+            yield _finish(_walk(session, run, Alternative(name, value, likely)))
+
+
+def role_traces(session: Session, role: Role, run: Run) -> Iterator[Trace]:
+    """Walk a role as a play of its own, from each task file that nothing has reached."""
+    folder = f"{role.path}/tasks"
+    names = [
+        name for name in session.project.disk.entries(folder) if name.endswith((".yml", ".yaml"))
+    ]
+    main = role.entry_file("tasks")
+    for path in filter(None, [main, *(f"{folder}/{name}" for name in names)]):
+        tasks = session.project.tasks(path)
+        if not tasks or any(task in session.reached for task in tasks):
+            continue
+        walk = _begin(session, run, role.path)
+        if path != main and includes.is_included_by_sibling(walk, path):
+            continue
+        walk.trace.lone_role = True
+        # Its caller may supply anything: variables, facts, handlers and privileges.
+        walk.fleet.invented.incomplete = True
+        try:
+            walk_play(walk, _play_for(role, path), role.path, Imported(session.no_keywords))
+        except WalkTooLong as stop:
+            walk.give_up(
+                stop.args[0],
+                f"the role is longer than the limit of {limits.WALK_TASKS:,} tasks",
+                {},
+            )
+        yield _finish(walk)
+
+
+def _play_for(role: Role, path: str) -> Play:
+    def mapping(**entries: object) -> Mapping:
+        made = Mapping(entries)
+        made.at, made.last_line = Position(path), 1
+        return made
+
+    include = mapping(import_role=mapping(name=role.path, tasks_from=os.path.basename(path)))
+    return Play(mapping(hosts="all", name=f"role {role.name}", tasks=[include]))

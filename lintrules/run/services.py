@@ -1,0 +1,219 @@
+"""The services that a run starts: their ports, their units, and what waits for them."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from lintrules.effects.kinds import Call, Install, Service, Wait, Write
+from lintrules.effects.ports import listening_ports
+from lintrules.effects.tables import ServiceFacts, plain_name
+from lintrules.run.files import Event
+from lintrules.run.trace import Step, Trace
+from lintrules.syntax.ini import parse_ini
+from lintrules.values.unknown import has_holes, known_parts, show
+
+# A client that tries again for this many seconds is a wait.
+PATIENT = 30
+_UNIT = re.compile(r"/systemd/(?:system|user)/([^/]+?)(\.d/[^/]+)?$")
+_PORT_VARIABLE = re.compile(r"(\w+?)_+(?:(?:api|https?|listen|client|server|bind|web)_)?port")
+_SERVING = frozenset(
+    "api apiserver server master proxy gateway web http frontend registry db".split()
+)
+_WORKING = frozenset("agent worker scheduler conductor cron controllers manager".split())
+# In another service's settings, these ports are where it connects to.
+_BACKEND_PORTS = frozenset("22 53 389 2181 2379 3306 5432 5672 6379 11211 27017".split())
+
+
+def unit_written(path: str) -> str | None:
+    found = _UNIT.search(path)
+    return plain_name(found[1]) if found and not found[1].endswith(".wants") else None
+
+
+def is_unit_of(unit: str, service: str) -> bool:
+    return unit == service or (unit.endswith("@") and service.startswith(unit))
+
+
+@dataclass(frozen=True)
+class Waiting:
+    step: Step
+    host: str | None = None
+    port: str | None = None
+    # The well-known service that it asks.
+    kind: str | None = None
+    container: str | None = None
+
+
+class Started:
+    """One start or restart."""
+
+    def __init__(self, services: "Services", step: Step, effect: Service) -> None:
+        self.services = services
+        self.step = step
+        self.effect = effect
+        self.name = plain_name(effect.name)
+        self.label = show(effect.name)
+        tables = services.trace.tables
+        self.kind = tables.service_named(self.name)
+        self.facts = tables.services[self.kind] if self.kind else ServiceFacts()
+
+    @cached_property
+    def settings(self) -> list[Event]:
+        """The earlier writes that configure it: those named after it, and those that notified it."""
+        step = self.step
+        named = self.services.files_named(self.name)
+        found = [
+            e
+            for e in named
+            if e[0].index < step.index and e[0].host is step.host and step.sees(e[0])
+        ]
+        for notifier in step.notified_by:
+            writes = (e for e in notifier.outcome.effects if isinstance(e, Write))
+            found += [(notifier, e) for e in writes if unit_written(e.path) in (None, self.name)]
+        return found
+
+    @cached_property
+    def units(self) -> list[Event]:
+        return [e for e in self.settings if is_unit_of(unit_written(e[1].path) or "", self.name)]
+
+    @cached_property
+    def unit_type(self) -> str | None:
+        """`Type=` of the unit that the run certainly deploys; None when it deploys none."""
+        found = None
+        for step, write in sorted(self.units, key=lambda event: ".d/" in event[1].path):
+            stated = parse_ini("[Service]\n" + (write.content or "")).get(("Service", "type"))
+            if stated and self.step.follows_from(step):
+                found = str(stated)
+            elif write.kind == "file" and ".d/" not in write.path and write.content:
+                found = "unknown" if "Type=" in write.content else "simple"
+        return found
+
+    @property
+    def blocks(self) -> bool:
+        packaged = (
+            self.facts.blocks and self.unit_type in (None, "unknown") and not self.effect.container
+        )
+        return self.effect.blocks or packaged or (self.unit_type or "").startswith("notify")
+
+    @cached_property
+    def own_ports(self) -> list[str]:
+        """The ports that the project gives it."""
+        found = list(self.effect.ports)
+        for _, write in self.settings:
+            found += listening_ports(write.content or "", self.name)
+        found += self.services.port_variables.get(self.name, ())
+        clients_only = _BACKEND_PORTS.difference(self.facts.ports)
+        kept = (port for port in found if port not in clients_only or port in self.effect.ports)
+        return list(dict.fromkeys(kept))
+
+    @cached_property
+    def ports(self) -> set[str]:
+        return {*self.own_ports, *self.facts.ports}
+
+    @property
+    def has_clients(self) -> bool:
+        if not self.facts.has_clients or self.unit_type == "oneshot":
+            return False
+        words = set(re.split(r"[\W_]+", known_parts(self.name)))
+        if self.kind or self.effect.ports or words & _SERVING and not words & _WORKING:
+            return True
+        return bool(self.own_ports) and not (self.effect.container and words & _WORKING)
+
+    def is_asked_by(self, port: str | None, kind: str | None, container: str | None) -> bool:
+        if container:
+            return self.effect.container and plain_name(container) == self.name
+        if port:
+            return port in self.ports
+        return kind is not None and kind == self.kind
+
+    def may_be_meant_by(self, wait: Waiting) -> bool:
+        """False only when the wait is known to be for something else."""
+        if self.is_asked_by(wait.port, wait.kind, wait.container):
+            return True
+        if wait.port and not has_holes(wait.port):
+            known = self.own_ports and not any(map(has_holes, self.own_ports))
+            return not (known or self.services.owner_of(wait.port, self))
+        return True
+
+
+class Services:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self._named: dict[str, list[Event]] = {}
+        self.starts = [
+            Started(self, step, effect)
+            for step, effect in trace.effects(Service)
+            if effect.action in ("start", "restart")
+        ]
+
+    @cached_property
+    def _by_path(self) -> dict[str, list[Event]]:
+        found = defaultdict(list)
+        for event in self.trace.effects(Write):
+            if event[1].kind not in ("folder", "remove", "own"):
+                found[event[1].path.lower().replace("_", "-")].append(event)
+        return found
+
+    def files_named(self, name: str) -> list[Event]:
+        if name not in self._named:
+            stem = name.partition("@")[0]
+            pattern = re.compile(f"/{re.escape(stem)}(?:[./@]|$)")
+            paths = (path for path in self._by_path if stem in path and pattern.search(path))
+            self._named[name] = [event for path in paths for event in self._by_path[path]]
+        return self._named[name]
+
+    @cached_property
+    def port_variables(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for name, definition in self.trace.defined.items():
+            if name.endswith("port") and (parts := _PORT_VARIABLE.fullmatch(name)):
+                if str(definition.value).isdecimal():
+                    found[plain_name(parts[1])].append(str(definition.value))
+        return found
+
+    def owner_of(self, port: str, besides: Started) -> bool:
+        """Whether another service of the same host has that port."""
+        host = besides.step.host
+        return any(
+            s.step.host is host and s.name != besides.name and port in s.ports for s in self.starts
+        )
+
+    @cached_property
+    def waits(self) -> list[Waiting]:
+        found = [Waiting(step, wait.host, wait.port) for step, wait in self.trace.effects(Wait)]
+        for step, call in self.trace.effects(Call):
+            if call.patience + (step.outcome.retries_for or 0) >= PATIENT or self._polls(step):
+                found.append(Waiting(step, call.host, call.port, call.service, call.container))
+        for step in self.trace.retrying:
+            # Installs and downloads are retried for the network's sake.
+            if not any(
+                isinstance(effect, Install | Call | Wait) or _is_download(effect)
+                for effect in step.outcome.effects
+            ):
+                found.append(Waiting(step))
+        return sorted(found, key=lambda wait: wait.step.index)
+
+    @staticmethod
+    def _polls(step: Step) -> bool:
+        """A retried request that changes nothing is a health check, however short."""
+        arguments = step.outcome.arguments
+        asks = step.task.module == "uri" and (arguments.text("method") or "GET").upper() in (
+            "GET",
+            "HEAD",
+        )
+        return step.outcome.retries_for is not None and (
+            asks or step.task.written.get("changed_when") is False
+        )
+
+    def waits_after(self, started: Started, until: int | None = None) -> list[Waiting]:
+        step = started.step
+        return [
+            wait
+            for wait in self.waits
+            if step.index <= wait.step.index <= (len(self.trace.steps) if until is None else until)
+            and (step.sees(wait.step) or (wait.step.side and step.side and wait.step.sees(step)))
+        ]
+
+
+def _is_download(effect: object) -> bool:
+    return isinstance(effect, Write) and not effect.by_shell

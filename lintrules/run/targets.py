@@ -1,0 +1,149 @@
+"""Decides which hosts a play is walked for."""
+
+import difflib
+import re
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from lintrules.project.patterns import LOCAL_NAMES, Term, match_pattern, match_term, parse_pattern
+from lintrules.run.context import Walkers
+from lintrules.values.definitions import Source
+from lintrules.values.facts import Gathered
+from lintrules.values.hosts import Host
+from lintrules.values.objects import membership
+from lintrules.values.unknown import HOLE, NO_CLAIMS, Unknown, has_holes, named, show, to_text
+
+if TYPE_CHECKING:
+    from lintrules.run.walk import Walk
+
+_VALUES = {"True": True, "False": False}
+
+
+@dataclass
+class Targets:
+    hosts: Walkers = field(default_factory=dict)
+    # All that the pattern matches, in order; None when some are not known.
+    names: list[str] | None = None
+    many: bool = True
+    # The groups that the invented host is in.
+    groups: frozenset[str] = frozenset()
+    # Set when no host matches, so that only a side walk can follow the play.
+    assumption: str = ""
+    wishes: dict[str, Any] = field(default_factory=dict)
+    # Each mistyped name, with the group that it resembles.
+    misspelt: list[tuple[str, str]] = field(default_factory=list)
+
+
+def choose(walk: "Walk", pattern: Any) -> Targets:
+    fleet = walk.fleet
+    words = [to_text(each) for each in pattern] if isinstance(pattern, list) else to_text(pattern)
+    terms = parse_pattern(words)
+    undecided = [term for term in terms if _is_undecided(walk, term)]
+    decided = [term for term in terms if not (term.operator and term in undecided)]
+    # A group that a variable names may be any that fits the known part of its name.
+    decided = [
+        t._replace(name=HOLE.sub("*", t.name)) if HOLE.sub("", t.name) else t for t in decided
+    ]
+    targets = Targets()
+    names = match_pattern(decided, fleet.members) if terms else []
+    if not names and any(not term.operator for term in undecided) | (not terms):
+        return _invent(walk, targets, terms)
+    if not names:
+        names = _switch_on(walk, targets, decided)
+        if not names:
+            return _invent(walk, targets, terms)
+    claims = NO_CLAIMS.union(
+        *(
+            membership(t.name).claims(t.operator != "!")
+            for t in undecided
+            if t.operator or has_holes(t.name)
+        )
+    )
+    walked = (fleet.environment.walked_for.get(name, name) for name in names)
+    hosts = filter(None, map(fleet.host, dict.fromkeys(walked if len(names) > 3 else names)))
+    targets.hosts = dict.fromkeys(hosts, claims)
+    targets.names = None if undecided else names
+    targets.many = len(names) > 1
+    if fleet.environment.is_open and not fleet.environment.inventory.hosts and undecided:
+        _invent(walk, targets, [term for term in terms if term.name not in LOCAL_NAMES])
+    return targets
+
+
+def _is_undecided(walk: "Walk", term: Term) -> bool:
+    if term.name in LOCAL_NAMES or term.name in walk.fleet.hosts:
+        return False
+    return has_holes(term.name) or walk.fleet.is_open(term.name)
+
+
+def _switch_on(walk: "Walk", targets: Targets, terms: list[Term]) -> list[str]:
+    """No host matches: assume the values for which `group_by` would have made the groups."""
+    fleet = walk.fleet
+    empty = [term for term in terms if term.operator != "!" and not match_term(term, fleet.members)]
+    rest = list(terms)
+    for term in empty:
+        sibling = next(
+            (g for g in fleet.made_by_key if g.rpartition("_")[0] == term.name.rpartition("_")[0]),
+            None,
+        )
+        variable, _, value = term.name.rpartition("_")
+        if sibling:
+            rest[rest.index(term)] = term._replace(name=sibling)
+            definition = fleet.extra.get(variable)
+            if definition and definition.source is Source.EXTRA and not walk.side:
+                targets.assumption = "never"
+                return []
+            targets.wishes[variable] = _VALUES.get(value, value)
+        elif term.is_plain and term.name not in fleet.members and not term.operator:
+            near = difflib.get_close_matches(term.name, list(fleet.environment.members), 1, 0.85)
+            if near and re.sub(r"\d", "", near[0]) != re.sub(r"\d", "", term.name):
+                targets.misspelt.append((term.name, near[0]))
+    stated = [
+        f"{name} is {'on' if value is True else value}" for name, value in targets.wishes.items()
+    ]
+    names = match_pattern(rest, fleet.members)
+    if not names:
+        stated.append(f"some host matches {':'.join(t.operator + show(t.name) for t in rest)}")
+    targets.assumption = " and ".join(stated)
+    return names
+
+
+def _invent(walk: "Walk", targets: Targets, terms: list[Term]) -> Targets:
+    adding = [term for term in terms if not term.operator]
+    implied = [term for term in terms if term.operator == "&"] + (
+        adding if len(adding) == 1 else []
+    )
+    targets.groups = frozenset(t.name for t in implied if t.is_plain and not has_holes(t.name))
+    targets.many = len(adding) != 1 or not adding[0].is_one_host
+    targets.hosts[walk.fleet.invented] = NO_CLAIMS
+    targets.names = None
+    return targets
+
+
+def prepare_invented(walk: "Walk", targets: Targets, pattern: Any) -> None:
+    """Make the one invented host stand for this play's hosts."""
+    fleet, host = walk.fleet, walk.fleet.invented
+    terms = parse_pattern(pattern if isinstance(pattern, list) else to_text(pattern))
+    fleet.invented_pattern = ":".join(t.operator + t.name for t in terms if t.operator != "!")
+    fleet.regroup(host, fleet.environment.with_ancestors(targets.groups))
+    for name, set_for in list(walk.set_by.items()):
+        if set_for not in ("all", fleet.invented_pattern) and name in host.set:
+            old = host.set[name]
+            unknown = walk.definitions.fixed(name, named(name, per_host=True), old.source, old.at)
+            fleet.assign(host, host.set, name, unknown)
+            walk.set_by[name] = "all"
+    if fleet.environment.inventory.hosts:
+        _inherit_from_real_hosts(walk, host)
+
+
+def _inherit_from_real_hosts(walk: "Walk", host: Host) -> None:
+    """It may be any of them, so it has whatever one of them has."""
+    fleet = walk.fleet
+    for other in list(fleet.hosts.values()):
+        if other is not host:
+            filters = host.gathered.filters | other.gathered.filters
+            fleet.set_gathered(host, Gathered(filters, frozenset({"all"})))
+            fleet.set_fact_modules(host, host.fact_modules | other.fact_modules)
+            fleet.set_incomplete(host, host.incomplete or other.incomplete)
+            for name in (other.set.keys() | other.included.keys()) - host.set.keys():
+                value = walk.definitions.fixed(name, Unknown(name, per_host=True), Source.FACT)
+                fleet.assign(host, host.set, name, value)

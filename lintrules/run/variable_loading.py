@@ -1,0 +1,115 @@
+"""Variables that a run reads from files as it goes: `include_vars` and `vars_files`."""
+
+from typing import TYPE_CHECKING, Any
+
+from lintrules.project.disk import YAML_SUFFIXES
+from lintrules.project.search import file_candidates
+from lintrules.project.tasks import FREE_FORM, Task
+from lintrules.project.variable_files import Variables
+from lintrules.run.context import Context
+from lintrules.run.trace import Step
+from lintrules.syntax.yaml_tree import as_list, located, position_of
+from lintrules.values import finding_files
+from lintrules.values.definitions import Layer, Source
+from lintrules.values.faults import Kind
+from lintrules.values.hosts import Host
+from lintrules.values.lookups import Choice
+from lintrules.values.unknown import NO_CLAIMS, is_unknown, named, show, to_text
+
+if TYPE_CHECKING:
+    from lintrules.run.walk import Walk
+
+
+def _layer(walk: "Walk", host: Host, paths: list[str], source: Source) -> Layer:
+    found = Variables()
+    for path in paths:
+        found.read(walk.project.disk, path)
+    walk.trace.files.update(paths)
+    if found.incomplete:
+        walk.fleet.set_incomplete(host)
+    layers = [walk.note_definitions(walk.definitions.layer(m, source)) for m in found.mappings]
+    return walk.definitions.stack(*layers)
+
+
+def _uncertain(walk: "Walk", host: Host, layers: list[Layer]) -> Layer:
+    """One of these is loaded, or none: only what they and any older value agree on is known."""
+    merged: Layer = {}
+    for layer in layers:
+        for name, new in layer.items():
+            old = merged.get(name) or host.view[name]
+            if old and not (old.final and new.final and old.value == new.value):
+                new = walk.definitions.fixed(name, named(name, per_host=True), new.source, new.at)
+            merged[name] = new
+    return merged
+
+
+def _possible(walk: "Walk", name: Any) -> list[str]:
+    if isinstance(name, Choice):
+        return name.paths
+    if is_unknown(name):
+        return finding_files.possible_files(walk.evaluator, name, "vars")
+    path = finding_files.find_file(walk.evaluator, name, "vars")
+    return [path] if path else []
+
+
+def include_vars(walk: "Walk", step: Step, host: Host, complete: bool) -> None:
+    arguments, disk = step.outcome.arguments, walk.project.disk
+    name = arguments.first("file", FREE_FORM, "dir")
+    entry = walk.evaluate(step.host, step.context.frame, lambda: _possible(walk, name))
+    walk.add_faults(step.task, step.context, {step.host: step.claims}, *entry.faults)
+    paths: list[str] = entry.value or []
+    if not paths:
+        if not entry.faults:
+            walk.give_up(step.task.at, f"the variables file {show(name)} is not known", {})
+        walk.fleet.set_incomplete(host)
+        return
+    choices = [[path] for path in paths]
+    if "dir" in arguments:
+        below = (file for path in paths for file in disk.files_below(path))
+        choices = [sorted(file for file in below if file.endswith(YAML_SUFFIXES[:-1]))]
+    layers = [_layer(walk, host, choice, Source.INCLUDED) for choice in choices]
+    filtered = "files_matching" in arguments or "ignore_files" in arguments
+    layer = layers[0]
+    if namespace := arguments.text("name"):
+        layer = {
+            namespace: walk.definitions.fixed(
+                namespace, named(namespace), Source.INCLUDED, step.task.at
+            )
+        }
+    elif is_unknown(name) or step.claims or filtered:
+        layer = _uncertain(walk, host, layers)
+    for key, definition in layer.items():
+        walk.fleet.assign(
+            host, host.included, key, walk.definitions.over(definition, host.included.get(key))
+        )
+
+
+def load_vars_files(walk: "Walk", task: Task, context: Context, host: Host, entries: Any) -> None:
+    evaluator, folder = walk.evaluator, context.play.folder
+
+    def find(entry: Any) -> tuple[list[str], bool]:
+        options = [evaluator.value(each, task.at) for each in as_list(entry)]
+        paths: list[str] = []
+        for written, name in zip(as_list(entry), options, strict=True):
+            candidates = file_candidates(to_text(name), "vars", [folder])
+            if is_unknown(name):
+                paths += finding_files.matching_files(evaluator, candidates)
+                continue
+            name = located(to_text(name), position_of(written, task.at))
+            optional = len(options) > 1
+            if path := finding_files.first_existing(evaluator, name, candidates, "vars", optional):
+                return [*paths, path], not paths
+        return paths, False
+
+    for entry in as_list(entries):
+        found = walk.evaluate(host, context.frame, lambda: find(entry))  # noqa: B023
+        # Ansible passes over a file whose name it cannot template yet.
+        missing = (f for f in found.faults if f.kind in (Kind.NO_FILE, Kind.SYNTAX))
+        walk.add_faults(task, context, {host: NO_CLAIMS}, *missing)
+        paths, sure = found.value or ([], False)
+        layers = [_layer(walk, host, [path], Source.PLAY) for path in paths]
+        if not layers:
+            walk.fleet.set_incomplete(host)
+        layer = layers[0] if sure else _uncertain(walk, host, layers)
+        host.from_vars_files = walk.definitions.stack(host.from_vars_files, layer)
+        host.view.clear()

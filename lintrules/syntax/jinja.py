@@ -1,0 +1,121 @@
+"""Jinja text to trees. Nothing is ever compiled or rendered."""
+
+import ast
+import re
+from functools import cache
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, TemplateSyntaxError, nodes
+from jinja2.parser import Parser
+
+
+class Broken(NamedTuple):
+    line: int
+    reason: str
+    # Too deep for us, which does not show that Ansible would refuse it.
+    past_limit: bool = False
+
+
+Options = tuple[tuple[str, Any], ...]
+
+_HEADER = "#jinja2:"
+DELIMITER_OPTIONS = tuple(
+    f"{kind}_{end}_string" for kind in ("block", "variable", "comment") for end in ("start", "end")
+)
+_OPTIONS = {*DELIMITER_OPTIONS, "trim_blocks", "lstrip_blocks", "line_statement_prefix"}
+_OPTIONS.add("line_comment_prefix")
+_CONSTANTS = {"true", "false", "none", "True", "False", "None", "not"}
+_NAME_AND_FILTER = re.compile(r" *([A-Za-z_]\w*)(?: *\| *([a-z]\w*))? *", re.ASCII)
+_ONLY_NAMES = re.compile(r"\{\{ *([A-Za-z_]\w*) *\}\}", re.ASCII)
+
+
+def is_template(text: str) -> bool:
+    return "{" in text and ("{{" in text or "{%" in text or "{#" in text)
+
+
+@cache
+def _environment(options: Options) -> Environment:
+    extensions = ["jinja2.ext.do", "jinja2.ext.loopcontrols", "jinja2.ext.i18n"]
+    return Environment(extensions=extensions, **{"trim_blocks": True, **dict(options)})
+
+
+def parse_template(text: str, options: Options = ()) -> list[nodes.Node] | Broken:
+    """Parse a template file, whose first line may choose other delimiters."""
+    if not text.startswith(_HEADER):
+        return _parse(text, options, 0)
+    header, _, body = text.partition("\n")
+    chosen = dict(options)
+    for pair in header[len(_HEADER) :].split(","):
+        key, _, value = (part.strip() for part in pair.partition(":"))
+        if key in _OPTIONS:
+            try:
+                chosen[key] = ast.literal_eval(value)
+            except (ValueError, SyntaxError, MemoryError, RecursionError):
+                return Broken(1, f"the #jinja2 header has no valid value for {key}")
+    return _parse(body, tuple(chosen.items()), 1)
+
+
+def _parse(text: str, options: Options, lines_before: int) -> list[nodes.Node] | Broken:
+    try:
+        tree = Parser(_environment(options), text).parse()
+        if lines_before:
+            for node in tree.find_all(nodes.Node):
+                node.lineno = (node.lineno or 0) + lines_before
+    except TemplateSyntaxError as error:
+        return Broken(error.lineno + lines_before, error.message or "invalid syntax")
+    except (RecursionError, ValueError):
+        return Broken(1, "the expression is nested too deeply or too large", past_limit=True)
+    except (AssertionError, TypeError, re.error):
+        return Broken(1, "the template's delimiters are not usable")
+    return tree.body
+
+
+@cache
+def parse_scalar(text: str) -> list[nodes.Node] | Broken:
+    """Parse a templated YAML string. Most hold only names, and skip Jinja's slow lexer."""
+    pieces = _ONLY_NAMES.split(text)
+    if "\n" in text or any("{" in p for p in pieces[::2]) or _CONSTANTS.intersection(pieces[1::2]):
+        return (
+            _parse(_keep_backslashes(text), (), 0)
+            if "#jinja2" not in text
+            else parse_template(text)
+        )
+    parts = [
+        nodes.Name(piece, "load", lineno=1) if index % 2 else nodes.TemplateData(piece, lineno=1)
+        for index, piece in enumerate(pieces)
+        if piece
+    ]
+    return [nodes.Output(parts, lineno=1)]
+
+
+def _keep_backslashes(text: str) -> str:
+    """In YAML, Ansible takes a backslash in a string inside {{ }} literally."""
+    if "\\" not in text or "{{" not in text:
+        return text
+    pieces, inside = [], False
+    try:
+        for _, kind, token in Environment().lex(text):
+            inside = kind == "variable_begin" or (inside and kind != "variable_end")
+            pieces.append(token.replace("\\", "\\\\") if inside and kind == "string" else token)
+    except TemplateSyntaxError:
+        return text
+    return "".join(pieces)
+
+
+@cache
+def parse_expression(text: str) -> nodes.Expr | Broken:
+    """Parse a bare expression, as `when` takes."""
+    simple = _NAME_AND_FILTER.fullmatch(text)
+    if simple and simple[1] not in _CONSTANTS:
+        name = nodes.Name(simple[1], "load", lineno=1)
+        return nodes.Filter(name, simple[2], [], [], None, None, lineno=1) if simple[2] else name
+    try:
+        parser = Parser(_environment(()), text, state="variable")
+        expression = parser.parse_expression()
+        if not parser.stream.eos:
+            return Broken(1, "unexpected text after the end of the expression")
+    except TemplateSyntaxError as error:
+        return Broken(error.lineno, error.message or "invalid syntax")
+    except (RecursionError, ValueError):
+        return Broken(1, "the expression is nested too deeply or too large", past_limit=True)
+    return expression

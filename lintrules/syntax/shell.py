@@ -1,0 +1,111 @@
+"""Shell scripts to a flat list of simple commands."""
+
+import re
+import shlex
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING
+
+from lintrules import limits
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+
+@dataclass
+class Command:
+    # Quotes are removed; expansions such as $HOME stay as they were written.
+    words: list[str]
+    writes: list[str] = field(default_factory=list)
+    appends: list[str] = field(default_factory=list)
+    reads: list[str] = field(default_factory=list)
+    # Inside a loop, which may be a poll.
+    repeated: bool = False
+    # In a branch, or beside `||`: it may not run, or may fail unnoticed.
+    optional: bool = False
+    # A later command of its pipeline decides the exit status.
+    piped: bool = False
+
+
+_PLAIN_WORDS = re.compile(r"[^|&;<>()`$'\"\\\n#{}]*")
+_LOOPS = {"while_statement", "for_statement", "c_style_for_statement"}
+_BRANCHES = {"if_statement", "case_statement", "function_definition", *_LOOPS}
+
+
+@cache
+def _parser() -> "Parser":
+    import tree_sitter_bash
+    from tree_sitter import Language, Parser
+
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+def split_words(text: str) -> list[str]:
+    """Split as the `command` module does, without a shell."""
+    if len(text) > limits.SHELL_CHARACTERS or not any(mark in text for mark in "'\"\\"):
+        return text.split()
+    try:
+        return shlex.split(text)
+    except ValueError:
+        return text.split()
+
+
+@cache
+def parse_script(text: str) -> tuple[Command, ...] | None:
+    """None when the script cannot be understood."""
+    if len(text) > limits.SHELL_CHARACTERS:
+        return None
+    if _PLAIN_WORDS.fullmatch(text):
+        return (Command(text.split()),)
+    root = _parser().parse(text.encode(errors="replace")).root_node
+    commands: list[Command] = []
+    try:
+        _collect(root, commands, repeated=False, optional=root.has_error)
+    except RecursionError:
+        return None
+    return tuple(commands)
+
+
+def _source(node: "Node") -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def _word(node: "Node") -> str:
+    return " ".join(split_words(_source(node)))
+
+
+def _collect(node: "Node", commands: list[Command], repeated: bool, optional: bool) -> None:
+    kind = node.type
+    repeated = repeated or kind in _LOOPS
+    optional = optional or kind in _BRANCHES
+    optional = optional or (kind == "list" and any(c.type == "||" for c in node.children))
+    first = len(commands)
+    for child in node.named_children:
+        if kind == "pipeline":
+            for earlier in commands[first:]:
+                earlier.piped = True
+        if child.named_child_count:
+            _collect(child, commands, repeated, optional)
+    if kind == "command":
+        parts = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
+        commands.append(Command([_word(p) for p in parts], repeated=repeated, optional=optional))
+    if kind in ("command", "redirected_statement"):
+        if len(commands) == first:
+            commands.append(Command([], repeated=repeated, optional=optional))
+        _redirect(node, commands[-1])
+
+
+def _redirect(node: "Node", command: Command) -> None:
+    for redirect in node.named_children:
+        if redirect.type == "heredoc_redirect":
+            _redirect(redirect, command)
+        elif redirect.type == "file_redirect":
+            targets = [_word(part) for part in redirect.children_by_field_name("destination")]
+            operators = {child.type for child in redirect.children}
+            if operators & {">", "&>", ">|"}:
+                command.writes += targets[:1]
+            elif operators & {">>", "&>>"}:
+                command.appends += targets[:1]
+            elif "<" in operators:
+                command.reads += targets[:1]
+            command.words += targets[1:]

@@ -1,0 +1,185 @@
+"""YAML as Ansible reads it, built from the C parser's events so that nodes keep positions."""
+
+import json
+from typing import Any
+
+import yaml
+from yaml import CSafeLoader, events
+
+from lintrules import limits
+from lintrules.syntax.position import Position, Unreadable
+
+
+class Text(str):
+    """A string that knows where it was written."""
+
+    __slots__ = ("at",)
+    at: Position
+
+
+class UnsafeText(Text):
+    """Tagged `!unsafe`: never templated."""
+
+    __slots__ = ()
+
+
+class VaultText(Text):
+    __slots__ = ()
+
+
+class Mapping(dict[Any, Any]):
+    __slots__ = ("at", "last_line")
+    at: Position
+    last_line: int
+
+    def key_position(self, name: str) -> Position:
+        return next((key.at for key in self if key == name and isinstance(key, Text)), self.at)
+
+
+def located(text: str, at: Position, kind: type[Text] = Text) -> Text:
+    result = kind(text)
+    result.at = at
+    return result
+
+
+def position_of(node: object, fallback: Position) -> Position:
+    return node.at if isinstance(node, Text | Mapping) else fallback
+
+
+def as_list(value: Any) -> list[Any]:
+    """Most of Ansible's list keywords also take a single item."""
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+_STANDARD = "tag:yaml.org,2002:"
+_CONVERTED = {_STANDARD + name for name in ("bool", "int", "float", "null")}
+_RESOLVERS = {
+    first: [(tag, pattern) for tag, pattern in resolvers if tag in _CONVERTED]
+    for first, resolvers in CSafeLoader.yaml_implicit_resolvers.items()
+}
+_TEXT_KINDS: dict[str | None, type[Text]] = {
+    "!unsafe": UnsafeText,
+    "!vault": VaultText,
+    "!vault-encrypted": VaultText,
+}
+
+
+def parse_yaml(text: str, path: str) -> Any:
+    try:
+        return _Builder(text, path).document()
+    except yaml.YAMLError as error:
+        try:
+            # Ansible reads JSON as JSON, which allows escapes that YAML does not.
+            return _Builder(json.dumps(json.loads(text), ensure_ascii=False), path).document()
+        except (ValueError, RecursionError, yaml.YAMLError):
+            raise _unreadable(error, path) from None
+
+
+def _unreadable(error: yaml.YAMLError, path: str) -> Unreadable:
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        mark = error.problem_mark
+        at = Position(path, mark.line + 1, mark.column + 1)
+        return Unreadable(at, f"invalid YAML: {error.problem}")
+    return Unreadable(Position(path), f"invalid YAML: {getattr(error, 'reason', error)}")
+
+
+class _Builder:
+    def __init__(self, text: str, path: str) -> None:
+        self.loader: Any = CSafeLoader(text)
+        self.next_event = self.loader.get_event
+        self.path = path
+        self.anchors: dict[str, tuple[Any, int]] = {}
+        self.nodes = 0
+        self.last_line = 1
+
+    def document(self) -> Any:
+        self.next_event()
+        if isinstance(self.next_event(), events.StreamEndEvent):
+            return None
+        tree = self.node(self.next_event(), 0, unsafe=False)
+        self.next_event()
+        if not isinstance(after := self.next_event(), events.StreamEndEvent):
+            raise Unreadable(self.position(after), "Ansible reads only one YAML document a file")
+        return tree
+
+    def position(self, event: Any) -> Position:
+        return Position(self.path, event.start_mark.line + 1, event.start_mark.column + 1)
+
+    def node(self, event: Any, depth: int, unsafe: bool) -> Any:
+        kind = type(event)
+        before = self.nodes
+        self.nodes += 1
+        if kind is events.ScalarEvent:
+            value = self.scalar(event, unsafe)
+        elif kind is events.AliasEvent:
+            return self.alias(event)
+        else:
+            value = self.collection(event, depth + 1, unsafe or event.tag == "!unsafe")
+        if event.anchor:
+            self.anchors[event.anchor] = (value, self.nodes - before)
+        return value
+
+    def scalar(self, event: Any, unsafe: bool) -> Any:
+        text = event.value
+        end = event.end_mark
+        self.last_line = end.line + (end.column > 0)
+        tag = event.tag
+        if event.implicit[0]:
+            for candidate, pattern in _RESOLVERS.get(text[:1], ()):
+                if pattern.match(text):
+                    tag = candidate
+                    break
+        if tag in _CONVERTED:
+            try:
+                return self.loader.yaml_constructors[tag](self.loader, yaml.ScalarNode(tag, text))
+            except (ValueError, LookupError):
+                raise Unreadable(self.position(event), "invalid YAML number or boolean") from None
+        kind = _TEXT_KINDS.get(tag) or (UnsafeText if unsafe else Text)
+        return located(text, self.position(event), kind)
+
+    def alias(self, event: Any) -> Any:
+        if event.anchor not in self.anchors:
+            raise Unreadable(self.position(event), f"alias *{event.anchor} has no finished anchor")
+        value, size = self.anchors[event.anchor]
+        self.nodes += size
+        self.last_line = event.end_mark.line + 1
+        self.check_size(event)
+        return value
+
+    def check_size(self, event: Any) -> None:
+        if self.nodes > limits.YAML_NODES:
+            reason = f"expands to more than the limit of {limits.YAML_NODES:,} YAML nodes"
+            raise Unreadable(self.position(event), reason)
+
+    def collection(self, start: Any, depth: int, unsafe: bool) -> Any:
+        if depth > limits.YAML_DEPTH:
+            reason = f"nested deeper than the limit of {limits.YAML_DEPTH} levels"
+            raise Unreadable(self.position(start), reason)
+        children = []
+        while not isinstance(event := self.next_event(), events.CollectionEndEvent):
+            children.append(self.node(event, depth, unsafe))
+            self.check_size(event)
+        if type(start) is events.SequenceStartEvent:
+            return children
+        mapping = Mapping()
+        mapping.at = self.position(start)
+        mapping.last_line = self.last_line
+        for key, value in zip(children[::2], children[1::2], strict=True):
+            if isinstance(key, list | dict):
+                reason = "a key is a list or a mapping; quote a value that starts with {{"
+                raise Unreadable(position_of(key, mapping.at), reason)
+            if key == "<<":
+                self.merge(mapping, value)
+            else:
+                mapping.pop(key, None)
+                mapping[key] = value
+        return mapping
+
+    def merge(self, mapping: Mapping, sources: Any) -> None:
+        for source in as_list(sources):
+            if not isinstance(source, dict):
+                raise Unreadable(mapping.at, "the merge key << takes only mappings")
+            for key, value in source.items():
+                mapping.setdefault(key, value)

@@ -1,0 +1,250 @@
+"""Jinja's and Ansible's filters. One that is not here gives an unknown."""
+
+import json
+import posixpath
+import re
+import shlex
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from lintrules import limits
+from lintrules.project.config import TRUE_WORDS
+from lintrules.syntax.regex import bounded_regex
+from lintrules.values import access, jinja_tests
+from lintrules.values.collection_filters import COLLECTION_FILTERS
+from lintrules.values.faults import Kind
+from lintrules.values.objects import OpenGroup, Result
+from lintrules.values.operations import bounded, join
+from lintrules.values.plugin_names import FILTERS, TESTS
+from lintrules.values.secrets import BOOLEAN_WORDS
+from lintrules.values.unknown import (
+    HOLE,
+    Unknown,
+    derive,
+    is_known,
+    is_unknown,
+    negate,
+    to_text,
+    truth_of,
+)
+
+if TYPE_CHECKING:
+    from lintrules.values.evaluator import Evaluator
+
+_MISFITS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
+
+
+def apply(
+    evaluator: "Evaluator", name: str, value: Any, arguments: list[Any], options: dict[str, Any]
+) -> Any:
+    if name == "bool":
+        return to_bool(value)
+    jinja_tests.check_name(evaluator, name, FILTERS, "filter")
+    if isinstance(value, Result):
+        if Result.answers(name):
+            return value.status(evaluator, name)
+        value.registration.fields_read.add("")
+    if isinstance(value, list | dict):
+        evaluator.spend(len(value) // 50)
+    result = None
+    try:
+        if name in _WITH_EVALUATOR:
+            result = _WITH_EVALUATOR[name](evaluator, name, value, *arguments, **options)
+        elif name in COLLECTION_FILTERS and isinstance(value, list | dict):
+            result = COLLECTION_FILTERS[name](value, *arguments, **options)
+        elif name in _KEEP_HOLES and isinstance(value, str) and not arguments:
+            result = _KEEP_HOLES[name](value)
+        elif name in _ON_KNOWN and is_known([value, arguments, options]):
+            result = _ON_KNOWN[name](value, *arguments, **options)
+        elif name in ("list", "sort", "unique", "int", "string") and isinstance(value, Unknown):
+            result = value if name != "sort" or isinstance(value, OpenGroup) else None
+    except _MISFITS:
+        result = None
+    return derive(name, value, *arguments, *options.values()) if result is None else bounded(result)
+
+
+def to_bool(value: Any) -> Any:
+    if isinstance(value, str):
+        return (
+            derive("bool", value) if is_unknown(value) else value.lower() in TRUE_WORDS - {"y", "t"}
+        )
+    return value if isinstance(value, Unknown) else value == 1
+
+
+def _end(evaluator: "Evaluator", name: str, value: Any) -> Any:
+    if isinstance(value, dict):
+        value = list(value)
+    return access.get(evaluator, value, 0 if name == "first" else -1)
+
+
+def _join(evaluator: "Evaluator", name: str, value: Any, separator: Any = "") -> Any:
+    if not isinstance(value, list | dict):
+        return None
+    return join([evaluator.opened(item) for item in value], to_text(separator))
+
+
+def _attribute(evaluator: "Evaluator", item: Any, path: Any) -> Any:
+    item = evaluator.opened(item)
+    for part in to_text(path).split(".") if not is_unknown(path) else [path]:
+        item = access.get(evaluator, item, int(part) if str(part).isdecimal() else part)
+    return item
+
+
+def _map(evaluator: "Evaluator", name: str, value: Any, *arguments: Any, **options: Any) -> Any:
+    def one(item: Any) -> Any:
+        evaluator.spend()
+        if "attribute" not in options:
+            inner = arguments[0].removeprefix("ansible.builtin.")
+            return apply(evaluator, inner, evaluator.opened(item), list(arguments[1:]), options)
+        if "default" not in options:
+            return _attribute(evaluator, item, options["attribute"])
+        found, defined = evaluator.rescue(lambda: _attribute(evaluator, item, options["attribute"]))
+        return options["default"] if defined is False else found
+
+    if not isinstance(value, list | dict) or (arguments and is_unknown(arguments[0])):
+        return None
+    items, complete = access.items_of(evaluator, value)
+    mapped = [evaluator.deferred(lambda: one(item)) for item in items]  # noqa: B023
+    return mapped if complete else None
+
+
+def _select(evaluator: "Evaluator", name: str, value: Any, *arguments: Any) -> Any:
+    path, *rest = arguments if name.endswith("attr") else (None, *arguments)
+    test = to_text(rest[0]).removeprefix("ansible.builtin.") if rest else ""
+    if is_unknown(test):
+        return None
+    if test and value != []:
+        jinja_tests.check_name(evaluator, test, TESTS, "test")
+    if not isinstance(value, list | dict):
+        return None
+    kept, decided = [], True
+    for item in value:
+        evaluator.spend()
+        part, defined = evaluator.rescue(
+            lambda: evaluator.opened(item) if path is None else _attribute(evaluator, item, path)  # noqa: B023
+        )
+        if test in ("defined", "undefined"):
+            truth = defined if test == "defined" else negate(defined)
+        elif defined is False:
+            truth = Unknown("undefined")
+        else:
+            _check_string_boolean(evaluator, path, part, test, rest[1:])
+            truth = jinja_tests.apply(evaluator, test, part, rest[1:]) if test else truth_of(part)
+        decided = decided and not isinstance(truth, Unknown)
+        if truth is name.startswith("select"):
+            kept.append(item)
+    return kept if decided else None
+
+
+def _check_string_boolean(
+    evaluator: "Evaluator", path: Any, part: Any, test: str, against: list[Any]
+) -> None:
+    if not (path and isinstance(part, str) and part.lower() in BOOLEAN_WORDS):
+        return
+    compared = test in ("equalto", "eq", "==", "sameas") and against[:1] and against[0] is True
+    if compared or (not test and not BOOLEAN_WORDS[part.lower()]):
+        evaluator.fail(
+            Kind.STRING_BOOLEAN,
+            str(path),
+            "compared" if compared else "truthy",
+            cause=getattr(part, "at", None),
+            maybe=bool(compared) and not BOOLEAN_WORDS[part.lower()],
+            options=(str(part), ""),
+        )
+
+
+def _extract(evaluator: "Evaluator", name: str, value: Any, container: Any, more: Any = ()) -> Any:
+    for key in (value, *(more if isinstance(more, list | tuple) else [more])):
+        container = access.get(evaluator, container, key)
+    return container
+
+
+def _serialise(evaluator: "Evaluator", name: str, value: Any, *unused: Any, **options: Any) -> Any:
+    whole = evaluator.used_whole(value)
+    return json.dumps(whole) if name == "to_json" and is_known(whole) else None
+
+
+def _unique(items: Any) -> list[Any]:
+    if isinstance(items, str):
+        raise TypeError
+    if all(isinstance(item, str | int) for item in items):
+        return list(dict.fromkeys(items))
+    return list({repr(item): item for item in items}.values())
+
+
+def _among(items: Any, others: Any, wanted: bool) -> list[Any]:
+    spelled = set(map(repr, _unique(others)))
+    return [item for item in _unique(items) if (repr(item) in spelled) is wanted]
+
+
+def _int(value: Any, default: int = 0) -> int:
+    try:
+        return int(float(value)) if "." in str(value) else int(value)
+    except (TypeError, ValueError):
+        return default
+
+
+def _replace(value: Any, old: Any, new: Any) -> str | None:
+    text, old, new = str(value), str(old), str(new)
+    return text.replace(old, new) if text.count(old) * len(new) < limits.VALUE_CHARACTERS else None
+
+
+def _regex_replace(value: Any, pattern: str, replacement: str = "") -> str | None:
+    regex = bounded_regex(pattern, len(str(value)))
+    if regex is None or len(str(value)) * len(replacement) > 10_000:
+        return None
+    try:
+        return regex.sub(replacement, str(value))
+    except re.error:
+        return None
+
+
+def _path_part(part: Callable[[str], str]) -> Callable[[str], str | None]:
+    # A hole at the end may hold slashes of its own.
+    return lambda path: None if HOLE.search(posixpath.basename(path)) else part(path)
+
+
+_WITH_EVALUATOR: dict[str, Callable[..., Any]] = {
+    "first": _end,
+    "last": _end,
+    "join": _join,
+    "map": _map,
+    "extract": _extract,
+    "mandatory": lambda evaluator, name, value, *message: value,
+    **dict.fromkeys(("select", "reject", "selectattr", "rejectattr"), _select),
+    **dict.fromkeys(("to_json", "to_nice_json", "to_yaml", "to_nice_yaml"), _serialise),
+}
+_KEEP_HOLES: dict[str, Callable[[str], Any]] = {
+    "dirname": _path_part(posixpath.dirname),
+    "basename": _path_part(posixpath.basename),
+    "trim": str.strip,
+    "string": str,
+    "safe": str,
+    "quote": lambda text: f"'{text}'" if is_unknown(text) else shlex.quote(text),
+}
+_ON_KNOWN: dict[str, Callable[..., Any]] = {
+    "int": _int,
+    "float": float,
+    "abs": abs,
+    "string": str,
+    "trim": lambda value: str(value).strip(),
+    "quote": lambda value: shlex.quote(str(value)),
+    "lower": lambda value: str(value).lower(),
+    "upper": lambda value: str(value).upper(),
+    "capitalize": lambda value: str(value).capitalize(),
+    "length": len,
+    "count": len,
+    "min": min,
+    "max": max,
+    "replace": _replace,
+    "regex_replace": _regex_replace,
+    "split": lambda value, *arguments: value.split(*arguments),
+    "splitext": lambda value: list(posixpath.splitext(value)),
+    "path_join": lambda parts: parts if isinstance(parts, str) else posixpath.join(*parts),
+    "unique": _unique,
+    "union": lambda one, other: _unique([*_unique(one), *_unique(other)]),
+    "intersect": lambda one, other: _among(one, other, True),
+    "difference": lambda one, other: _among(one, other, False),
+    "items2dict": lambda items: {item["key"]: item["value"] for item in items},
+    "zip": lambda *lists: [list(row) for row in zip(*lists, strict=False)],
+}

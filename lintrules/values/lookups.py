@@ -1,0 +1,167 @@
+"""Ansible's built-in lookups. Any other one is unknown, and none is ever run."""
+
+import itertools
+import os
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from lintrules.syntax.yaml_tree import as_list
+from lintrules.values import finding_files
+from lintrules.values.collection_filters import flatten, subelements
+from lintrules.values.faults import Kind
+from lintrules.values.unknown import Unknown, derive, is_known, is_unknown, to_text
+
+if TYPE_CHECKING:
+    from lintrules.values.evaluator import Evaluator
+
+Options = dict[str, Any]
+
+
+class Choice(Unknown):
+    """What `first_found` gives when facts decide: one of these files."""
+
+    def __init__(self, paths: list[str]) -> None:
+        super().__init__(derive("first_found", *paths).key)
+        self.paths = paths
+
+
+def call(evaluator: "Evaluator", arguments: list[Any], options: Options, as_list: bool) -> Any:
+    name, *terms = arguments
+    start = len(evaluator.faults)
+    found = run(evaluator, to_text(name).rpartition(".")[2], terms, options)
+    if options.get("errors") in ("ignore", "warn") and len(evaluator.faults) > start:
+        del evaluator.faults[start:]
+        return derive("lookup", *arguments)
+    if as_list or options.get("wantlist") or not isinstance(found, list):
+        return found
+    if found and all(isinstance(each, str) for each in found):
+        return ",".join(found)
+    return found[0] if len(found) == 1 else found
+
+
+def run(evaluator: "Evaluator", name: str, terms: list[Any], options: Options) -> Any:
+    """A list of results, or an unknown."""
+    terms = [evaluator.opened(term) for term in terms]
+    found = _LOOKUPS[name](evaluator, terms, options) if name in _LOOKUPS else None
+    if found is None:
+        found = derive(name, *terms)
+        if len(terms) == 1 and isinstance(terms[0], str) and name not in _NOT_FILES:
+            found.likely = terms[0]
+    return found
+
+
+def _file(evaluator: "Evaluator", terms: list[Any], options: Options) -> None:
+    for term in terms:
+        if path := finding_files.find_file(evaluator, term, "files"):
+            evaluator.fail(Kind.READ_FILE, path)
+        elif isinstance(term, str) and term.startswith("/"):
+            evaluator.fail(Kind.READ_FILE, term, "controller")
+
+
+def _template(evaluator: "Evaluator", terms: list[Any], options: Options) -> Any:
+    from lintrules.values.statements import render_file
+
+    names = options.get("template_vars")
+    delimiters = tuple((k, v) for k, v in options.items() if k.endswith("_string"))
+    if isinstance(names, Unknown) or not is_known(delimiters):
+        return None
+    texts = []
+    for term in terms:
+        path = finding_files.find_file(evaluator, term, "templates")
+        if not path:
+            return None
+        text = render_file(evaluator, path, delimiters, names if isinstance(names, dict) else None)
+        # Such text is usually parsed further, which its unknown lines would spoil.
+        parsed = is_unknown(text) or text.lstrip().startswith(("[", "{"))
+        texts.append(derive("template", text) if parsed else text)
+    return texts
+
+
+def _first_found(evaluator: "Evaluator", terms: list[Any], options: Options) -> Any:
+    names: list[Any] = []
+    skip = False
+    given = flatten(evaluator.used_whole(terms), None) or []
+    if "files" in options or "paths" in options:
+        given = [{"files": given, **options}]
+    for term in given:
+        spec = term if isinstance(term, dict) else {"files": term}
+        skip = skip or bool(spec.get("skip", options.get("skip")))
+        files, folders = (_split(spec.get(key)) for key in ("files", "paths"))
+        names += [os.path.join(f, n) for f in folders or [""] for n in files]
+    # A candidate that reads an undefined name is passed over.
+    kind = evaluator.value_of("!file_kind") or "files"
+    possible: list[str] = []
+    for name in names:
+        if is_unknown(name):
+            possible += finding_files.possible_files(evaluator, name, kind)
+        elif path := finding_files.find_file(evaluator, name, kind, optional=True):
+            possible.append(path)
+            break
+    possible = list(dict.fromkeys(possible))
+    elsewhere = [n for n in names if n.startswith(("/", "~")) and not evaluator.project.holds(n)]
+    if len(possible) > 1 or (possible and (elsewhere or any(map(is_unknown, names)))):
+        return [Choice(possible)]
+    if possible or elsewhere or not given or any(map(is_unknown, names)):
+        return possible or None
+    if not skip and names:
+        finding_files.find_file(evaluator, names[-1], kind)
+    return [] if skip else None
+
+
+def _split(value: Any) -> list[str]:
+    parts = flatten(as_list(value), None) or []
+    return [name for part in parts for name in re.split("[,;]", to_text(part)) if name]
+
+
+def _vars(evaluator: "Evaluator", terms: list[Any], options: Options) -> Any:
+    if not all(isinstance(term, str) and not is_unknown(term) for term in terms):
+        return None
+    if "default" not in options:
+        return [evaluator.variable(term) for term in terms if term[:1].isalpha() or term[:1] == "_"]
+    found = [evaluator.rescue(lambda: evaluator.variable(term)) for term in terms]  # noqa: B023
+    return [options["default"] if defined is False else value for value, defined in found]
+
+
+def _dict(evaluator: "Evaluator", terms: list[Any], options: Options) -> Any:
+    if all(isinstance(term, dict) for term in terms):
+        return [{"key": key, "value": value} for term in terms for key, value in term.items()]
+    return None
+
+
+def _items(evaluator: "Evaluator", terms: list[Any], options: Options) -> list[Any]:
+    return [item for term in terms for item in (term if isinstance(term, list) else [term])]
+
+
+def _flattened(evaluator: "Evaluator", terms: list[Any], options: Options) -> Any:
+    return flatten(terms, None)
+
+
+def _of_lists(combine: Callable[..., Any]) -> Callable[..., Any]:
+    def lookup(evaluator: "Evaluator", terms: list[Any], options: Options) -> Any:
+        if not all(isinstance(term, list) for term in terms):
+            return None
+        rows = list(itertools.islice(combine(*terms), 1001))
+        return [_items(evaluator, row, options) for row in rows] if len(rows) <= 1000 else None
+
+    return lookup
+
+
+_NOT_FILES = frozenset({"env", "pipe", "password", "file", "url", "fileglob", "lines", "template"})
+_LOOKUPS: dict[str, Callable[["Evaluator", list[Any], Options], Any]] = {
+    "file": _file,
+    "template": _template,
+    "first_found": _first_found,
+    "vars": _vars,
+    "dict": _dict,
+    "items": _items,
+    "flattened": _flattened,
+    "list": lambda evaluator, terms, options: terms,
+    "indexed_items": lambda evaluator, terms, options: [
+        [index, item] for index, item in enumerate(_items(evaluator, terms, options))
+    ],
+    "nested": _of_lists(itertools.product),
+    "cartesian": _of_lists(itertools.product),
+    "together": _of_lists(itertools.zip_longest),
+    "subelements": lambda evaluator, terms, options: subelements(*terms[:2]) if terms[1:] else None,
+}

@@ -1,0 +1,112 @@
+"""Jinja's operators on values that may be unknown."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from lintrules import limits
+from lintrules.values.objects import GroupMember, membership
+from lintrules.values.unknown import (
+    OMIT,
+    OWN_NAME,
+    Truth,
+    Unknown,
+    derive,
+    is_known,
+    is_unknown,
+    negate,
+    to_text,
+)
+
+_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "**": operator.pow,
+}
+_ORDER = {"gt": operator.gt, "gteq": operator.ge, "lt": operator.lt, "lteq": operator.le}
+
+
+def bounded(value: Any) -> Any:
+    """The value, or an unknown if it is too large to go on with."""
+    if isinstance(value, str) and len(value) > limits.VALUE_CHARACTERS:
+        return Unknown("large")
+    if isinstance(value, list) and len(value) > limits.VALUE_ITEMS:
+        return Unknown("large")
+    return Unknown("large") if isinstance(value, int) and value.bit_length() > 256 else value
+
+
+def join(parts: list[Any], separator: str = "") -> Any:
+    texts = [to_text(part) for part in parts]
+    if sum(map(len, texts)) + len(separator) * len(texts) > limits.VALUE_CHARACTERS:
+        return Unknown("large")
+    return separator.join(texts)
+
+
+def arithmetic(symbol: str, left: Any, right: Any) -> Any:
+    if symbol == "+":
+        if isinstance(left, list) and isinstance(right, list):
+            return bounded([*left, *right])
+        texts = [side for side in (left, right) if isinstance(side, str)]
+        if texts and all(isinstance(side, str | Unknown) for side in (left, right)):
+            return join([left, right])
+    numbers = isinstance(left, int | float) and isinstance(right, int | float)
+    if numbers and (symbol != "**" or abs(right) <= 64):
+        try:
+            result = _ARITHMETIC[symbol](left, right)
+            if not isinstance(result, complex):
+                return bounded(result)
+        except ArithmeticError:
+            pass
+    return derive(symbol, left, right)
+
+
+def equal(left: Any, right: Any) -> Truth:
+    if is_known(left) and is_known(right):
+        return bool(left == right)
+    if is_unknown(left) and is_unknown(right) and to_text(left) == to_text(right):
+        return True
+    if OMIT in (left, right) and (is_known(left) or is_known(right)):
+        return False
+    result = derive("==", *sorted((left, right), key=lambda side: not is_unknown(side)))
+    for one, other in ((left, right), (right, left)):
+        if one == OWN_NAME and isinstance(other, GroupMember):
+            result = derive("==", one, other)
+            result.if_true = membership(other.group).claims(True) | {(result.key, True)}
+    return result
+
+
+def compare(name: str, left: Any, right: Any) -> Truth:
+    if name in ("eq", "ne"):
+        return equal(left, right) if name == "eq" else negate(equal(left, right))
+    if is_known(left) and is_known(right):
+        try:
+            return bool(_ORDER[name](left, right))
+        except TypeError:
+            pass
+    return derive(name, left, right)
+
+
+def merge(weaker: dict[Any, Any], stronger: dict[Any, Any], depth: int = 8) -> dict[Any, Any]:
+    result = dict(weaker)
+    for key, value in stronger.items():
+        old = result.get(key)
+        if isinstance(old, dict) and isinstance(value, dict):
+            value = merge(old, value, depth - 1) if depth and old is not value else value
+        elif isinstance(old, Unknown) and isinstance(value, dict):
+            value = derive("merge", old, value)
+        result[key] = value
+    return result
+
+
+def either(one: Any, other: Any, choice: Any) -> Any:
+    """The value of a choice that is not decided."""
+    plain = not isinstance(one, list | dict) or is_known(one)
+    return (
+        one
+        if plain and type(one) is type(other) and one == other
+        else derive("if", choice, one, other)
+    )

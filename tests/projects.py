@@ -1,0 +1,25 @@
+"""Writes small projects and checks them."""
+
+from textwrap import dedent
+
+from lintrules.analysis import analyse
+from lintrules.project.settings import Settings
+from lintrules.rules.rule import example_files
+
+
+def write(folder, text):
+    for name, content in example_files(dedent(text).lstrip("\n")).items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content, encoding="utf-8")
+
+
+def analyse_arguments(words, settings=None):
+    """Take the words of `lintrules check`, in the working folder."""
+    given = {"-i": [], "-e": [], "": []}
+    words = iter(words)
+    for word in words:
+        given[word if word in given else ""].append(next(words) if word in given else word)
+    return analyse(
+        given[""], inventories=given["-i"], extra_vars=given["-e"], settings=settings or Settings()
+    )
