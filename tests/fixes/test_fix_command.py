@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,17 @@ def test_a_case_is_clean_after_fix_and_a_second_changes_nothing(case, tmp_path):
     once = read_folder(tmp_path)
     assert fix(tmp_path, *case.args).err.startswith("No file changed.")
     assert read_folder(tmp_path) == once
+
+
+@pytest.mark.parametrize(
+    "case", [case for case in CASES if case.header["expect"] != "none"], ids=lambda case: case.name
+)
+def test_no_fix_adds_a_finding_or_invites_another(case, tmp_path):
+    case.unpack(tmp_path)
+    before = Counter(rules_found(tmp_path, *case.args))
+    assert fix(tmp_path, *case.args).status in (0, 1)
+    assert Counter(rules_found(tmp_path, *case.args)) <= before
+    assert "No file changed." in fix(tmp_path, *case.args).err
 
 
 @each_fixed_case
@@ -75,7 +87,9 @@ def test_a_finding_that_is_not_shown_is_not_fixed(tmp_path):
     assert read_folder(tmp_path) == before
 
 
-@pytest.mark.parametrize("rule", ["template-then-mv", "dependency-not-ready"])
+@pytest.mark.parametrize(
+    "rule", ["become-unwritable-dest", "template-then-mv", "dependency-not-ready"]
+)
 def test_sarif_holds_the_same_edits(rule, tmp_path):
     expected = read_folder(copy_sample(rule, "broken", tmp_path))
     [run] = json.loads(run_command(tmp_path, "check", "--format", "sarif").out)["runs"]

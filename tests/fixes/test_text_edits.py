@@ -8,6 +8,7 @@ from lintrules.report.fixes.changes import Declined, changed
 from lintrules.report.fixes.editing import line_changes, yaml_changes
 from lintrules.rules.edits import AddCondition, AddTask, ReplaceText, SetArgument, SetKeyword
 from lintrules.syntax.position import Position
+from lintrules.syntax.yaml_tree import located
 
 AT = Position("")
 BECOME = SetKeyword(AT, "become", True)
@@ -49,6 +50,10 @@ EDITS = {
     "string like a boolean": (SetKeyword(AT, "tags", "no"), '- §ping:\n«  tags: "no"\n»'),
     "argument": (OWNER, '- §file:\n      path: /a\n«      owner: "{{ app_user }}"\n»  tags: x\n'),
     "single quotes": (OWNER, "- §file:\n    mode: '0755'\n«    owner: '{{ app_user }}'\n»"),
+    "the project's own text": (
+        SetArgument(AT, "file", located("owner", AT), located("app", AT)),
+        "- §file:\n    path: /a\n«    owner: app\n»",
+    ),
     "argument replaced": (OWNER, '- §file:\n    owner: «root→"{{ app_user }}"» # why\n'),
     "flow arguments": (OWNER, '- §file: {path: /a«, owner: "{{ app_user }}"»}\n'),
     "empty flow arguments": (RELOAD, "- §systemd: {«daemon_reload: true»}\n"),

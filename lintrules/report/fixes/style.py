@@ -56,11 +56,14 @@ class Style:
 
     def _styled(self, value: object, in_flow: bool) -> object:
         if isinstance(value, Mapping):
-            return CommentedMap((key, self._styled(v, in_flow)) for key, v in value.items())
+            return CommentedMap((str(key), self._styled(v, in_flow)) for key, v in value.items())
         if isinstance(value, list | tuple):
             return [self._styled(item, in_flow) for item in value]
-        if not isinstance(value, str) or _can_be_plain(value, in_flow):
+        if not isinstance(value, str):
             return value
+        if _can_be_plain(value, in_flow):
+            # A rule may pass on the project's own text, a subclass that ruamel cannot write.
+            return str(value)
         other = "'" if self.quote == '"' else '"'
         quote = other if self.quote in value and other not in value else self.quote
         is_single = quote == "'" and value.isprintable()
