@@ -4,6 +4,8 @@ import fnmatch
 from dataclasses import replace
 
 from lintrules.rules.finding import Finding
+from lintrules.rules.registry import RULES
+from lintrules.rules.reporting import HIDDEN
 
 
 def is_under(path: str, patterns: list[str] | tuple[str, ...]) -> bool:
@@ -24,6 +26,8 @@ class Collector:
         self._hosts: dict[object, dict[str, None]] = {}
 
     def add(self, finding: Finding) -> None:
+        if finding.message == HIDDEN:
+            finding = replace(finding, message=f"{RULES[finding.rule].summary} {HIDDEN}")
         key = (finding.rule, finding.covers or finding.at, finding.subject)
         old = self._best.get(key)
         if old is None or _rank(finding) < _rank(old):

@@ -233,6 +233,8 @@ def _container(words: Words, tables: Tables) -> list[Effect]:
     if verb == "exec":
         _, (name, *inner) = leading_options([*words[2:], ""], "uew user env")
         client = _client(inner, tables) if inner[:1] not in ([], [""]) else []
+        if any(isinstance(effect, Wait) for effect in client):
+            return client
         service = next((call.service for call in client if isinstance(call, Call)), None)
         return [Call(service=service, container=name), Opaque(tuple(words))]
     if verb in _ACTIONS:

@@ -36,5 +36,14 @@ class Vocabulary:
             name in pair for place in self._places(name) for pair in _DEFINITION.findall(place)
         )
 
+    @cached_property
+    def _manuals(self) -> str:
+        manuals = (path for path in self.project.files if path.endswith((".md", ".rst")))
+        return "\n".join(map(self.project.disk.peek, manuals))
+
+    def documents_group(self, name: str) -> bool:
+        """Whether a manual or another inventory shows the group, so that users add it."""
+        return name in self._manuals or f"\n[{name}]" in self._text
+
     def occurrences(self, name: str) -> int:
         return len(self._places(name))

@@ -18,9 +18,7 @@ def check(trace: Trace) -> Iterator[Finding]:
         of_another = found.fault.detail not in ("", found.step.host.name)
         by_play.setdefault((found.step.play.play, of_another), []).append(found)
     for reads in by_play.values():
-        reads.sort(
-            key=lambda found: (found.step.side is not None, found.is_undecided, found.step.index)
-        )
+        reads.sort(key=Occurrence.doubt)
         yield _finding(reads[0], reads[1:], config.caches_facts)
 
 
@@ -28,27 +26,15 @@ def _finding(first: Occurrence, others: list[Occurrence], cached: bool) -> Findi
     fault, step = first.fault, first.step
     of_another = fault.detail not in ("", step.host.name)
     whose = f"of {fault.detail} " if of_another else ""
-    places = {
-        each.fault.at.path: each for each in reversed(others) if each.fault.at.path != fault.at.path
-    }
     assumed = ["the fact cache is cold or has expired"] if cached else []
-    if step.host.invented and fault.maybe:
-        assumed.append("the earlier plays ran on other hosts")
     return first.report(
         ID,
         f"the fact '{fault.subject}' {whose}is read before any step has gathered it",
         label="undefined",
         curable=True,
         assumptions=assumed,
-        related=[
-            Related(
-                step.play.play.written.key_position("gather_facts"), "this play does not gather it"
-            ),
-            *(
-                Related(each.fault.at, f"'{each.fault.subject}' is read here too")
-                for each in reversed(places.values())
-            ),
-        ][:8],
+        related=[Related(step.play.play.written.key_position("gather_facts"), "not gathered here")],
+        also=others,
         ansible_says=f"'ansible_{fault.subject}' is undefined",
         help="gather those hosts' facts in an earlier play"
         if of_another

@@ -18,7 +18,7 @@ _NOUNS = {"files": "file", "templates": "template", "vars": "variables file", "t
 
 
 def check(trace: Trace) -> Iterator[Finding]:
-    for found in occurrences(trace, Kind.NO_FILE):
+    for found in occurrences(trace, Kind.NO_FILE, where=lambda step, _: not step.outcome.ignores):
         if report := _file(found):
             yield report
     for found in occurrences(trace, Kind.NO_ROLE):

@@ -11,8 +11,9 @@ from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import position_of
 from lintrules.values.faults import Fault, Kind
 
+_ALSO_SHOWN = 8
 _UNDECIDED = "a condition that the files do not decide holds"
-_HIDDEN = "(details are hidden, as the task is no_log)"
+HIDDEN = "(details are hidden, as the task is no_log)"
 
 
 def is_tested(trace: Trace, step: Step) -> bool:
@@ -54,7 +55,7 @@ def place_of(step: Step, *arguments: str) -> Position:
 
 
 def note(step: Step, message: str, *arguments: str) -> Related:
-    return Related(place_of(step, *arguments), _HIDDEN if step.outcome.no_log else message)
+    return Related(place_of(step, *arguments), HIDDEN if step.outcome.no_log else message)
 
 
 def host_names(steps: Iterable[Step]) -> tuple[str, ...]:
@@ -79,7 +80,7 @@ def finding(
     assumed = tuple(dict.fromkeys(assumptions))
     task, role = step.task, step.context.role
     if step.outcome.no_log:
-        message, fix = f"this task breaks the rule {rule} {_HIDDEN}", None
+        message, fix = HIDDEN, None
         texts = {"subject": task.name}
     places = {
         each.at: each
@@ -113,6 +114,10 @@ class Occurrence(NamedTuple):
     def is_undecided(self) -> bool:
         return self.step.leaves_open(self.fault)
 
+    def doubt(self) -> tuple[bool, bool, int]:
+        """Sorts the most certain first, then the earliest."""
+        return self.step.side is not None, self.is_undecided, self.step.index
+
     def report(
         self,
         rule: str,
@@ -122,6 +127,7 @@ class Occurrence(NamedTuple):
         curable: bool = False,
         assumptions: Iterable[str] = (),
         related: Iterable[Related] = (),
+        also: Iterable["Occurrence"] = (),
         **more: Any,
     ) -> Finding:
         fault, step = self.fault, self.step
@@ -135,6 +141,11 @@ class Occurrence(NamedTuple):
         )
         if not inside and not any(each.at.path == step.task.at.path for each in places[-1:]):
             places.append(Related(step.task.module_at, "in this task"))
+        # Others with the same cause: one for each file first, so that a few show the spread.
+        rest = [each.fault for each in also]
+        firsts = {each.at.path: each for each in reversed(rest)}
+        for other in list(dict.fromkeys([*reversed(firsts.values()), *rest]))[:_ALSO_SHOWN]:
+            places.append(Related(other.at, f"and here, with '{other.subject}'"))
         more.setdefault("subject", fault.subject)
         assumed += [_UNDECIDED] if self.is_undecided else []
         return finding(

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from lintrules.rules.finding import Finding, Related
@@ -8,6 +9,7 @@ from lintrules.syntax.yaml_tree import as_list, position_of
 from lintrules.values.unknown import OWN_NAME, to_text
 
 ID = "run-once-host-dependent"
+_MEMBERSHIP = re.compile(r"inventory_hostname in groups|(?<!not) in group_names")
 _HELP = "drop `run_once`, or delegate the task to the host that should do it"
 
 
@@ -18,7 +20,8 @@ def check(trace: Trace) -> Iterator[Finding]:
     for step in trace.steps if not trace.lone_role else ():
         if step.once and step.host.invented and step.play.many and not step.outcome.skipped:
             groups = [key for key, _ in step.outcome.claims if key.startswith("in_group.")]
-            if groups and step.task.module not in ("add_host", "pause"):
+            own = " ".join(map(str, as_list(step.task.written.get("when"))))
+            if groups and _MEMBERSHIP.search(own) and _may_come_later(step, groups[0]):
                 group = groups[0].removeprefix("in_group.")
                 yield _report(
                     trace,
@@ -35,6 +38,13 @@ def check(trace: Trace) -> Iterator[Finding]:
                     None,
                     True,
                 )
+
+
+def _may_come_later(step: Step, claim: str) -> bool:
+    """Whether the play's own pattern puts other hosts before that group's."""
+    terms = re.split("[:,]", step.play.pattern)
+    listed = terms == ["all"] or claim.removeprefix("in_group.") in terms[1:]
+    return listed and step.task.module not in ("add_host", "pause")
 
 
 def _names_its_host(outcome: Outcome, name: str) -> bool:

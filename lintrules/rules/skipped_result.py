@@ -23,6 +23,7 @@ def check(trace: Trace) -> Iterator[Finding]:
             ID,
             message,
             label="undefined",
+            assumptions=["the role's caller keeps its defaults"] if trace.lone_role else [],
             cause="registered here, even when skipped"
             if fault.kind is Kind.SKIPPED
             else "registered here",

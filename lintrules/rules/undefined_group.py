@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from lintrules.rules.finding import Finding
 from lintrules.rules.near_miss import near_misses, suggestion
-from lintrules.rules.reporting import occurrences
+from lintrules.rules.reporting import Occurrence, occurrences
 from lintrules.rules.rule import Message, Rule
 from lintrules.run.trace import Trace
 from lintrules.values.faults import Kind
@@ -11,12 +11,18 @@ ID = "undefined-group"
 
 
 def check(trace: Trace) -> Iterator[Finding]:
+    by_group: dict[str, list[Occurrence]] = {}
     for found in occurrences(trace, Kind.NO_GROUP, Kind.EMPTY_GROUP):
+        by_group.setdefault(found.fault.subject, []).append(found)
+    for reads in by_group.values():
+        found, *others = sorted(reads, key=Occurrence.doubt)
         fault, group = found.fault, found.fault.subject
         absent = fault.kind is Kind.NO_GROUP
         near = near_misses(group, fault.options)
         # Whoever turns a switch on supplies its groups.
         if (found.step.side or found.step.host.invented) and not near:
+            continue
+        if trace.inventory_guessed and trace.session.vocabulary.documents_group(group):
             continue
         assumed = (
             ["this playbook is run with the inventory that was found"]
@@ -34,6 +40,8 @@ def check(trace: Trace) -> Iterator[Finding]:
             ID,
             message,
             curable=True,
+            covers=trace.project.root,
+            also=others,
             assumptions=assumed,
             ansible_says=f"object of type 'dict' has no attribute '{group}'"
             if absent

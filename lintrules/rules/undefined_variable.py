@@ -42,7 +42,8 @@ def _out_of_reach(found: Occurrence, definition: Definition | None) -> Finding |
     fault, step, name = found.fault, found.step, found.fault.subject
     of_a_host = definition is None or definition.source in _OF_A_HOST
     # Whoever turns a switch on supplies its variables, and an invented host may be in any group.
-    if (step.side or step.host.invented or found.is_undecided) and of_a_host or step.side:
+    excuses = step.host.invented + found.is_undecided + of_a_host
+    if step.side or excuses > 1:
         return None
     if fault.kind is Kind.NO_HOST_VARIABLE:
         if step.host.invented and (definition is None or definition.source is not Source.DEFAULTS):

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from lintrules.rules.edits import Fix, ReplaceText
 from lintrules.rules.finding import Finding
 from lintrules.rules.near_miss import near_misses, suggestion
-from lintrules.rules.reporting import occurrences
+from lintrules.rules.reporting import Occurrence, occurrences
 from lintrules.rules.rule import Message, Rule
 from lintrules.run.trace import Trace
 from lintrules.values.faults import Kind
@@ -13,7 +13,14 @@ ID = "unknown-handler"
 
 def check(trace: Trace) -> Iterator[Finding]:
     tolerant = not trace.project.config.flag("error_on_missing_handler", default=True)
+    by_cause: dict[object, list[Occurrence]] = {}
     for found in occurrences(trace, Kind.NO_HANDLER):
+        # A play that lacks a role's handlers has one fault, however many it then misses.
+        mistyped = near_misses(found.fault.subject, found.fault.options)
+        cause = found.fault.at if mistyped else (found.step.play, found.step.context.role)
+        by_cause.setdefault(cause, []).append(found)
+    for notifications in by_cause.values():
+        found, *others = sorted(notifications, key=Occurrence.doubt)
         name = found.fault.subject
         near = near_misses(name, found.fault.options)
         # A role's caller may bring the handler.
@@ -23,6 +30,7 @@ def check(trace: Trace) -> Iterator[Finding]:
         yield found.report(
             ID,
             f"no handler that is visible here answers to '{name}'",
+            also=others,
             hazard=tolerant or trace.lone_role,
             ansible_says=f"The requested handler '{name}' was not found",
             help=suggestion(

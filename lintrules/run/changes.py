@@ -117,9 +117,7 @@ def _set_fact(walk: "Walk", step: Step, host: Host, complete: bool) -> None:
 
 
 def gather(walk: "Walk", host: Host, filters: list[str]) -> None:
-    patterns = {walk.fleet.invented_pattern} if host.invented else set()
-    old = host.gathered
-    walk.fleet.set_gathered(host, Gathered(old.filters | set(filters), old.patterns | patterns))
+    walk.fleet.set_gathered(host, Gathered(host.gathered.filters | set(filters)))
 
 
 def _setup(walk: "Walk", step: Step, host: Host, complete: bool) -> None:

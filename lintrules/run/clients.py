@@ -118,5 +118,9 @@ class Clients:
                 and not step.notified_by
             ):
                 fresh = (notifier.turn < other.started.step.turn < step.turn for other in links)
-                return None if any(fresh) else link
+                # The old process serves as well, unless the port itself is what changes.
+                needs_new = link.started.units or call.port in link.started.own_ports
+                return (
+                    link if needs_new and not any(fresh) and not link.started.facts.blocks else None
+                )
         return None

@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from lintrules import limits
 from lintrules.project.roles import Role
 from lintrules.project.tasks import Task
-from lintrules.run import includes, sides
+from lintrules.run import sides
 from lintrules.run.context import Context, Side
+from lintrules.run.handler_lists import HandlerDefinition, HandlerList
 from lintrules.run.trace import Step
 from lintrules.syntax.jinja import is_template
-from lintrules.syntax.yaml_tree import as_list, position_of
+from lintrules.syntax.yaml_tree import position_of
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.hosts import Host
 from lintrules.values.unknown import CHANGED, HOLE, NO_CLAIMS, Claims, has_holes, to_text
@@ -21,11 +21,16 @@ if TYPE_CHECKING:
 
 
 @dataclass(eq=False)
-class Handler:
-    task: Task
+class Home:
+    """A role or the play, in the context in which the walk last entered it."""
+
     context: Context
-    # Its `listen` topics, and the names of the blocks and imports around it.
-    topics: tuple[str, ...]
+
+
+@dataclass(eq=False)
+class Handler:
+    definition: HandlerDefinition
+    home: Home
     pending: dict[Side | None, dict[Host, list[tuple[Step, Claims]]]] = field(default_factory=dict)
 
 
@@ -46,71 +51,62 @@ class Handlers:
         self.incomplete = False
         self.running_for: dict[Host, tuple[Step, ...]] = {}
         self._answers: dict[Any, list[Handler]] = {}
-        self._roles: dict[Any, Any] = {}
+        self._homes: dict[tuple[Role, str], Home] = {}
         self._flushing = False
 
     def add_role(self, role: Role, name: str, context: Context) -> None:
-        if self._roles.get((role, name)) != (context.frame, context.keywords):
-            self._roles[role, name] = context.frame, context.keywords
-            if path := role.entry_file("handlers", name):
-                # A handler that is notified has passed the conditions of its role.
-                self._add_file(
-                    path, context._replace(keywords=context.keywords.unconditional()), ()
-                )
-
-    def _add_file(self, path: str, context: Context, topics: tuple[str, ...]) -> None:
-        self.walk.trace.files.add(path)
-        tasks = self.walk.project.tasks(path)
-        if tasks is None or path in context.files or len(context.files) > limits.INCLUDE_DEPTH:
+        if (role, name) in self._homes:
+            self._homes[role, name].context = context
+        elif path := role.entry_file("handlers", name):
+            self.walk.trace.files.add(path)
+            tasks = self.walk.project.tasks(path)
             self.incomplete |= tasks is None
-        else:
-            self.add(tasks, context._replace(files=(*context.files, path)), topics)
+            self._homes[role, name] = self.add(tasks or [], context)
 
-    def add(self, tasks: list[Task], context: Context, topics: tuple[str, ...] = ()) -> None:
-        walk = self.walk
-        for task in tasks:
-            walk.spend(task)
-            own = (*topics, *map(to_text, as_list(task.written.get("listen"))))
-            imports = task.module in ("import_tasks", "include") and includes.is_static(task)
-            if not (task.is_block or imports):
-                if task in self.all:
-                    self.all[task].context = context
-                else:
-                    self.all[task] = Handler(task, context, own)
-                    self._answers.clear()
-                continue
-            inner = walk.with_vars(walk.inherit(context, task.written), task.written.get("vars"))
-            for section in task.sections.values():
-                self.add(section, inner, (*own, task.name))
-            if imports:
-                walk.session.reached.add(task)
-                name = includes.file_name(task.arguments)
-                paths = includes.candidates_for(to_text(name), task, context)
-                if path := next(filter(walk.project.disk.is_file, paths), None):
-                    self._add_file(path, inner, (*own, task.name))
-                else:
-                    self.incomplete = True
+    def add(self, tasks: list[Task], context: Context) -> Home:
+        home, cache = Home(context), self.walk.session.cache
+        key = ("handlers", *tasks[:1], context.play.folder)
+        if key not in cache:
+            cache[key] = HandlerList(self.walk.project, tasks, context)
+        found: HandlerList = cache[key]
+        self.incomplete |= found.incomplete
+        self.walk.trace.files.update(found.files)
+        self.walk.session.reached.update(found.tasks)
+        for definition in found.definitions:
+            self.all.setdefault(definition.task, Handler(definition, home))
+        self._answers.clear()
+        return home
+
+    def _context(self, handler: Handler) -> Context:
+        context = handler.home.context
+        if context.role:
+            # A handler that is notified has passed the conditions of its role.
+            context = context._replace(keywords=context.keywords.unconditional(), off=None)
+        for outer in handler.definition.enclosing:
+            context = self.walk.inherit(context, outer.written)
+            context = self.walk.with_vars(context, outer.written.get("vars"))
+        return context
 
     def _name(self, handler: Handler, host: Host) -> str:
-        name = handler.task.name
+        name = handler.definition.task.name
         if is_template(name):
-            evaluator = self.walk.evaluator
-            found = self.walk.evaluate(host, handler.context.frame, lambda: evaluator.value(name))
-            return to_text(found.value)
+            evaluator, frame = self.walk.evaluator, self._context(handler).frame
+            return to_text(self.walk.evaluate(host, frame, lambda: evaluator.value(name)).value)
         return name
 
     def _answering(self, name: str, step: Step) -> list[Handler]:
-        key = (name, step.host, step.context.role if has_holes(name) else None)
+        roles = step.context.roles if has_holes(name) else ()
+        key = (name, step.host, roles)
         if key not in self._answers:
             by_name, listeners = [], []
-            for handler in self.all.values():
-                if has_holes(name) and step.context.role not in (None, handler.context.role):
+            for task, handler in self.all.items():
+                role = handler.home.context.role
+                if roles and role not in roles:
                     continue
-                role = handler.context.role
                 plain = name.partition(" : ")[2] if role and f"{role.name} : " in name else name
-                if _could_equal(plain, self._name(handler, step.host)) or name == handler.task.name:
+                if name == task.name or _could_equal(plain, self._name(handler, step.host)):
                     by_name.append(handler)
-                if any(_could_equal(name, topic) for topic in handler.topics):
+                if any(_could_equal(name, topic) for topic in handler.definition.topics):
                     listeners.append(handler)
             # Of handlers with one name, only the last one loaded runs.
             self._answers[key] = [*(by_name if has_holes(name) else by_name[-1:]), *listeners]
@@ -123,7 +119,7 @@ class Handlers:
                 names = [
                     each
                     for h in self.all.values()
-                    for each in (self._name(h, step.host), *h.topics)
+                    for each in (self._name(h, step.host), *h.definition.topics)
                 ]
                 fault = Fault(
                     Kind.NO_HANDLER,
@@ -169,7 +165,7 @@ class Handlers:
             self.running_for = {
                 host: tuple(step for step, _ in found) for host, found in notices.items()
             }
-            self.walk.tasks([handler.task], handler.context._replace(off=None), walkers)
+            self.walk.tasks([handler.definition.task], self._context(handler), walkers)
             self.running_for = {}
         return bool(notices)
 

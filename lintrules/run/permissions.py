@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from lintrules.effects.kinds import Write
+from lintrules.project.tasks import Task
 from lintrules.run.files import (
     SYSTEM_FOLDERS,
     Files,
@@ -176,8 +177,11 @@ class Permissions:
     def _escalated(self) -> dict[str, list[Step]]:
         """By folder, and by top folder: the steps that become root to write there."""
         found: dict[str, list[Step]] = {}
+        escalates: dict[Task, bool] = {}
         for step, write in self.trace.effects(Write):
             user = step.outcome.user
+            if write.path.startswith(_ROOTS_TREES) and step.machine != CONTROLLER:
+                escalates[step.task] = user.escalated or bool(write.sudo or user.name)
             if (
                 user.escalated
                 and user.name == "root"
@@ -186,7 +190,8 @@ class Permissions:
             ):
                 found.setdefault(posixpath.dirname(write.path), []).append(step)
                 found.setdefault("/" + write.path.split("/")[1] + "/**", []).append(step)
-        return found
+        # A project that seldom escalates is run as root, or with --become.
+        return found if 2 * sum(escalates.values()) >= len(escalates) else {}
 
     def _unnamed(self, step: Step, folder: str, state: Ownership | None) -> Refusal | None:
         """The login user may be root; only the project's own habits show that it expects not."""

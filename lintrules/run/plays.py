@@ -206,4 +206,3 @@ def _run(
     conditions = Mapping(when=[each for entry in entries for each in as_list(entry.get("when"))])
     walk.guarded(conditions, context, hosts, sections)
     context.play.handlers.update(walk.handlers.all)
-    walk.session.reached.update(walk.handlers.all)

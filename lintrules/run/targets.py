@@ -141,7 +141,7 @@ def _inherit_from_real_hosts(walk: "Walk", host: Host) -> None:
     for other in list(fleet.hosts.values()):
         if other is not host:
             filters = host.gathered.filters | other.gathered.filters
-            fleet.set_gathered(host, Gathered(filters, frozenset({"all"})))
+            fleet.set_gathered(host, Gathered(filters))
             fleet.set_fact_modules(host, host.fact_modules | other.fact_modules)
             fleet.set_incomplete(host, host.incomplete or other.incomplete)
             for name in (other.set.keys() | other.included.keys()) - host.set.keys():

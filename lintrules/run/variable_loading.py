@@ -56,7 +56,8 @@ def include_vars(walk: "Walk", step: Step, host: Host, complete: bool) -> None:
     arguments, disk = step.outcome.arguments, walk.project.disk
     name = arguments.first("file", FREE_FORM, "dir")
     entry = walk.evaluate(step.host, step.context.frame, lambda: _possible(walk, name))
-    walk.add_faults(step.task, step.context, {step.host: step.claims}, *entry.faults)
+    if not step.outcome.ignores:
+        walk.add_faults(step.task, step.context, {step.host: step.claims}, *entry.faults)
     paths: list[str] = entry.value or []
     if not paths:
         if not entry.faults:

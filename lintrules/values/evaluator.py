@@ -240,7 +240,7 @@ class Evaluator:
                 # Whether such a value fails or stays untemplated depends on the release.
                 self.faults[index] = fault._replace(kind=Kind.NO_ELEMENT, maybe=True)
         if isinstance(value, Facts):
-            return Facts(value.gathered, value.elsewhere, owner)
+            return Facts(value.gathered, owner)
         if type(value) is Unknown and value.per_host and owner:
             return named(f"hostvars.{owner}.{name}")
         return value

@@ -34,8 +34,6 @@ class Gathered(NamedTuple):
     """Which facts a host has so far."""
 
     filters: frozenset[str] = frozenset()
-    # For an invented host: the patterns of the plays that gathered.
-    patterns: frozenset[str] = frozenset()
 
     def holds(self, fact: str) -> bool:
         names = (fact, f"ansible_{fact}")

@@ -203,11 +203,7 @@ class Fleet:
         if name == "!fact_modules":
             return fixed(name, tuple(sorted(host.fact_modules)))
         if name == "ansible_facts":
-            elsewhere = host.invented and not host.gathered.patterns & {
-                "all",
-                self.invented_pattern,
-            }
-            return shared((host.gathered.filters, elsewhere), name, Facts(host.gathered, elsewhere))
+            return shared(host.gathered, name, Facts(host.gathered))
         if name == "group_names":
             names = sorted(host.groups - {"all"})
             exact = not (host.invented or self.open_groups or self.environment.is_open)

@@ -138,11 +138,9 @@ class HostVariables(Structure):
 
 
 class Facts(Structure):
-    def __init__(self, gathered: Gathered, elsewhere: bool, owner: str = "") -> None:
+    def __init__(self, gathered: Gathered, owner: str = "") -> None:
         super().__init__(named(f"hostvars.{owner}").key if owner else "ansible_facts", not owner)
         self.gathered = gathered
-        # Gathered only by plays on other patterns, which may not hold this invented host.
-        self.elsewhere = elsewhere
         self.owner = owner
 
     def get(self, evaluator: "Evaluator", key: Any) -> Any:
@@ -151,10 +149,9 @@ class Facts(Structure):
             absent, name = nothing_yet, "facts"
         else:
             name = str(key)
-            absent = is_fact(name) and (self.elsewhere or not self.gathered.holds(name))
+            absent = is_fact(name) and not self.gathered.holds(name)
         if absent:
-            maybe = self.elsewhere and not nothing_yet
-            evaluator.fail(Kind.NO_FACT, name, self.owner, maybe=maybe)
+            evaluator.fail(Kind.NO_FACT, name, self.owner)
         return self.part(key) if self.owner or name == "facts" else named(f"ansible_{name}", True)
 
 
