@@ -26,7 +26,7 @@ from lintrules.effects.kinds import (
     clean_path,
 )
 from lintrules.effects.tables import ModuleFacts, Tables
-from lintrules.project.tasks import FREE_FORM
+from lintrules.project.tasks import COMMAND_MODULES, FREE_FORM
 from lintrules.syntax.yaml_tree import as_list
 from lintrules.values.filters import to_bool
 from lintrules.values.unknown import is_unknown, named, to_text
@@ -268,3 +268,5 @@ _SPECIAL: dict[str, Callable[[Arguments], Iterator[Effect]]] = {
     "script": _script,
     "synchronize": _synchronize,
 }
+# Those whose effects are written here, not in the table.
+KNOWN_MODULES = frozenset({*_SPECIAL, *COMMAND_MODULES})

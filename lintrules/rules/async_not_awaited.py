@@ -69,7 +69,8 @@ def _end_of(trace: Trace, step: Step) -> int | None:
             ]
             if own and (not jobs or jobs[0].startswith(own)):
                 return other.index
-        elif other.turn > step.turn and other.play is step.play:
+        # Another wait shows that the work is over, but brings no failure to a `rescue`.
+        elif other.turn > step.turn and other.play is step.play and not step.context.rescued:
             return other.index
     return None
 

@@ -1,5 +1,6 @@
 """Finds the name that a mistyped one was meant to be."""
 
+import difflib
 import re
 from collections.abc import Iterable
 
@@ -27,6 +28,16 @@ def near_misses(name: str, candidates: Iterable[str]) -> list[str]:
         if close and _DIGITS.findall(name) == _DIGITS.findall(candidate):
             found.append(candidate)
     return sorted(set(found))
+
+
+def one_word_apart(name: str, candidates: Iterable[str]) -> list[str]:
+    """Names with one word replaced, the closest first."""
+    words, found = name.split("_"), []
+    for candidate in candidates if len(words) > 1 and words[0] != "vault" else ():
+        others = candidate.split("_")
+        if len(others) == len(words) and sum(map(str.__ne__, words, others)) == 1:
+            found.append(candidate)
+    return difflib.get_close_matches(name, sorted(found), 2, 0.8)
 
 
 def suggestion(near: list[str], otherwise: str) -> str:

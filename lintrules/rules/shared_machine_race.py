@@ -62,6 +62,9 @@ def _clash(trace: Trace, events: list[Event], staged: set[str]) -> str | None:
             if staged.intersection(moved) or any(map(varies_by_host, moved))
             else "move one file to {}"
         )
+    # Where each host writes its own content under a condition, that usually picks one of them.
+    if step.undecided and write.kind in ("file", "stream", "edit"):
+        return None
     if write.kind == "edit":
         return "edit {}" if contents_differ(events) != "no" else None
     if write.exclusive and not write.optional and not step.outcome.ignores:

@@ -17,7 +17,7 @@ def check(trace: Trace) -> Iterator[Finding]:
             message = f"{read} is undefined: the task loops, so its fields are under `results`"
             help = f"read {fault.subject}.results, which has one entry for each item"
         else:
-            message = f"{read} is undefined {'when' if fault.maybe else 'here, as'} the task that registers it is skipped"
+            message = f"{read} is undefined {'when' if fault.unless else 'here, as'} the task that registers it is skipped"
             help = f"test `{fault.subject} is not skipped` first, or give the field a `default`"
         yield found.report(
             ID,
@@ -33,10 +33,9 @@ def check(trace: Trace) -> Iterator[Finding]:
 
 
 def _is_worth_saying(step: Step, fault: Fault) -> bool:
-    if not fault.unless:
-        return not step.leaves_open(fault) or fault.kind is Kind.LOOPED
-    # The reader's own undecided condition may imply the writer's in a way that we cannot see.
-    return not fault.guarded and not step.outer_claims
+    """A reader's own undecided condition may imply the writer's in a way that we cannot see."""
+    same_file = fault.cause is not None and fault.cause.path == step.task.at.path
+    return fault.kind is Kind.LOOPED or not (fault.guarded or (step.outer_claims and not same_file))
 
 
 RULE = Rule(

@@ -1,15 +1,18 @@
+import re
 from collections.abc import Iterator
 
 from lintrules.rules.edits import Fix, ReplaceText
 from lintrules.rules.finding import Finding, Related
-from lintrules.rules.near_miss import near_misses, suggestion
+from lintrules.rules.near_miss import near_misses, one_word_apart, suggestion
 from lintrules.rules.reporting import Occurrence, occurrences
 from lintrules.rules.rule import Message, Rule
 from lintrules.run.trace import Trace
 from lintrules.values.definitions import Definition, Source
 from lintrules.values.faults import Kind
+from lintrules.values.secrets import is_secret_name
 
 ID = "undefined-variable"
+_IN_ROLE_VARIABLES = re.compile(r"/roles/.*/(?:defaults|vars)/")
 _OF_A_HOST = (Source.INVENTORY, Source.FACT, Source.REGISTERED, Source.INCLUDED)
 
 
@@ -43,7 +46,8 @@ def _out_of_reach(found: Occurrence, definition: Definition | None) -> Finding |
     of_a_host = definition is None or definition.source in _OF_A_HOST
     # Whoever turns a switch on supplies its variables, and an invented host may be in any group.
     excuses = step.host.invented + found.is_undecided + of_a_host
-    if step.side or excuses > 1:
+    of_a_role = definition is not None and definition.source in (Source.DEFAULTS, Source.ROLE_VARS)
+    if (step.side and not of_a_role) or excuses > 1:
         return None
     if fault.kind is Kind.NO_HOST_VARIABLE:
         if step.host.invented and (definition is None or definition.source is not Source.DEFAULTS):
@@ -78,6 +82,17 @@ def _misspelt(found: Occurrence) -> Finding | None:
         longer = [each for each in trace.defined if each.rpartition("_")[0] == name]
         if not near and len(longer) == 1 and "_" in name and vocabulary.occurrences(longer[0]) == 1:
             near = longer
+        if (
+            not near
+            and _IN_ROLE_VARIABLES.search(fault.at.path)
+            and vocabulary.occurrences(name) == 1
+        ):
+            # A role's own values seldom rest on an input that nothing else so much as mentions.
+            near = (
+                one_word_apart(name, trace.defined)
+                if not is_secret_name(name.rpartition("_")[2])
+                else []
+            )
         cache["near", name] = [] if near and vocabulary.defines(name) and "-" not in name else near
     near = [each for each in cache["near", name] if each in trace.defined]
     if not near:
@@ -104,6 +119,9 @@ def _missing_key(found: Occurrence) -> Finding:
         f"{repr(fault.detail) if fault.detail else 'this mapping'} has no key '{fault.subject}'",
         label="undefined",
         cause="this value wins, and lacks the key",
+        # A key that comes from a variable may be a placeholder for the operator to replace.
+        hazard=fault.computed,
+        covers=str(fault.cause) if fault.computed else "",
         curable=True,
         assumptions=_assumptions(found.trace),
         ansible_says=f"object of type 'dict' has no attribute '{fault.subject}'",

@@ -29,7 +29,7 @@ def check(trace: Trace) -> Iterator[Finding]:
         )
         if any(each.index <= step.index for each in (*here, *installs)):
             continue
-        late = next((each for each in here if written in each.notified_by), None)
+        late = next((each for each in here if each.was_notified_by(written)), None)
         # systemd reads a new unit when it is first started, so a start matters only if a reload was meant.
         if started.effect.action == "restart" or late:
             yield _finding(trace, started, written, late)

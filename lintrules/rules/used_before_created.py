@@ -60,7 +60,7 @@ def _account(
     later = next(
         (maker for maker in here if maker.machine == step.machine and step.sees(maker)), None
     )
-    if later and not files.package_may_supply(name, step):
+    if later and not files.package_may_supply(name, step, unknown_too=False):
         yield _finding(
             files, step, later, f"the {kind} {name}", f"failed to look up {kind} {name}", "owner"
         )
@@ -100,7 +100,9 @@ def _folder(files: Files, step: Step, write: Write) -> Iterator[Finding]:
         for each, a in files.trace.effects(Account)
         if each.index < step.index
     )
-    if any(is_within(home, folder) for home in homes) or files.package_may_supply(folder, step):
+    if any(is_within(home, folder) for home in homes) or files.package_may_supply(
+        folder, step, unknown_too=False
+    ):
         return
     own = (
         each

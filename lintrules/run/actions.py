@@ -1,9 +1,10 @@
 """Evaluates what a task does once its conditions hold: arguments, files, user and keywords."""
 
 import re
+from functools import partial
 from typing import Any
 
-from lintrules.effects.modules import Arguments, effects_of
+from lintrules.effects.modules import KNOWN_MODULES, Arguments, effects_of
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.run.context import Keywords
 from lintrules.run.session import Session
@@ -49,6 +50,8 @@ def act(session: Session, task: Task, keywords: Keywords, outcome: Outcome, boun
         if task.module in ("assert", "fail"):
             return
         outcome.arguments.content = _source(evaluator, task, outcome.arguments)
+        if session.tables.module(task.full_module) is None and task.module not in KNOWN_MODULES:
+            _render_guessed(evaluator, task, outcome.arguments)
         outcome.effects = effects_of(task.full_module, outcome.arguments, session.tables)
         if outcome.effects:
             outcome.user = user_of(session, keywords, outcome.delegate)
@@ -134,6 +137,16 @@ def _source(evaluator: Evaluator, task: Task, arguments: Arguments) -> str | Non
     elif task.module == "copy" and evaluator.project.holds(path):
         return disk.peek(path)[:_SMALL_FILE]
     return None
+
+
+def _render_guessed(evaluator: Evaluator, task: Task, arguments: Arguments) -> None:
+    """A module that we do not know most likely renders the `.j2` files that it is given."""
+    given = (each for key, value in arguments.items() if key != "dest" for each in as_list(value))
+    guess = frozenset({(f"{task.module} renders templates", True)})
+    for name in given:
+        if isinstance(name, str) and name.endswith(".j2"):
+            if path := finding_files.find_file(evaluator, name, "templates", optional=True):
+                evaluator.assuming(guess, partial(statements.render_file, evaluator, path))
 
 
 def _render(evaluator: Evaluator, source: Any, arguments: Arguments) -> str | None:

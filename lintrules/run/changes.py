@@ -11,7 +11,7 @@ from lintrules.run.variable_loading import include_vars
 from lintrules.syntax.yaml_tree import as_list, position_of
 from lintrules.values.definitions import Source
 from lintrules.values.facts import Gathered
-from lintrules.values.hosts import Host
+from lintrules.values.hosts import Host, Unseen
 from lintrules.values.objects import Result
 from lintrules.values.secrets import could_be_secret, is_secret_name
 from lintrules.values.unknown import (
@@ -74,8 +74,12 @@ def _register(walk: "Walk", task: Task, host: Host, claims: Claims, result: Resu
     if result is None or (claims and old and (result.skipped or result.needs or result.looped)):
         value = named(name, per_host=True)
     at = walk.session.registration(task).at
-    needs = NO_CLAIMS if old else claims
-    define(walk, host, walk.definitions.fixed(name, value, Source.REGISTERED, at, needs))
+    definition = walk.definitions.fixed(
+        name, value, Source.REGISTERED, at, NO_CLAIMS if old else claims
+    )
+    define(walk, host, definition)
+    if walk.side:
+        walk.results_aside.setdefault(walk.side.assumed, {})[host, name] = definition
 
 
 def define(walk: "Walk", host: Host, definition: Any) -> None:
@@ -101,7 +105,7 @@ def _set_fact(walk: "Walk", step: Step, host: Host, complete: bool) -> None:
     arguments = step.outcome.arguments
     for name, value in arguments.items():
         if name == FREE_FORM or has_holes(name):
-            walk.fleet.set_incomplete(host)
+            walk.fleet.set_incomplete(host, Unseen.TASKS)
         elif name not in ("cacheable", "!delegate_facts"):
             old = host.view[name]
             differs = old and not (old.final and is_known(value) and old.value == value)

@@ -158,7 +158,7 @@ class Files:
                 return True
         return False
 
-    def package_may_supply(self, name: str, step: Step) -> bool:
+    def package_may_supply(self, name: str, step: Step, unknown_too: bool = True) -> bool:
         """Whether a package installed earlier is named like this path or account."""
         tables = self.trace.tables
         words = {word for word in re.split(r"[/_.\s-]+", known_parts(name)) if len(word) > 2}
@@ -169,7 +169,11 @@ class Files:
                 for package in map(plain_name, install.names):
                     stem = package.partition("-")[0]
                     alike = any(word in package or word.startswith(stem) for word in words)
-                    if alike or has_holes(package) or tables.service_named(stem) in kinds:
+                    if (
+                        alike
+                        or (unknown_too and has_holes(package))
+                        or tables.service_named(stem) in kinds
+                    ):
                         return True
         return False
 

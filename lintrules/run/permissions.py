@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from lintrules.effects.kinds import Write
+from lintrules.effects.kinds import Opaque, Write
 from lintrules.project.tasks import Task
 from lintrules.run.files import (
     SYSTEM_FOLDERS,
@@ -68,7 +68,7 @@ class Permissions:
             return None
         if not write.path.startswith("/") or any(is_within(write.path, each) for each in _ANYONES):
             return None
-        if user is None and (self.trace.lone_role or not self._escalated):
+        if user is None and (self.trace.lone_role or not self._escalates_by_habit):
             return None
         deciding = self._deciding_folder(step, write)
         if deciding is None:
@@ -175,44 +175,63 @@ class Permissions:
 
     @cached_property
     def _escalated(self) -> dict[str, list[Step]]:
-        """By folder, and by top folder: the steps that become root to write there."""
+        """By folder: the steps that become root to write there."""
         found: dict[str, list[Step]] = {}
-        escalates: dict[Task, bool] = {}
         for step, write in self.trace.effects(Write):
-            user = step.outcome.user
-            if write.path.startswith(_ROOTS_TREES) and step.machine != CONTROLLER:
-                escalates[step.task] = user.escalated or bool(write.sudo or user.name)
-            if (
-                user.escalated
-                and user.name == "root"
-                and write.path.startswith("/")
-                and not write.local
-            ):
+            if _is_root_by_escalation(step) and write.path.startswith("/") and not write.local:
                 found.setdefault(posixpath.dirname(write.path), []).append(step)
-                found.setdefault("/" + write.path.split("/")[1] + "/**", []).append(step)
-        # A project that seldom escalates is run as root, or with --become.
-        return found if 2 * sum(escalates.values()) >= len(escalates) else {}
+        return found
+
+    @cached_property
+    def _escalates_by_habit(self) -> bool:
+        """A project that seldom escalates is run as root, or with --become."""
+        escalates: dict[Task, bool] = {}
+        for step, effect in (*self.trace.effects(Write), *self.trace.effects(Opaque)):
+            needs_root = not isinstance(effect, Write) or effect.path.startswith(_ROOTS_TREES)
+            if needs_root and step.machine != CONTROLLER:
+                user = step.outcome.user
+                counts = user.escalated or isinstance(effect, Write)
+                if counts and not (user.name and not user.escalated):
+                    escalates[step.task] = user.escalated or bool(effect.sudo)
+        return any(escalates.values()) and 2 * sum(escalates.values()) >= len(escalates)
 
     def _unnamed(self, step: Step, folder: str, state: Ownership | None) -> Refusal | None:
         """The login user may be root; only the project's own habits show that it expects not."""
         if is_temporary(folder) or not any(is_within(folder, tree) for tree in _ROOTS_TREES):
             return None
-        states = [
-            state,
-            *(self.files.ownership(p, step, step.machine, Write("")) for p in parents(folder)),
-        ]
+        if state and _lets_write(state.mode, "o"):
+            return None
+        around = (folder, *parents(folder))
+        states = (self.files.ownership(each, step, step.machine, Write("")) for each in around)
         nearest = next((each for each in states if each and each.step), None)
-        if nearest and (nearest.owner != "root" or _lets_write(nearest.mode, "o")):
-            return None
-        if nearest and nearest.group not in (None, "root") and _lets_write(nearest.mode, "g"):
-            return None
-        neighbours = self._escalated.get(folder, [])
-        if step.machine != CONTROLLER and (folder in SYSTEM_FOLDERS or is_within(folder, "/etc")):
-            neighbours = neighbours or self._escalated.get("/" + folder.split("/")[1] + "/**", [])
-        here = [other for other in neighbours if other.machine.may_be(step.machine)]
-        neighbour = min(here, key=lambda other: abs(other.index - step.index), default=None)
+        # A folder that is given to someone may be the login user's own.
+        given = nearest and (nearest.owner != "root" or nearest.group not in (None, "root"))
+        neighbours = [
+            each for each in self._escalated.get(folder, ()) if each.machine.may_be(step.machine)
+        ]
+        if given:
+            maker = nearest.step if nearest else None
+            neighbours = [
+                each
+                for each in neighbours
+                if each.context.role is step.context.role and each is not maker
+            ]
+        elif (
+            not neighbours
+            and step.machine != CONTROLLER
+            and (folder in SYSTEM_FOLDERS or is_within(folder, "/etc"))
+        ):
+            others = (each for each, _ in (*self.trace.effects(Write), *self.trace.effects(Opaque)))
+            neighbours = [
+                each for each in others if _is_root_by_escalation(each) and each.play is step.play
+            ]
+        neighbour = min(neighbours, key=lambda other: abs(other.index - step.index), default=None)
         maker = state.step if state and state.step and state.step.outcome.user.escalated else None
-        if not (neighbour or maker):
+        if not (neighbour or (maker and not given)):
             return None
         reason = "where other tasks become root"
         return Refusal(folder, reason, ["the login user is not root"], maker, neighbour)
+
+
+def _is_root_by_escalation(step: Step) -> bool:
+    return step.outcome.user.escalated and step.outcome.user.name == "root"

@@ -1,5 +1,6 @@
 """Evaluates a task for a host: its loop, its conditions, and what each item does."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,6 +47,14 @@ def plan_for(session: Session, task: Task, keywords: Keywords, host: Host) -> Pl
     )
     plan: Plan = entry.value or Plan(past_limit=True)
     return plan
+
+
+def is_about_the_host(condition: Any) -> bool:
+    """Whether it asks only which host this is, and so is no switch."""
+    text = str(condition)
+    return ("inventory_hostname" in text or "group_names" in text) and not re.search(
+        r"\b(?:and|or)\b", text
+    )
 
 
 def loop_definitions(
@@ -187,14 +196,14 @@ class _Planner:
         def result_of(outcome: Outcome, index: int = 0) -> Result:
             result = Result(registration, per_host=not plan.once, index=index)
             result.skipped, result.needs = outcome.skipped, outcome.claims
-            result.switched_off = outcome.skipped
+            result.switched_off = outcome.skipped and not is_about_the_host(outcome.skipped_by)
             if outcome.item:
                 result.known = {outcome.item.name: outcome.item.value}
             return result
 
         if not self.task.loop:
             outcome = plan.outcomes[0]
-            key = (self.task, plan.once, outcome.skipped, outcome.claims)
+            key = (self.task, plan.once, outcome.skipped, outcome.skipped_by, outcome.claims)
             shared: Result = self.session.cache.setdefault(key, result_of(outcome))
             return shared
         items = [outcome for outcome in plan.outcomes if outcome.item]

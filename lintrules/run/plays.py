@@ -17,7 +17,7 @@ from lintrules.syntax.yaml_tree import Mapping, as_list, position_of
 from lintrules.values.definitions import Layer, Source
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.filters import to_bool
-from lintrules.values.hosts import PlayVariables
+from lintrules.values.hosts import PlayVariables, Unseen
 from lintrules.values.objects import Members
 from lintrules.values.unknown import NO_CLAIMS, OMIT, Unknown, has_holes, named, show, to_text
 
@@ -98,7 +98,9 @@ def _import(walk: Walk, entry: Play, folder: str, imported: Imported) -> None:
             walk.add_faults(
                 named_place(entry.at, name), context, {walk.fleet.invented: NO_CLAIMS}, fault
             )
-        walk.give_up(entry.at, f"the playbook {show(name)} was not found", everyone)
+        walk.give_up(
+            entry.at, f"the playbook {show(name)} was not found", everyone, Unseen.VARIABLES
+        )
     elif path in imported.files or len(imported.files) > limits.INCLUDE_DEPTH:
         walk.give_up(
             entry.at, f"the playbook {name} imports itself, or imports nest too deeply", {}

@@ -15,7 +15,7 @@ from lintrules.values import finding_files
 from lintrules.values.definitions import Layer, Source
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.filters import to_bool
-from lintrules.values.hosts import Frame
+from lintrules.values.hosts import Frame, Unseen
 from lintrules.values.unknown import has_holes, show, to_text
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def _find(
             fault = Fault(Kind.NO_ROLE, name, position_of(written, at), options=tuple(folders))
             walk.add_faults(named_place(at, f"role {name}"), context, hosts, fault)
             walk.trace.folders.update(f"{folder}/{name}" for folder in folders)
-        walk.give_up(at, reason, hosts)
+        walk.give_up(at, reason, hosts, Unseen.VARIABLES)
     return role
 
 

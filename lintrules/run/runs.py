@@ -1,6 +1,7 @@
 """From a playbook or a lone role to its traces: one, or one for each value of an unknown name."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +18,9 @@ from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping
 from lintrules.values.definitions import Source
 from lintrules.values.fleet import Fleet
+from lintrules.values.hosts import Unseen
+
+_TASKS_FROM = re.compile(r"tasks_from: *['\"]?([\w-]+)")
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ def _begin(session: Session, run: Run, folder: str) -> Walk:
     trace.inventory_guessed = run.inventory_guessed
     walk = Walk(trace)
     for host in trace.fleet.hosts.values():
-        host.incomplete = hidden
+        host.incomplete = Unseen.VARIABLES if hidden else Unseen.NOTHING
         walk.note_definitions(host.inventory)
     return walk
 
@@ -81,11 +85,15 @@ def playbook_traces(session: Session, run: Run) -> Iterator[Trace]:
     first.trace.choosing = name
     yield _finish(first)
     having = Counter(value for values in sites.values() for value in values)
-    entries, parts = [], []
+    # A file that the playbook asks for by name is another way into the roles, and no value.
+    texts = map(session.project.disk.peek, first.trace.files & session.project.playbooks.keys())
+    entry_points = {name for text in texts for name in _TASKS_FROM.findall(text)}
+    entries: list[tuple[str, int, list[str]]] = []
+    parts: list[tuple[str, int, list[str]]] = []
     for value, count in sorted(having.items()):
         paths = [values[value] for values in sites.values() if value in values]
         included = sum(includes.is_included_by_sibling(first, path) for path in paths)
-        if 2 * count >= len(sites):
+        if 2 * count >= len(sites) and value not in entry_points:
             (parts if 2 * included > count else entries).append((value, count, paths))
     for value, count, paths in entries + parts:
         # A file that its siblings include is a value too, if they have left some of it unseen.
@@ -111,7 +119,7 @@ def role_traces(session: Session, role: Role, run: Run) -> Iterator[Trace]:
             continue
         walk.trace.lone_role = True
         # Its caller may supply anything: variables, facts, handlers and privileges.
-        walk.fleet.invented.incomplete = True
+        walk.fleet.invented.incomplete = Unseen.VARIABLES
         try:
             walk_play(walk, _play_for(role, path), role.path, Imported(session.no_keywords))
         except WalkTooLong as stop:

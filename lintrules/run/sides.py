@@ -52,6 +52,9 @@ def aside(walk: "Walk", side: Side) -> Iterator[None]:
     for link in chain[chain.index(outer_side) + 1 if outer_side in chain else 0 :]:
         for name, definition in link.bindings.items():
             fleet.bind(name, definition)
+    for (host, name), result in walk.results_aside.get(side.assumed, {}).items():
+        if name in host.set and host.set[name].at == result.at:
+            fleet.assign(host, host.set, name, result)
     try:
         yield
     finally:

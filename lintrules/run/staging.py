@@ -9,6 +9,7 @@ from lintrules.run.trace import Step, Trace
 from lintrules.values.unknown import HOLE, varies_by_host
 
 Differs = Literal["yes", "maybe", "no"]
+_ABOUT_THE_HOST = ("inventory_hostname", "groups", "in_group", "ansible_play", "hostvars", "...")
 _OWN_IDENTITY = ("inventory_hostname", "ansible_hostname", "ansible_fqdn", "ansible_nodename")
 
 
@@ -18,9 +19,12 @@ def are_several(steps: list[Step], on_controller: bool = False) -> bool:
     if first.once or not first.play.hosts_overlap:
         return False
     if first.host.invented:
-        # An undecided condition may single out one host.
-        return (on_controller or first.machine.shared) and not first.undecided
+        return (on_controller or first.machine.shared) and not _may_be_singled_out(first)
     return len({step.host for step in steps}) > 1
+
+
+def _may_be_singled_out(step: Step) -> bool:
+    return any(key.startswith(_ABOUT_THE_HOST) for key, _ in step.claims)
 
 
 def contents_differ(events: list[Event]) -> Differs:

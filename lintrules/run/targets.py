@@ -143,7 +143,7 @@ def _inherit_from_real_hosts(walk: "Walk", host: Host) -> None:
             filters = host.gathered.filters | other.gathered.filters
             fleet.set_gathered(host, Gathered(filters))
             fleet.set_fact_modules(host, host.fact_modules | other.fact_modules)
-            fleet.set_incomplete(host, host.incomplete or other.incomplete)
+            fleet.set_incomplete(host, other.incomplete)
             for name in (other.set.keys() | other.included.keys()) - host.set.keys():
                 value = walk.definitions.fixed(name, Unknown(name, per_host=True), Source.FACT)
                 fleet.assign(host, host.set, name, value)

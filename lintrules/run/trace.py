@@ -117,6 +117,9 @@ class Step:
         """Whether it is undecided that the step meets this fault."""
         return fault.maybe or leave_doubt(self.outer_claims)
 
+    def was_notified_by(self, other: "Step") -> bool:
+        return any(each is other or each.was_notified_by(other) for each in self.notified_by)
+
     def machine_of(self, effect: Effect) -> Machine:
         return CONTROLLER if effect.local else self.machine
 

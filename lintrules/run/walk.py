@@ -14,9 +14,9 @@ from lintrules.run.planning import Plan, plan_for
 from lintrules.run.trace import OnceConflict, Outcome, Step, Trace, Unfollowed
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping, as_list
-from lintrules.values.definitions import Layer, Source
+from lintrules.values.definitions import Definition, Layer, Source
 from lintrules.values.faults import Fault
-from lintrules.values.hosts import Frame, Host
+from lintrules.values.hosts import Frame, Host, Unseen
 from lintrules.values.memo import Entry
 from lintrules.values.unknown import NO_CLAIMS, Claims, contradictory, has_holes
 
@@ -47,6 +47,8 @@ class Walk:
 
     def start_play(self) -> None:
         self.handlers = Handlers(self)
+        # What side walks registered, for later ones that assume the same.
+        self.results_aside: dict[frozenset[str], dict[tuple[Host, str], Definition]] = {}
         self.completed_roles: set[Any] = set()
         self.ended: set[Host] = set()
         # What an undecided `end_host` leaves true for the hosts that go on.
@@ -66,12 +68,14 @@ class Walk:
             self.trace.loaded.append(layer)
         return layer
 
-    def give_up(self, at: Position, reason: str, hosts: Walkers) -> None:
+    def give_up(
+        self, at: Position, reason: str, hosts: Walkers, unseen: Unseen = Unseen.TASKS
+    ) -> None:
         """Record what could not be followed. It may have defined any variable."""
         gap = Unfollowed(at, reason, len(self.trace.steps), self.side is not None)
         self.trace.unfollowed.append(gap)
         for host in hosts:
-            self.fleet.set_incomplete(host)
+            self.fleet.set_incomplete(host, unseen)
 
     def with_vars(self, context: Context, written: Any, as_parameters: bool = False) -> Context:
         if not written:

@@ -12,7 +12,7 @@ from lintrules.values import access, expressions, statements
 from lintrules.values.definitions import NOWHERE, Definition, Definitions, Source
 from lintrules.values.facts import is_fact
 from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind, distinct, under
-from lintrules.values.hosts import View
+from lintrules.values.hosts import Unseen, View
 from lintrules.values.memo import Entry, Memo
 from lintrules.values.objects import Deferred, Facts
 from lintrules.values.operations import merge
@@ -164,12 +164,15 @@ class Evaluator:
         if name.startswith(("ansible_", "facter_", "ohai_", "getent_")):
             if self.view.in_play or name not in _PER_HOST_CONNECTION or self.view.host.invented:
                 return named(name, per_host=True)
-        if name != "item":
-            modules, plugins = self.value_of("!fact_modules"), self.project.plugins
-            if self.value_of("!incomplete") or any(plugins.may_set(each, name) for each in modules):
-                return named(name)
-        kind = Kind.UNDEFINED if self.view.in_play else Kind.NO_HOST_VARIABLE
-        return self.fail(kind, name, "" if self.view.in_play else self.view.host.name)
+        unseen = Unseen.NOTHING if name == "item" else self.value_of("!incomplete")
+        modules = () if name == "item" else self.value_of("!fact_modules")
+        if unseen is Unseen.VARIABLES or any(
+            self.project.plugins.may_set(m, name) for m in modules
+        ):
+            return named(name)
+        if self.view.in_play:
+            return self.fail(Kind.UNDEFINED, name, maybe=bool(unseen))
+        return self.fail(Kind.NO_HOST_VARIABLE, name, self.view.host.name, maybe=bool(unseen))
 
     def _check_hidden(self, inner: Definition, outer: Definition) -> None:
         """A variable of the looped include itself can only mean the outer item."""

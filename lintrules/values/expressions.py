@@ -136,15 +136,16 @@ def _get(evaluator: "Evaluator", node: Any, key: Any, container: Any) -> Any:
     start = len(evaluator.faults)
     value = access.get(evaluator, container, key)
     if len(evaluator.faults) > start and isinstance(node.node, nodes.Name | nodes.Getattr):
-        _explain_missing_key(evaluator, spell(node.node), key)
+        computed = isinstance(node, nodes.Getitem) and not isinstance(node.arg, nodes.Const)
+        _explain_missing_key(evaluator, spell(node.node), key, computed)
     return value
 
 
-def _explain_missing_key(evaluator: "Evaluator", owner: str, key: Any) -> None:
+def _explain_missing_key(evaluator: "Evaluator", owner: str, key: Any, computed: bool) -> None:
     fault = evaluator.faults[-1]
     if fault.kind not in (Kind.NO_KEY, Kind.NO_ELEMENT) or fault.via:
         return
-    evaluator.faults[-1] = fault._replace(detail=owner)
+    evaluator.faults[-1] = fault._replace(detail=owner, computed=computed)
     inner = None if owner in evaluator.scope.names else evaluator.definition(owner)
     outer = inner.hides.value if inner and inner.hides else None
     if inner and isinstance(outer, dict) and key in outer:

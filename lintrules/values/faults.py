@@ -54,7 +54,10 @@ class Fault(NamedTuple):
     maybe: bool = False
     # It cannot happen where all of these hold.
     unless: Claims = NO_CLAIMS
-    # It lies under an undecided condition of its own reader.
+    # The subject was itself the value of an expression.
+    computed: bool = False
+    # For a result: the conditions of the task that registered it, and whether its reader has others.
+    shared: Claims = NO_CLAIMS
     guarded: bool = False
     # The expressions that read the faulty one, innermost first.
     via: tuple[Position, ...] = ()
@@ -69,7 +72,7 @@ def under(faults: Iterable[Fault], claims: Claims) -> list[Fault]:
         fault._replace(
             maybe=fault.maybe or doubt,
             unless=fault.unless - claims,
-            guarded=fault.guarded or bool(claims),
+            guarded=fault.guarded or not claims <= fault.shared,
         )
         for fault in faults
         if not (fault.unless and fault.unless <= claims)

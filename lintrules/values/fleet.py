@@ -9,7 +9,7 @@ from lintrules.project.settings import Settings
 from lintrules.values.definitions import Definition, Layer
 from lintrules.values.environment import Environment
 from lintrules.values.facts import ALWAYS_DEFINED, Gathered
-from lintrules.values.hosts import Host, PlayVariables
+from lintrules.values.hosts import Host, PlayVariables, Unseen
 from lintrules.values.objects import (
     AllHostVariables,
     Facts,
@@ -142,11 +142,14 @@ class Fleet:
             self.forget("ansible_facts", [host])
             self.record(lambda: self.set_gathered(host, old))
 
-    def set_incomplete(self, host: Host, incomplete: bool = True) -> None:
-        old, host.incomplete = host.incomplete, incomplete
-        if old != incomplete:
+    def set_incomplete(self, host: Host, unseen: Unseen = Unseen.VARIABLES) -> None:
+        self._set_unseen(host, max(host.incomplete, unseen))
+
+    def _set_unseen(self, host: Host, unseen: Unseen) -> None:
+        old, host.incomplete = host.incomplete, unseen
+        if old != unseen:
             self.forget("!incomplete", [host])
-            self.record(lambda: self.set_incomplete(host, old))
+            self.record(lambda: self._set_unseen(host, old))
 
     def set_fact_modules(self, host: Host, modules: frozenset[str]) -> None:
         old, host.fact_modules = host.fact_modules, modules
@@ -199,7 +202,7 @@ class Fleet:
         if name in _CONSTANT:
             return fixed(name, _CONSTANT[name])
         if name == "!incomplete":
-            return fixed(name, host.incomplete or host.inventory_incomplete)
+            return fixed(name, Unseen.VARIABLES if host.inventory_incomplete else host.incomplete)
         if name == "!fact_modules":
             return fixed(name, tuple(sorted(host.fact_modules)))
         if name == "ansible_facts":

@@ -1,6 +1,7 @@
 """A host's variables during a walk, and their precedence."""
 
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from typing import TYPE_CHECKING
 
 from lintrules.syntax.position import Position
@@ -36,6 +37,16 @@ class PlayVariables:
     magic: Layer = field(default_factory=dict)
 
 
+class Unseen(IntEnum):
+    """What may have defined names that we do not know of."""
+
+    NOTHING = 0
+    # Tasks that could not be followed, which seldom set variables.
+    TASKS = 1
+    # An encrypted file, an absent role or a caller, whose very job that is.
+    VARIABLES = 2
+
+
 class Host:
     """A host that the walk evaluates for, which may stand for others of its kind."""
 
@@ -53,8 +64,7 @@ class Host:
         self.included: Layer = {}
         self.set: Layer = {}
         self.gathered = Gathered()
-        # Something unseen may have defined any name: an encrypted file, an absent role.
-        self.incomplete = False
+        self.incomplete = Unseen.NOTHING
         self.inventory_incomplete = False
         # Modules that have run here and return facts of their own.
         self.fact_modules: frozenset[str] = frozenset()

@@ -210,9 +210,17 @@ class Result(Structure):
         if self.looped and key not in _LOOP_FIELDS:
             evaluator.fail(Kind.LOOPED, name, key, cause=cause)
         elif key not in _ALWAYS_THERE and self.is_skipped(evaluator):
-            evaluator.fail(Kind.SKIPPED, name, key, cause=cause)
+            evaluator.fail(Kind.SKIPPED, name, key, cause=cause, shared=self.needs)
         elif key not in _ALWAYS_THERE and self.needs and not self.looped:
-            evaluator.fail(Kind.SKIPPED, name, key, cause=cause, maybe=True, unless=self.needs)
+            evaluator.fail(
+                Kind.SKIPPED,
+                name,
+                key,
+                cause=cause,
+                maybe=True,
+                unless=self.needs,
+                shared=self.needs,
+            )
         return self.part(key)
 
     def is_skipped(self, evaluator: "Evaluator") -> bool:
