@@ -1,5 +1,4 @@
 import pytest
-from lintrules.rules.registry import RULES
 from real_tools import ANSIBLE_LINT, ansible_lint, run, succeed
 from scratch_projects import (
     SAMPLE_RULES,
@@ -13,6 +12,8 @@ from scratch_projects import (
     run_command,
     write_files,
 )
+
+from lintrules.rules.registry import RULES
 
 IN_TEMPLATE = ("host-not-in-group", "error", TEMPLATE_PATH, 1)
 
@@ -77,7 +78,7 @@ def test_a_test_playbook_counts_only_when_named(project):
 
 
 def test_a_repository_without_playbooks_passes(tmp_path):
-    write_files(tmp_path, {"group_vars/all.yml": "---\nport: 80\n"})
+    write_files(tmp_path, {"group_vars/all.yml": "---\napp_port: 80\n"})
     assert ansible_lint(tmp_path) == (0, {})
 
 
@@ -134,9 +135,14 @@ def test_project_text_stays_text(project):
     assert "\x1b[2J" not in done.stdout
 
 
-def test_bad_settings_fail_the_run_whatever_is_selected(project):
+@pytest.mark.parametrize(
+    "options",
+    [["--tags", "missing-file"], ["--warn-list", ",".join(RULES)]],
+    ids=["tags", "warn_list"],
+)
+def test_bad_settings_fail_the_run_whichever_rule_meets_them(project, options):
     write_files(project, {".lintrules.toml": 'fail_on = "error"'})
-    status, matches = ansible_lint(project, "--tags", "missing-file", "--warn-list", "missing-file")
+    status, matches = ansible_lint(project, *options)
     ((rule, level, _, _),) = matches
     assert (status, rule, level) == (2, "lintrules-failure", "error")
     assert "did you mean 'fail-on'?" in "".join(matches.values())
