@@ -123,10 +123,11 @@ class Files:
     def named_by_unknown_step(self, text: str, step: Step, machine: Machine | None = None) -> bool:
         """Whether an earlier program that we do not know was given this path or name."""
         if text not in self._naming:
+            whole = re.compile(re.escape(text) + r"/?(?![\w./-])")
             naming = (
                 s
                 for opaque, steps in self._opaque.items()
-                if any(text in w for w in opaque.words)
+                if any(text in word and whole.search(word) for word in opaque.words)
                 for s in steps
             )
             self._naming[text] = sorted(naming, key=lambda other: other.index)

@@ -29,10 +29,10 @@ _NOT_HANDED_DOWN = ("when", "ignore_errors", "run_once", "no_log", "notify", "th
 
 
 def is_static(task: Task) -> bool:
-    if task.module == "include":
-        name = task.arguments.get(FREE_FORM) or task.arguments.get("file")
-        return not task.loop and not is_template(to_text(name))
-    return task.module.startswith("import_")
+    """An import whose name is templated is followed as an include, which can try several."""
+    if task.module in ("include", "import_tasks"):
+        return not task.loop and not is_template(to_text(file_name(task.arguments)))
+    return task.module == "import_role"
 
 
 def file_name(arguments: dict[Any, Any]) -> Any:
@@ -52,7 +52,7 @@ def walk_include(walk: "Walk", task: Task, context: Context, hosts: Walkers) -> 
         walk.guarded(task.written, own, hosts, lambda c, h: _static(walk, task, c, h))
         return
     handed_down = context.keywords.child(
-        task.written, () if task.module == "include" else _NOT_HANDED_DOWN
+        task.written, _NOT_HANDED_DOWN if task.module.startswith("include_") else ()
     )
     _dynamic(walk, task, own, hosts, handed_down)
 
@@ -79,7 +79,7 @@ def _dynamic(walk: "Walk", task: Task, own: Context, hosts: Walkers, handed_down
             walk, task, context, hosts, handed_down.without(dropped[0]) if dropped else handed_down
         )
 
-    walk.explore_if_off(plans, own, hosts, switched_on)
+    walk.explore_if_off(task, plans, own, hosts, switched_on)
     once = next(iter(plans.values())).once and own.play.batch != 1
     # Hosts that include the same file with the same item go through it together.
     together: dict[Any, tuple[Outcome, int, Walkers]] = {}

@@ -138,6 +138,10 @@ def _inside(walk: "Walk", role: Role, parts: Parts, context: Context, at: Positi
 
 def _expose(walk: "Walk", exposed: list[tuple[Layer, Layer, bool]]) -> None:
     play, stack = walk.fleet.play, walk.definitions.stack
+    exposed = [layers for layers in exposed if (id(layers[0]), id(layers[1])) not in walk.exposed]
+    if not exposed:
+        return
+    walk.exposed.update((id(layers[0]), id(layers[1])) for layers in exposed)
     play.role_defaults = stack(play.role_defaults, *(layers[0] for layers in exposed))
     play.role_vars = stack(play.role_vars, *(layers[1] for layers in exposed))
     walk.fleet.forget_all()
@@ -218,7 +222,7 @@ def include_role(
     if role is None:
         return
     parts = _parts(arguments)
-    if task.module == "include_role" and to_bool(arguments.get("public")) is not False:
+    if to_bool(arguments.get("public", task.module == "import_role")) is not False:
         _expose(walk, [_layers(walk, role, parts, context)])
     inner = _inside(walk, role, parts, context, task.module_at)
     if parts[0] != "main" and not has_holes(parts[0]) and not role.entry_file("tasks", parts[0]):

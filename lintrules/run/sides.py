@@ -74,6 +74,7 @@ def new_side(walk: "Walk", assumption: str, wishes: dict[str, Any]) -> Side:
 
 def explore(
     walk: "Walk",
+    place: object,
     condition: Any,
     context: Context,
     hosts: Walkers,
@@ -81,7 +82,12 @@ def explore(
 ) -> None:
     if not isinstance(condition, str) or not (names := _names_in(condition)):
         return
-    key = (id(condition), context.roles, context.route[-1:] if context.frame.parameters else ())
+    key = (
+        place,
+        id(condition),
+        context.roles,
+        context.route[-1:] if context.frame.parameters else (),
+    )
     if key in walk.explored:
         return
     walk.explored.add(key)
@@ -89,7 +95,9 @@ def explore(
     wishes: dict[str, Any] = {}
     tree = parse_expression(condition.strip().removeprefix("{{").removesuffix("}}"))
     walk.evaluate(host, context.frame, lambda: _wish(walk, tree, True, wishes))
-    sources = [definition.source for name in names if (definition := host.view[name])]
+    sources = [
+        definition.source for name in names if name != "groups" and (definition := host.view[name])
+    ]
     forceable = not any(name in _IDENTITY for name in names) and not any(
         s in _FIXED for s in sources
     )

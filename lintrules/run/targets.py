@@ -93,7 +93,10 @@ def _switch_on(walk: "Walk", targets: Targets, terms: list[Term]) -> list[str]:
                 targets.assumption = "never"
                 return []
             targets.wishes[variable] = _VALUES.get(value, value)
-        elif term.is_plain and term.name not in fleet.members and not term.operator:
+        elif term.operator:
+            rest.remove(term)
+            targets.wishes |= {variable: _VALUES[value]} if value in _VALUES else {}
+        elif term.is_plain and term.name not in fleet.members:
             near = difflib.get_close_matches(term.name, list(fleet.environment.members), 1, 0.85)
             if near and re.sub(r"\d", "", near[0]) != re.sub(r"\d", "", term.name):
                 targets.misspelt.append((term.name, near[0]))
@@ -101,8 +104,8 @@ def _switch_on(walk: "Walk", targets: Targets, terms: list[Term]) -> list[str]:
         f"{name} is {'on' if value is True else value}" for name, value in targets.wishes.items()
     ]
     names = match_pattern(rest, fleet.members)
-    if not names:
-        stated.append(f"some host matches {':'.join(t.operator + show(t.name) for t in rest)}")
+    if not (names and stated):
+        stated.append(f"some host matches {':'.join(t.operator + show(t.name) for t in terms)}")
     targets.assumption = " and ".join(stated)
     return names
 

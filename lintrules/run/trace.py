@@ -207,7 +207,7 @@ class Trace:
             self._effects[type(effect)].append((step, effect))
         for fault in outcome.faults:
             if fault.unless:
-                fault = fault._replace(unless=fault.unless - step.claims - asserted)
+                fault = fault._replace(unless=fault.unless - step.outer_claims - asserted)
                 if not fault.unless:
                     continue
             self._faults[fault.kind].append((step, fault))

@@ -49,6 +49,7 @@ class Walk:
         self.handlers = Handlers(self)
         # What side walks registered, for later ones that assume the same.
         self.results_aside: dict[frozenset[str], dict[tuple[Host, str], Definition]] = {}
+        self.exposed: set[tuple[int, int]] = set()
         self.completed_roles: set[Any] = set()
         self.ended: set[Host] = set()
         # What an undecided `end_host` leaves true for the hosts that go on.
@@ -144,7 +145,12 @@ class Walk:
             body(context, hosts)
         else:
             sides.explore(
-                self, false, context, hosts, lambda c, h: self.guarded(written, c, h, body)
+                self,
+                id(written),
+                false,
+                context,
+                hosts,
+                lambda c, h: self.guarded(written, c, h, body),
             )
             body(context._replace(off=false), hosts)
 
@@ -178,17 +184,17 @@ class Walk:
         return plans
 
     def explore_if_off(
-        self, plans: dict[Host, Plan], context: Context, hosts: Walkers, body: Body
+        self, task: Task, plans: dict[Host, Plan], context: Context, hosts: Walkers, body: Body
     ) -> None:
         stoppers = [plan.skipped_by for plan in plans.values()]
         if None not in stoppers:
-            sides.explore(self, sides.best_switch(stoppers), context, hosts, body)
+            sides.explore(self, task, sides.best_switch(stoppers), context, hosts, body)
 
     def _leaf(self, task: Task, context: Context, hosts: Walkers) -> None:
         plans = self.plans(task, context, hosts)
         first, first_plan = next(iter(plans.items()))
         if first_plan.skipped_by is not None:
-            self.explore_if_off(plans, context, hosts, lambda c, h: self._leaf(task, c, h))
+            self.explore_if_off(task, plans, context, hosts, lambda c, h: self._leaf(task, c, h))
         self.turn += 1
         once = (first_plan.once or task.module in ("add_host", "pause")) and context.play.batch != 1
         ran: list[Step] = []

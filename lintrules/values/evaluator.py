@@ -11,7 +11,7 @@ from lintrules.syntax.yaml_tree import Mapping, Text, UnsafeText, VaultText, pos
 from lintrules.values import access, expressions, statements
 from lintrules.values.definitions import NOWHERE, Definition, Definitions, Source
 from lintrules.values.facts import is_fact
-from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind, distinct, under
+from lintrules.values.faults import ALL_FAULTS, UNDEFINED_KINDS, Fault, Kind, distinct, under
 from lintrules.values.hosts import Unseen, View
 from lintrules.values.memo import Entry, Memo
 from lintrules.values.objects import Deferred, Facts
@@ -161,7 +161,9 @@ class Evaluator:
         if name.startswith("ansible_") and is_fact(fact := name.removeprefix("ansible_")):
             return self.get(self.value_of("ansible_facts"), fact)
         # Connection settings, and facts of modules that we do not know.
-        if name.startswith(("ansible_", "facter_", "ohai_", "getent_")):
+        if name.startswith(("ansible_", "facter_", "ohai_", "getent_")) and not self._is_the_roles(
+            name
+        ):
             if self.view.in_play or name not in _PER_HOST_CONNECTION or self.view.host.invented:
                 return named(name, per_host=True)
         unseen = Unseen.NOTHING if name == "item" else self.value_of("!incomplete")
@@ -173,6 +175,9 @@ class Evaluator:
         if self.view.in_play:
             return self.fail(Kind.UNDEFINED, name, maybe=bool(unseen))
         return self.fail(Kind.NO_HOST_VARIABLE, name, self.view.host.name, maybe=bool(unseen))
+
+    def _is_the_roles(self, name: str) -> bool:
+        return name.startswith(f"{self.value_of('role_name')}_")
 
     def _check_hidden(self, inner: Definition, outer: Definition) -> None:
         """A variable of the looped include itself can only mean the outer item."""
@@ -279,14 +284,15 @@ class Evaluator:
             result[key] = item
         return result
 
-    def deferred(self, compute: Callable[[], Any]) -> Any:
+    def deferred(self, compute: Callable[[], Any], kinds: frozenset[Kind] = ALL_FAULTS) -> Any:
+        """Evaluate an entry whose faults of these kinds count only when it is read."""
         start = len(self.faults)
         value = compute()
         if len(self.faults) == start:
             return value
         faults = self.faults[start:]
-        self.faults[start:] = [fault for fault in faults if fault.kind is Kind.READ_FILE]
-        faults = [fault for fault in faults if fault.kind is not Kind.READ_FILE]
+        self.faults[start:] = [fault for fault in faults if fault.kind not in kinds]
+        faults = [fault for fault in faults if fault.kind in kinds]
         return Deferred(value, faults) if faults else value
 
     def opened(self, value: Any) -> Any:

@@ -1,13 +1,14 @@
 """Evaluates Jinja's expression nodes."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import nodes
 
 from lintrules.syntax.yaml_tree import Text
 from lintrules.values import access, filters, jinja_tests, lookups
-from lintrules.values.faults import Kind
+from lintrules.values.faults import UNDEFINED_KINDS, Kind
 from lintrules.values.objects import Result, Structure
 from lintrules.values.operations import arithmetic, compare, either, join
 from lintrules.values.secrets import BOOLEAN_WORDS
@@ -321,8 +322,13 @@ def _call(evaluator: "Evaluator", node: nodes.Call) -> Any:
     return derive(name, positional, by_name)
 
 
+def entry(evaluator: "Evaluator", node: Any) -> Any:
+    """Evaluate where an undefined value may be stored, and fails only when it is used."""
+    return evaluator.deferred(partial(evaluate, evaluator, node), UNDEFINED_KINDS)
+
+
 def _sequence(evaluator: "Evaluator", node: Any) -> list[Any]:
-    return [evaluator.deferred(lambda: evaluate(evaluator, item)) for item in node.items]  # noqa: B023
+    return [entry(evaluator, item) for item in node.items]
 
 
 def _dict(evaluator: "Evaluator", node: nodes.Dict) -> Any:
@@ -330,7 +336,7 @@ def _dict(evaluator: "Evaluator", node: nodes.Dict) -> Any:
     for pair in node.items:
         key = evaluate(evaluator, pair.key)
         key = key if isinstance(key, str | int) else repr(derive("key", key))
-        result[key] = evaluator.deferred(lambda: evaluate(evaluator, pair.value))  # noqa: B023
+        result[key] = entry(evaluator, pair.value)
     return result
 
 

@@ -36,6 +36,7 @@ class Kind(Enum):
     __hash__ = object.__hash__
 
 
+ALL_FAULTS = frozenset(Kind) - {Kind.READ_FILE}
 # These give an undefined value, which `default` and `is defined` can catch.
 UNDEFINED_KINDS = frozenset(
     kind for kind in Kind if Kind.UNDEFINED.value <= kind.value <= Kind.NO_ELEMENT.value

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from lintrules import limits
 from lintrules.project.config import TRUE_WORDS
 from lintrules.syntax.regex import bounded_regex
+from lintrules.syntax.yaml_tree import Mapping
 from lintrules.values import access, jinja_tests
 from lintrules.values.collection_filters import COLLECTION_FILTERS
 from lintrules.values.faults import Kind
@@ -128,7 +129,7 @@ def _select(evaluator: "Evaluator", name: str, value: Any, *arguments: Any) -> A
         elif defined is False:
             truth = Unknown("undefined")
         else:
-            _check_string_boolean(evaluator, path, part, test, rest[1:])
+            _check_string_boolean(evaluator, item, path, part, test, rest[1:])
             truth = jinja_tests.apply(evaluator, test, part, rest[1:]) if test else truth_of(part)
         decided = decided and not isinstance(truth, Unknown)
         if truth is name.startswith("select"):
@@ -137,7 +138,7 @@ def _select(evaluator: "Evaluator", name: str, value: Any, *arguments: Any) -> A
 
 
 def _check_string_boolean(
-    evaluator: "Evaluator", path: Any, part: Any, test: str, against: list[Any]
+    evaluator: "Evaluator", item: Any, path: Any, part: Any, test: str, against: list[Any]
 ) -> None:
     if not (path and isinstance(part, str) and part.lower() in BOOLEAN_WORDS):
         return
@@ -147,7 +148,7 @@ def _check_string_boolean(
             Kind.STRING_BOOLEAN,
             str(path),
             "compared" if compared else "truthy",
-            cause=getattr(part, "at", None),
+            cause=item.key_position(path) if isinstance(item, Mapping) else None,
             maybe=bool(compared) and not BOOLEAN_WORDS[part.lower()],
             options=(str(part), ""),
         )

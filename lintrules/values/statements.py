@@ -10,9 +10,9 @@ from lintrules.project.inventory_sources import python_literal
 from lintrules.syntax import jinja
 from lintrules.syntax.position import Position, Unreadable
 from lintrules.values import access, finding_files
-from lintrules.values.expressions import Macro, evaluate, test
-from lintrules.values.faults import UNDEFINED_KINDS, Kind
-from lintrules.values.objects import Deferred, Structure
+from lintrules.values.expressions import Macro, entry, evaluate, test
+from lintrules.values.faults import Kind
+from lintrules.values.objects import Structure
 from lintrules.values.operations import either, join
 from lintrules.values.unknown import Unknown, derive, has_holes, is_unknown, to_text, truth_of
 
@@ -256,12 +256,7 @@ class _Loop(Structure):
 
 def _assign(evaluator: "Evaluator", node: nodes.Assign, output: Output) -> None:
     # Setting a name to an undefined value fails only where the name is used.
-    start = len(evaluator.faults)
-    value = evaluator.deferred(lambda: evaluate(evaluator, node.node))
-    if isinstance(value, Deferred):
-        at_once = [fault for fault in value.faults if fault.kind not in UNDEFINED_KINDS]
-        evaluator.faults[start:start] = at_once
-    _bind(evaluator, node.target, value)
+    _bind(evaluator, node.target, entry(evaluator, node.node))
 
 
 def _assign_block(evaluator: "Evaluator", node: nodes.AssignBlock, output: Output) -> None:
