@@ -10,7 +10,9 @@ CASES = [read_case(path) for path in case_paths([Path(__file__).parent / "cases"
 def is_within(finding, place, folder):
     path, _, lines = place.rpartition(":")
     first, _, last = lines.partition("-")
-    return finding.at.path == str(folder / path) and int(first) <= finding.at.line <= int(last or first)
+    return finding.at.path == str(folder / path) and int(first) <= finding.at.line <= int(
+        last or first
+    )
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
