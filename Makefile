@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test prove docs
+.PHONY: demo test prove docs corpus benchmark
 
 # Exit status 1 means findings: each broken sample must have some, and each fixed one none.
 demo: $(VENV)/.installed
@@ -28,6 +28,15 @@ prove: $(VENV)/.installed-dev
 
 docs: $(VENV)/.installed
 	"$(BIN)/python" tools/rule_reference.py
+
+# CORPUS holds one folder for each project. ARGS=--help lists the options of either tool.
+CORPUS_FOLDER = "$(or $(CORPUS),$(error name a folder of projects: make $@ CORPUS=DIR))"
+
+corpus: $(VENV)/.installed
+	"$(BIN)/python" tools/corpus.py $(CORPUS_FOLDER) $(ARGS)
+
+benchmark: $(VENV)/.installed-dev
+	"$(BIN)/python" tools/benchmark.py $(CORPUS_FOLDER) $(ARGS)
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
