@@ -42,4 +42,4 @@ def check(
         progress=progress,
     )
     report = sift(analysis.findings, analysis.summary, names, configuration, baseline)
-    return replace(report, found=analysis.findings, digests=analysis.digests)
+    return replace(report, digests=analysis.digests)

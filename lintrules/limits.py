@@ -1,15 +1,24 @@
 """Bounds on what a project may ask of the linter. docs/limits.md explains each."""
 
-FILE_BYTES = 8_000_000
+FILE_BYTES = 4_000_000
 YAML_DEPTH = 100
-YAML_NODES = 1_000_000
-SHELL_CHARACTERS = 100_000
+YAML_NODES = 300_000
+JINJA_TOKENS = 100_000
+NUMBER_DIGITS = 1_000
+# A shell command, `key=value` arguments, a host pattern or a line of an INI inventory.
+LINE_CHARACTERS = 20_000
 INVENTORY_HOSTS = 100_000
+# Each listing of a host and each of its variables, with ranges expanded.
+INVENTORY_ENTRIES = 500_000
+# The hosts and groups below each group, summed over all groups.
+GROUP_MEMBERS = 3_000_000
 INCLUDE_DEPTH = 40
 # For one walk of one playbook.
 WALK_TASKS = 150_000
 # For one task on one host: turns of Jinja loops, calls of macros, items of filters.
 EVALUATION_STEPS = 200_000
+# The ways in which one regular expression could backtrack on one subject.
+REGEX_PATHS = 10_000_000
 VALUE_CHARACTERS = 1_000_000
 VALUE_ITEMS = 100_000
 LOOP_ITEMS = 200

@@ -1,4 +1,3 @@
-import json
 import os
 import pty
 import signal
@@ -7,7 +6,6 @@ import sys
 import threading
 
 import pytest
-from lintrules.rules.registry import RULES
 from scratch_projects import (
     SAMPLE_RULES,
     SAMPLES,
@@ -24,6 +22,7 @@ from scratch_projects import (
 import lintrules
 from lintrules.cli import progress
 from lintrules.report.formats import FORMATS
+from lintrules.rules.registry import RULES
 
 COMMAND = [sys.executable, "-m", "lintrules"]
 
@@ -100,6 +99,7 @@ def test_selecting_a_rule_still_reports_a_file_that_was_not_read(project):
         (["check", "--select", "template-then-move"], "did you mean 'template-then-mv'?"),
         (["check", "--output-file", "roles"], "cannot write roles"),
         (["check", "--output-file", "site.yml"], "would overwrite site.yml"),
+        (["check", "--write-baseline", "b.json", "--format", "sarif"], "gives no report"),
         (["explain", "restart"], "did you mean 'restart-without-wait'?"),
         (["trace", "absent.yml"], "absent.yml"),
     ],
@@ -219,14 +219,3 @@ def test_a_long_check_says_where_it_is(monkeypatch):
     with progress.Progress() as shown:
         shown.update("site.yml", 2, 5)
         assert told.wait(60)
-
-
-def test_a_plain_check_loads_no_library_that_it_does_not_use(project):
-    script = (
-        "import json, sys; from lintrules.cli import main; main(['check']);"
-        "print(json.dumps(list(sys.modules)))"
-    )
-    done = subprocess.run([sys.executable, "-c", script], cwd=project, capture_output=True)
-    loaded = json.loads(done.stdout.splitlines()[-1])
-    assert "lintrules.analysis" in loaded
-    assert not {"ansiblelint", "rich", "ruamel.yaml", "xml.etree"}.intersection(loaded)

@@ -109,6 +109,14 @@ def test_a_run_pairs_playbooks_with_their_inventory(project):
     assert report["summary"]["inventories"] == ["small/hosts"]
 
 
+def test_a_pattern_of_playbooks_passes_over_other_files(project):
+    broken = "- hosts: all\n  tasks: [\n"
+    write_files(project, {"requirements.yml": "collections: []\n", "broken.yml": broken})
+    configured(project, '[[runs]]\nplaybooks = ["*"]')
+    findings = json_report(project)["findings"]
+    assert [each["path"] for each in findings] == ["broken.yml", TEMPLATE_PATH, "web.yml"]
+
+
 def test_paths_in_a_run_start_at_the_settings_file(project):
     configured(
         project,

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from scratch_projects import run_command
 
 import lintrules
 
@@ -28,6 +29,13 @@ def test_every_sample_is_listed_here_and_in_the_readme():
     assert {path.name for path in SAMPLES.iterdir() if path.is_dir()} == set(EXPECTED)
     readme = (SAMPLES / "README.md").read_text(encoding="utf-8")
     assert [rule for rule in EXPECTED if f"| `{rule}` |" not in readme] == []
+
+
+def test_the_finding_in_the_readme_is_what_the_command_prints():
+    readme = (SAMPLES.parent / "README.md").read_text(encoding="utf-8")
+    shown = readme.partition("```text\n")[2].partition("```")[0]
+    printed = run_command(SAMPLES / "template-then-mv/broken", "check").out
+    assert shown == printed.partition("\n\n")[0] + "\n"
 
 
 @pytest.mark.parametrize("rule", EXPECTED)

@@ -38,7 +38,7 @@ def _tuned_interpreter() -> Iterator[None]:
     """Evaluation recurses deeply, and makes many objects that live to the end."""
     depth, thresholds = sys.getrecursionlimit(), gc.get_threshold()
     sys.setrecursionlimit(max(depth, 2500))
-    gc.set_threshold(500_000, 5, 100)
+    gc.set_threshold(1_500_000, 5, 100)
     try:
         yield
     finally:
@@ -64,8 +64,9 @@ def analyse(
         for scope in list(scopes.by_root.values()):
             check.project(scope)
         if not check.analysis.summary.playbooks and not as_hook:
+            named = ", ".join(paths) or "."
             raise CannotCheck(
-                f"found nothing to check: no playbook or role is in, or reaches, {', '.join(paths) or '.'}"
+                f"found nothing to check: no playbook or role is in, or reaches, {named}"
             )
         return check.finish()
 
@@ -82,8 +83,8 @@ def traces(
         raise CannotCheck(f"{playbook} is not a playbook")
     scope = scopes.of(os.path.dirname(path))
     with _tuned_interpreter():
-        for run in scopes.runs(scope, path):
-            yield from playbook_traces(scope.session, run)
+        for _, trace in playbook_traces(scope.session, scopes.runs(scope, path)):
+            yield trace
 
 
 class _Check:
@@ -114,12 +115,11 @@ class _Check:
         tops = [p for p in playbooks if p not in imported or p in scope.named or p in listed]
         files: set[str] = set()
         for done, path in enumerate([*tops, *(p for p in playbooks if p not in tops)]):
-            if path in tops or path not in session.walked_playbooks:
+            if path in tops or path not in session.walked_playbooks - session.narrowed_playbooks:
                 if self.progress:
                     self.progress(path, min(done, len(tops)), len(tops))
-                for run in self.scopes.runs(scope, path):
-                    for trace in playbook_traces(session, run):
-                        files |= self._take(scope, run, trace, path in whole)
+                for run, trace in playbook_traces(session, self.scopes.runs(scope, path)):
+                    files |= self._take(scope, run, trace, path in whole)
         for folder in dict.fromkeys(scope.roles):
             role = project.role_at(folder)
             if not is_under(folder, self.hidden) and not project.is_third_party(role):
@@ -140,8 +140,9 @@ class _Check:
         if not whole:
             if not any(is_under(path, scope.folders) for path in trace.files):
                 return set()
-            touching = lambda f: any(is_under(p, scope.folders) for p in places_of(f))  # noqa: E731
-            findings = list(filter(touching, findings))
+            findings = [
+                f for f in findings if any(is_under(p, scope.folders) for p in places_of(f))
+            ]
         for finding in findings:
             self.collector.add(finding)
         summary = self.analysis.summary

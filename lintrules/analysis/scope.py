@@ -120,8 +120,11 @@ class Scopes:
         if given:
             return [Run(path, given, extra)]
         if "inventories" not in session.cache:
-            session.cache["inventories"] = discovery.recognised_inventories(session.project)
-        runs = [Run(path, tuple(sources), extra, True) for sources in session.cache["inventories"]]
+            found = map(tuple, discovery.recognised_inventories(session.project))
+            session.cache["inventories"] = sorted(
+                found, key=lambda each: -len(session.inventory(each).hosts)
+            )
+        runs = [Run(path, sources, extra, True) for sources in session.cache["inventories"]]
         return runs or [Run(path, (), extra)]
 
 

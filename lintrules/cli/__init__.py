@@ -5,6 +5,8 @@ It imports the engine only inside `run`, so that each command pays for what it u
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -46,11 +48,20 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     return arguments
 
 
+def _leave_garbage_to_the_exit() -> None:
+    """Sweeping up after a check costs a quarter of its time. The walk sets its own threshold."""
+    gc.set_threshold(0)
+    atexit.register(gc.freeze)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments = _parse(argv)
+        # With `argv`, the process is the caller's.
+        if argv is None and arguments.run is check.run:
+            _leave_garbage_to_the_exit()
         status: int = arguments.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:

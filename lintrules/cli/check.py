@@ -81,6 +81,8 @@ def register(subcommands: Subcommands) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     fixing.refuse_conflicts(arguments)
+    if arguments.write_baseline and (arguments.format != "text" or arguments.output_file):
+        raise CannotCheck("--write-baseline gives no report, so no --format or --output-file")
     configuration = _configuration(arguments)
     paths = arguments.paths or ["."]
     if arguments.hook:

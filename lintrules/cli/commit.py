@@ -3,14 +3,21 @@
 import os
 import subprocess
 
+from lintrules.configuration.ansible_lint import IGNORE_FILE_NAMES, SETTINGS_NAMES
+from lintrules.configuration.loader import OWN_NAME
 from lintrules.configuration.model import Configuration
 from lintrules.errors import CannotCheck
+
+# One that the commit deletes is no longer among the files that the settings came from.
+SETTINGS_FILES = (OWN_NAME, *SETTINGS_NAMES, *IGNORE_FILE_NAMES)
 
 
 def paths_to_check(changed: list[str], configuration: Configuration) -> list[str]:
     paths = [*changed, *_deleted_files()]
     # No run reads the settings or the baseline, yet they bear on every run.
-    if any(os.path.abspath(path) in configuration.files for path in paths):
+    if any(
+        path in SETTINGS_FILES or os.path.abspath(path) in configuration.files for path in paths
+    ):
         return ["."]
     return paths
 

@@ -11,6 +11,8 @@ from lintrules.configuration.model import FAIL_ON, Configuration
 from lintrules.configuration.spelling import require_known, rule_ids
 from lintrules.effects.tables import check_entry
 from lintrules.errors import CannotCheck
+from lintrules.project.discovery import holds_plays
+from lintrules.project.disk import Disk
 from lintrules.project.settings import RunSettings, Settings
 from lintrules.rules.finding import Level
 
@@ -124,7 +126,11 @@ def _runs(top: Table, folder: str) -> tuple[RunSettings, ...]:
 def _playbooks(run: Table, folder: str) -> tuple[str, ...]:
     playbooks: list[str] = []
     for pattern in run.texts("playbooks"):
-        matches = glob.glob(_absolute(pattern, glob.escape(folder)), recursive=True)
+        paths = glob.glob(_absolute(pattern, glob.escape(folder)), recursive=True)
+        matches = list(filter(os.path.isfile, paths))
+        # `*.yml` also matches the likes of requirements.yml.
+        if glob.escape(pattern) != pattern:
+            matches = [path for path in matches if holds_plays(Disk(), path)]
         if not matches:
             raise CannotCheck(f"{run.where}: no playbook matches '{pattern}'")
         playbooks += sorted(matches)

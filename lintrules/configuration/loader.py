@@ -17,6 +17,8 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
+OWN_NAME = ".lintrules.toml"
+
 
 def load_configuration(paths: Sequence[str] = (), *, file: str | None = None) -> Configuration:
     """The settings for a check of `paths`, with what the project has told ansible-lint."""
@@ -29,7 +31,7 @@ def load_own_configuration(paths: Sequence[str], *, file: str | None = None) -> 
             return named
         raise CannotCheck(f"{file} has no [tool.lintrules] table")
     for folder in folders_to_search(paths):
-        for candidate in (folder / ".lintrules.toml", folder / "pyproject.toml"):
+        for candidate in (folder / OWN_NAME, folder / "pyproject.toml"):
             if os.path.isfile(candidate) and (found := _read(candidate)):
                 return found
     return Configuration()

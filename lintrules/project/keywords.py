@@ -7,5 +7,6 @@ _OLD = "sudo sudo_user sudo_pass su su_user su_pass always_run static first_avai
 _TASK = """action local_action args async changed_when delay failed_when listen loop loop_control
 notify poll register retries until"""
 
+RETIRED_KEYWORDS = frozenset(_OLD.split())
 ROLE_KEYWORDS = frozenset(f"{_COMMON} {_OLD} role".split())
 TASK_KEYWORDS = frozenset(f"{_COMMON} {_OLD} {_TASK}".split())

@@ -21,7 +21,8 @@ class Vocabulary:
 
     def _places(self, name: str) -> list[str]:
         """The name with a little text on each side, wherever it stands as a word."""
-        text, found = self._text, []
+        text = self._text
+        found: list[str] = []
         start = text.find(name)
         while start >= 0 and len(found) < 1000:
             end = start + len(name)
@@ -44,6 +45,11 @@ class Vocabulary:
     def documents_group(self, name: str) -> bool:
         """Whether a manual or another inventory shows the group, so that users add it."""
         return name in self._manuals or f"\n[{name}]" in self._text
+
+    @cached_property
+    def is_run_with_become(self) -> bool:
+        """Whether the manuals tell users to escalate on the command line."""
+        return bool(re.search(r"ansible-playbook .* (?:--become|-b)(?![\w-])", self._manuals))
 
     def occurrences(self, name: str) -> int:
         return len(self._places(name))

@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from lintrules.analysis.collecting import is_under
 from lintrules.configuration.model import Configuration
 from lintrules.report.baseline import Entry, Scope
+from lintrules.report.noqa import NoqaComments
 from lintrules.report.sources import Sources
 from lintrules.rules.finding import Finding, Related
+from lintrules.rules.registry import RULES
 from lintrules.summary import Summary
 
 
@@ -25,11 +29,24 @@ class Report:
     suppressed: int
     baselined: int
     stale_entries: list[Entry]
-    unused_noqa: list[Related]
-    # For fixes: all that the rules found, and the SHA-256 of each file as it was read.
-    found: Sequence[Finding] = ()
+    # All that the rules found.
+    found: Sequence[Finding]
+    # For fixes: the SHA-256 of each file as it was read.
     digests: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def failed(self) -> bool:
         return any(map(self.configuration.fails_on, self.findings))
+
+    @cached_property
+    def unused_noqa(self) -> list[Related]:
+        """Reads every file of the run again, so it waits until a report asks for it."""
+        comments = NoqaComments(self.sources)
+        used = {comment for finding in self.found for comment in comments.suppressing(finding)}
+        return [
+            Related(comment.at, f"noqa: {comment.rule} suppresses nothing")
+            for path in sorted(self.summary.files)
+            for comment in comments.in_file(path)
+            if comment.rule in RULES and comment not in used
+            if not is_under(path, self.configuration.settings.exclude)
+        ]

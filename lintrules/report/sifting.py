@@ -10,8 +10,7 @@ from lintrules.report.baseline import Entry, Scope, entry_for, match_baseline
 from lintrules.report.model import Report
 from lintrules.report.noqa import NoqaComments
 from lintrules.report.sources import Sources
-from lintrules.rules.finding import Finding, Related
-from lintrules.rules.registry import RULES
+from lintrules.rules.finding import Finding
 from lintrules.summary import Summary
 
 
@@ -44,7 +43,6 @@ def sift(
         for finding, entry in entries.items()
         if finding not in known
     }
-    used = {comment for finding in found for comment in comments.suppressing(finding)}
     return Report(
         findings=list(shown),
         summary=summary,
@@ -56,11 +54,5 @@ def sift(
         suppressed=len(wanted) - len(entries),
         baselined=len(known),
         stale_entries=[entry for entry in left_over if scope.covers(entry)],
-        unused_noqa=[
-            Related(comment.at, f"noqa: {comment.rule} suppresses nothing")
-            for path in sorted(summary.files)
-            for comment in comments.in_file(path)
-            if comment.rule in RULES and comment not in used
-            if not is_under(path, configuration.settings.exclude)
-        ],
+        found=found,
     )

@@ -48,7 +48,7 @@ def _coverage(summary: Summary, limit: int | None) -> Iterator[str]:
 
 
 def _suppression(report: Report, limit: int | None) -> Iterator[str]:
-    if report.unused_noqa and limit is None:
+    if limit is None and report.unused_noqa:
         yield from _listing("Unused noqa comments:", _placed(report.unused_noqa), limit)
     if report.stale_entries:
         amount = counted(len(report.stale_entries), "entry", "entries")

@@ -38,7 +38,8 @@ def _turn(steps: list[Step], cwd: str) -> Iterator[str]:
     first = steps[0]
     role = f"{first.context.role.name} : " if first.context.role else ""
     kind = "handler " if first.notified_by else ""
-    yield f"  {os.path.relpath(first.task.at.path, cwd)}:{first.task.at.line} {kind}{role}{first.task.name}"
+    at = first.task.at
+    yield f"  {os.path.relpath(at.path, cwd)}:{at.line} {kind}{role}{first.task.name}"
     if first.side:
         yield "    side walk: assuming that " + " and ".join(
             side.assumption for side in first.side.chain()
@@ -60,7 +61,8 @@ def _details(step: Step) -> Iterator[str]:
             step.host.invented and not step.machine.shared
         )
         where = f" on {'its own machine' if own else step.machine}"
-        where += f" as {show(outcome.user.name) or ('the login user' if outcome.user.certain else 'an unknown user')}"
+        unnamed = "the login user" if outcome.user.certain else "an unknown user"
+        where += f" as {show(outcome.user.name) or unnamed}"
     yield where + ", once" * step.once + ", if an undecided condition holds" * step.undecided
     if outcome.no_log:
         yield "(no_log)"
@@ -71,7 +73,8 @@ def _details(step: Step) -> Iterator[str]:
 
 
 def _fault(fault: Fault) -> str:
-    return f"{'may fail' if fault.maybe else 'fails'}: {fault.kind.name.lower().replace('_', ' ')} {show(fault.subject)}"
+    kind = fault.kind.name.lower().replace("_", " ")
+    return f"{'may fail' if fault.maybe else 'fails'}: {kind} {show(fault.subject)}"
 
 
 def _effect(effect: kinds.Effect) -> str:
@@ -93,7 +96,8 @@ def _effect(effect: kinds.Effect) -> str:
         case kinds.Wait(port=port, path=path):
             text = "waits" + (f" for port {port}" if port else f" for {path}" if path else "")
         case kinds.Opaque(words=words):
-            text = f"runs {words[0].split()[0] if words and words[0].strip() else 'something'}, whose effects are not known"
+            program = words[0].split()[0] if words and words[0].strip() else "something"
+            text = f"runs {program}, whose effects are not known"
         case kinds.DaemonReload():
             text = "reloads systemd"
         case kinds.Provision():

@@ -32,7 +32,7 @@ def _finding(trace: Trace, step: Step, write: Write, refusal: Refusal) -> Findin
         step,
         place_of(step, "dest", "path"),
         f"{show(user) if user else 'the login user'} may not write in {folder}, {refusal.reason}",
-        subject=folder,
+        subject=show(user or ""),
         label=f"writes {show(write.path)}",
         assumptions=assumed,
         related=[

@@ -3,9 +3,15 @@
 import difflib
 import re
 from collections.abc import Iterable
+from functools import cache
 
 _PUNCTUATION = re.compile(r"[\W_]+")
 _DIGITS = re.compile(r"\d+")
+
+
+@cache
+def _bare(name: str) -> str:
+    return _PUNCTUATION.sub("", name.lower())
 
 
 def _one_edit_apart(one: str, other: str) -> bool:
@@ -18,12 +24,14 @@ def _one_edit_apart(one: str, other: str) -> bool:
 
 
 def near_misses(name: str, candidates: Iterable[str]) -> list[str]:
-    """Names that differ only in case, punctuation or one letter. Other digits mean another thing."""
-    bare, found = _PUNCTUATION.sub("", name.lower()), []
+    """Names that differ in case, punctuation or one letter. Other digits mean another thing."""
+    bare, found = _bare(name), []
     for candidate in candidates:
         if abs(len(candidate) - len(name)) > 3 or candidate == name:
             continue
-        other = _PUNCTUATION.sub("", candidate.lower())
+        other = _bare(candidate)
+        if other[:2] != bare[:2] and other[-2:] != bare[-2:]:
+            continue
         close = other == bare or (len(bare) > 4 and _one_edit_apart(bare, other))
         if close and _DIGITS.findall(name) == _DIGITS.findall(candidate):
             found.append(candidate)

@@ -17,7 +17,7 @@ def check(trace: Trace) -> Iterator[Finding]:
     for found in occurrences(trace, Kind.NO_HANDLER):
         # A play that lacks a role's handlers has one fault, however many it then misses.
         mistyped = near_misses(found.fault.subject, found.fault.options)
-        cause = found.fault.at if mistyped else (found.step.play, found.step.context.role)
+        cause = found.fault.at if mistyped else found.step.play
         by_cause.setdefault(cause, []).append(found)
     for notifications in by_cause.values():
         found, *others = sorted(notifications, key=Occurrence.doubt)

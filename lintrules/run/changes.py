@@ -121,6 +121,8 @@ def _set_fact(walk: "Walk", step: Step, host: Host, complete: bool) -> None:
 
 
 def gather(walk: "Walk", host: Host, filters: list[str]) -> None:
+    if walk.side and walk.trace.gathered_aside is None:
+        walk.trace.gathered_aside = len(walk.trace.steps)
     walk.fleet.set_gathered(host, Gathered(host.gathered.filters | set(filters)))
 
 

@@ -193,7 +193,8 @@ class Permissions:
                 counts = user.escalated or isinstance(effect, Write)
                 if counts and not (user.name and not user.escalated):
                     escalates[step.task] = user.escalated or bool(effect.sudo)
-        return any(escalates.values()) and 2 * sum(escalates.values()) >= len(escalates)
+        often = any(escalates.values()) and 2 * sum(escalates.values()) >= len(escalates)
+        return often and not self.trace.session.vocabulary.is_run_with_become
 
     def _unnamed(self, step: Step, folder: str, state: Ownership | None) -> Refusal | None:
         """The login user may be root; only the project's own habits show that it expects not."""

@@ -3,6 +3,7 @@
 import math
 import os
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from lintrules import limits
@@ -55,11 +56,12 @@ def _start(walk: Walk, play: Play, folder: str, imported: Imported) -> Context:
     names = [str(each.get("name")) for each in prompts if isinstance(each, dict)]
     asked = {name: definitions.fixed(name, named(name), Source.PLAY, play.at) for name in names}
     search = {"ansible_search_path": definitions.shared(folder, "ansible_search_path", [folder])}
-    fleet.play = PlayVariables(own=definitions.stack(search, own, *imported.variables, asked))
-    fleet.play.magic["playbook_dir"] = definitions.fixed("playbook_dir", folder)
+    own = definitions.stack(search, own, *imported.variables, asked)
+    magic = {"playbook_dir": definitions.fixed("playbook_dir", folder)}
+    fleet.set_play(PlayVariables(own=own, magic=magic))
     for host in fleet.hosts.values():
+        host.view.forget(host.from_vars_files)
         host.from_vars_files = {}
-    fleet.forget_all()
     route = (*imported.route, Hop(play.at, os.path.basename(play.at.path)))
     return Context(
         PlayRun(play, folder), imported.keywords.child(play.written), walk.session.no_frame, route
@@ -122,7 +124,10 @@ def _import(walk: Walk, entry: Play, folder: str, imported: Imported) -> None:
             (*imported.entries, entry.written),
             imported.files,
         )
+        outer = walk.passed
+        walk.passed = {name: path for layer in inner.variables for name in layer} | outer
         walk_playbook(walk, path, inner)
+        walk.passed = outer
 
 
 def walk_play(walk: Walk, play: Play, folder: str, imported: Imported) -> None:
@@ -166,12 +171,13 @@ def _describe(walk: Walk, context: Context, chosen: targets.Targets, pattern: An
             max(1, math.floor(count * int(number) / 100)) if size.endswith("%") else int(number)
         )
         run.rolling = run.batch < count or run.batch == 1
+    magic = dict(fleet.play.magic)
     for name in _HOST_LISTS:
         whole = chosen.names is not None and (not run.rolling or name.endswith(("hosts", "all")))
         names = tuple(chosen.names or ()) if whole else None
         value = Members.make(names, "") if names else Unknown("ansible_play_hosts")
-        fleet.play.magic[name] = walk.definitions.shared(names, name, value)
-    fleet.forget_all()
+        magic[name] = walk.definitions.shared(names, name, value)
+    fleet.set_play(replace(fleet.play, magic=magic))
 
 
 def _run(

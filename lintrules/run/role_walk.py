@@ -1,6 +1,7 @@
 """Walks roles: their dependencies, variables, tasks and handlers."""
 
 import os
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from lintrules import limits
@@ -142,9 +143,9 @@ def _expose(walk: "Walk", exposed: list[tuple[Layer, Layer, bool]]) -> None:
     if not exposed:
         return
     walk.exposed.update((id(layers[0]), id(layers[1])) for layers in exposed)
-    play.role_defaults = stack(play.role_defaults, *(layers[0] for layers in exposed))
-    play.role_vars = stack(play.role_vars, *(layers[1] for layers in exposed))
-    walk.fleet.forget_all()
+    defaults = stack(play.role_defaults, *(layers[0] for layers in exposed))
+    variables = stack(play.role_vars, *(layers[1] for layers in exposed))
+    walk.fleet.set_play(replace(play, role_defaults=defaults, role_vars=variables))
 
 
 def load_static_roles(walk: "Walk", entries: list[RoleEntry], context: Context) -> None:

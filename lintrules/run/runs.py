@@ -1,8 +1,6 @@
 """From a playbook or a lone role to its traces: one, or one for each value of an unknown name."""
 
 import os
-import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,6 +8,7 @@ from lintrules import limits
 from lintrules.project.playbooks import Play
 from lintrules.project.roles import Role
 from lintrules.run import includes
+from lintrules.run.alternatives import alternatives
 from lintrules.run.plays import Imported, walk_play, walk_playbook
 from lintrules.run.session import Session
 from lintrules.run.trace import Alternative, Trace
@@ -19,8 +18,6 @@ from lintrules.syntax.yaml_tree import Mapping
 from lintrules.values.definitions import Source
 from lintrules.values.fleet import Fleet
 from lintrules.values.hosts import Unseen
-
-_TASKS_FROM = re.compile(r"tasks_from: *['\"]?([\w-]+)")
 
 
 @dataclass(frozen=True)
@@ -76,31 +73,23 @@ def imported_playbooks(session: Session, path: str) -> list[str]:
     return [os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in names]
 
 
-def playbook_traces(session: Session, run: Run) -> Iterator[Trace]:
-    first = _walk(session, run, None)
-    if not first.include_sites:
-        yield _finish(first)
-        return
-    name, sites = max(first.include_sites.items(), key=lambda pair: len(pair[1]))
-    first.trace.choosing = name
-    yield _finish(first)
-    having = Counter(value for values in sites.values() for value in values)
-    # A file that the playbook asks for by name is another way into the roles, and no value.
-    texts = map(session.project.disk.peek, first.trace.files & session.project.playbooks.keys())
-    entry_points = {name for text in texts for name in _TASKS_FROM.findall(text)}
-    entries: list[tuple[str, int, list[str]]] = []
-    parts: list[tuple[str, int, list[str]]] = []
-    for value, count in sorted(having.items()):
-        paths = [values[value] for values in sites.values() if value in values]
-        included = sum(includes.is_included_by_sibling(first, path) for path in paths)
-        if 2 * count >= len(sites) and value not in entry_points:
-            (parts if 2 * included > count else entries).append((value, count, paths))
-    for value, count, paths in entries + parts:
-        # A file that its siblings include is a value too, if they have left some of it unseen.
-        tasks = (task for path in paths for task in session.project.tasks(path) or ())
-        if (value, count, paths) in entries or any(task not in session.reached for task in tasks):
-            likely = (value, count, paths) in entries and count >= 0.75 * len(sites)
-            yield _finish(_walk(session, run, Alternative(name, value, likely)))
+def playbook_traces(session: Session, runs: list[Run]) -> Iterator[tuple[Run, Trace]]:
+    """The traces of one playbook's runs.
+
+    Of several inventories that were only recognised, the first tries every alternative and the
+    others only the longest, which keeps the cost of a project near that of one environment.
+    """
+    longest: list[Alternative] | None = None
+    for run in runs:
+        first = _walk(session, run, None)
+        yield run, _finish(first)
+        lengths = {}
+        tried = longest if longest and run.inventory_guessed else alternatives(first)
+        for alternative in tried:
+            trace = _finish(_walk(session, run, alternative))
+            lengths[alternative] = len(trace.steps)
+            yield run, trace
+        longest = sorted(lengths, key=lengths.__getitem__)[-1:]
 
 
 def role_traces(session: Session, role: Role, run: Run) -> Iterator[Trace]:

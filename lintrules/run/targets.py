@@ -128,6 +128,7 @@ def prepare_invented(walk: "Walk", targets: Targets, pattern: Any) -> None:
     terms = parse_pattern(pattern if isinstance(pattern, list) else to_text(pattern))
     fleet.invented_pattern = ":".join(t.operator + t.name for t in terms if t.operator != "!")
     fleet.regroup(host, fleet.environment.with_ancestors(targets.groups))
+    fleet.forget_host(host)
     for name, set_for in list(walk.set_by.items()):
         if set_for not in ("all", fleet.invented_pattern) and name in host.set:
             old = host.set[name]

@@ -172,8 +172,6 @@ class Trace:
         self.fleet = fleet
         self.playbook = playbook
         self.alternative: Alternative | None = None
-        # The unknown name whose includes this walk left to the alternatives.
-        self.choosing: str | None = None
         # A role that is walked as a play of its own.
         self.lone_role = False
         self.plays: list[PlayRun] = []
@@ -189,6 +187,8 @@ class Trace:
         self.new_hosts: list[Step] = []
         # Names that are defined nowhere, and so taken to be supplied at run time.
         self.inputs: set[str] = set()
+        # How many steps came before the first side walk that gathered facts.
+        self.gathered_aside: int | None = None
         self.retrying: list[Step] = []
         self.detached: list[Step] = []
         self.declared_inputs: set[str] = set()

@@ -41,6 +41,8 @@ class Walk:
         self.known_layers: set[int] = set()
         # Includes whose name reads an undefined variable: the values that each could take.
         self.include_sites: dict[str, dict[Position, dict[str, str]]] | None = None
+        # The variables that imports have passed, each with the playbook that received it.
+        self.passed: dict[str, str] = {}
         # For the invented host: the pattern of the play that set each variable.
         self.set_by: dict[str, str] = {}
         self.start_play()

@@ -1,23 +1,29 @@
 """Guards against a project's regular expressions that could run for ever."""
 
+import math
 import re
 import warnings
 
 _REPEATED_GROUP = re.compile(r"\)[*+{]")
-_WORK_LIMIT = 10**8
+_LONGEST = 500
 
 
-def bounded_regex(pattern: str, subject_length: int, flags: int = 0) -> re.Pattern[str] | None:
-    """None when the pattern is invalid, or could backtrack too long on such a subject."""
-    repeats = sum(map(pattern.count, "*+{")) + (not pattern.startswith("^"))
+def backtracking_paths(pattern: str, subject_length: int) -> float:
+    """An upper bound on the ways in which a search may try the pattern."""
+    if len(pattern) > _LONGEST or _REPEATED_GROUP.search(pattern):
+        return math.inf
+    anchored = pattern.startswith("^") and "|" not in pattern
+    repeats = sum(map(pattern.count, "*+{")) + (not anchored)
     choices = sum(map(pattern.count, "?|"))
-    if len(pattern) > 500 or _REPEATED_GROUP.search(pattern):
-        return None
-    if max(subject_length, 2) ** repeats * 2**choices > _WORK_LIMIT:
-        return None
+    # The repeats share the subject out among themselves, in order.
+    return math.comb(subject_length + repeats, repeats) << choices
+
+
+def compile_regex(pattern: str) -> re.Pattern[str] | None:
+    """None when it is invalid, or verbose: spaces and comments would hide a repeated group."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return re.compile(pattern, flags)
-    except (re.error, RecursionError, OverflowError):
+            return None if re.search(r"\(\?[a-zA-Z]*x", pattern) else re.compile(pattern)
+    except (re.error, ValueError, RecursionError, OverflowError):
         return None

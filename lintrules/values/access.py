@@ -25,7 +25,7 @@ def get(evaluator: "Evaluator", container: Any, key: Any) -> Any:
         if isinstance(container, Structure):
             return container.get(evaluator, key)
         return container.part(key)
-    if is_unknown(key) or is_unknown(container) or isinstance(key, list | dict):
+    if is_unknown(key) or is_unknown(container) or isinstance(key, (list, dict)):
         return derive("[]", container, key)
     if isinstance(container, dict):
         if key in container:
@@ -35,7 +35,7 @@ def get(evaluator: "Evaluator", container: Any, key: Any) -> Any:
         cause = container.at if isinstance(container, Mapping) else None
         keys = tuple(str(each) for each in list(container)[:200])
         return evaluator.fail(Kind.NO_KEY, str(key), cause=cause, options=keys)
-    if isinstance(container, list | tuple | str) and isinstance(key, int):
+    if isinstance(container, (list, tuple, str)) and isinstance(key, int):
         if -len(container) <= key < len(container):
             return evaluator.opened(container[key])
         if isinstance(container, Members) and not container:
@@ -56,18 +56,18 @@ def contains(evaluator: "Evaluator", container: Any, item: Any) -> Truth:
     if isinstance(container, str) and isinstance(item, str):
         if not is_unknown(item) and not is_unknown(container):
             return item in container
-    elif isinstance(container, list | tuple | dict):
+    elif isinstance(container, (list, tuple, dict)):
         entries = list(container)
         if not entries or (is_known(item) and is_known(entries)):
             return item in entries
-        if not isinstance(item, list | dict) and item in entries:
+        if not isinstance(item, (list, dict)) and item in entries:
             return True
     return derive("in", container, item)
 
 
 def items_of(evaluator: "Evaluator", value: Any) -> tuple[list[Any], bool]:
     """What a loop visits, and whether that is all. An unknown loop runs once."""
-    if isinstance(value, list | tuple | dict):
+    if isinstance(value, (list, tuple, dict)):
         items = list(value)
         sample = evaluator.view.host.fleet.sample(items)
         return sample, sample is items
@@ -80,7 +80,7 @@ def items_of(evaluator: "Evaluator", value: Any) -> tuple[list[Any], bool]:
 def call_method(evaluator: "Evaluator", owner: Any, name: str, arguments: list[Any]) -> Any:
     if name == "index" and len(arguments) == 1:
         return _index(evaluator, owner, arguments[0])
-    if name == "get" and arguments and isinstance(owner, dict | Structure):
+    if name == "get" and arguments and isinstance(owner, (dict, Structure)):
         fallback = arguments[1] if len(arguments) > 1 else None
         value, defined = evaluator.rescue(lambda: get(evaluator, owner, arguments[0]))
         if isinstance(defined, Unknown) and isinstance(value, Unknown):

@@ -65,7 +65,7 @@ class Definitions:
             layer = {}
             for part in mapping if isinstance(mapping, list) else [mapping]:
                 for name, value in part.items() if isinstance(part, dict) else ():
-                    final = not isinstance(value, list | dict | str)
+                    final = not isinstance(value, (list, dict, str))
                     final = final or (type(value) is Text and not is_template(value))
                     final = final and not is_secret_name(str(name))
                     at = position_of(name, NOWHERE)
@@ -83,7 +83,7 @@ class Definitions:
         hides: Definition | None = None,
     ) -> Definition:
         """A definition whose value is already evaluated."""
-        plain = value is None or isinstance(value, str | int | tuple) or type(value) is Unknown
+        plain = value is None or isinstance(value, (str, int, tuple)) or type(value) is Unknown
         try:
             key = (name, type(value), value if plain else id(value), source, at, needs, hides)
             definition = self._made.get(key)
@@ -103,7 +103,7 @@ class Definitions:
     def over(self, stronger: Definition, weaker: Definition | None) -> Definition:
         if weaker is None or weaker is stronger or not self.merges_hashes:
             return stronger
-        if not isinstance(stronger.value, dict | str):
+        if not isinstance(stronger.value, (dict, str)):
             return stronger
         if (stronger, weaker) not in self._made:
             merged = Definition(stronger.name, stronger, stronger.at, stronger.source, final=False)

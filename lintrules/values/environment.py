@@ -1,6 +1,5 @@
 """An inventory with its variable files, as seen from one playbook folder. It never changes."""
 
-import os
 from typing import Any
 
 from lintrules.project.inventory import Inventory
@@ -93,14 +92,3 @@ class Environment:
 
     def variable_folders(self) -> list[str]:
         return [f"{f}/{kind}" for f in self.folders for kind in ("group_vars", "host_vars")]
-
-    def names_in_unused_files(self) -> set[str]:
-        """Variables of hosts and groups that no pattern names: an invented host may have them."""
-        disk = self.project.disk
-        names: set[str] = set()
-        for group in self.inventory.groups.values():
-            names.update(group.variables)
-        for folder in filter(os.path.isdir, self.variable_folders()):
-            for tree in map(disk.parsed, disk.files_below(folder)):
-                names.update(tree if isinstance(tree, dict) else ())
-        return names

@@ -280,7 +280,7 @@ class Evaluator:
                     item = derive("secret", named(key), item)
                 if "{" in key:
                     key = self.deferred(lambda: self.value(key, at))  # noqa: B023
-                    key = key if isinstance(key, str | int) else repr(derive("key", key))
+                    key = key if isinstance(key, (str, int)) else repr(derive("key", key))
             result[key] = item
         return result
 
@@ -305,7 +305,7 @@ class Evaluator:
     def used_whole(self, value: Any, depth: int = 6) -> Any:
         """The value as a module gets it: every entry is read."""
         value = self.opened(value)
-        if depth and isinstance(value, list | dict) and not hasattr(value, "group"):
+        if depth and isinstance(value, (list, dict)) and not hasattr(value, "group"):
             self.spend(1 + len(value) // 8)
             if isinstance(value, list):
                 return [self.used_whole(item, depth - 1) for item in value]

@@ -56,7 +56,7 @@ def spell(node: Any) -> str:
 
 def condition(evaluator: "Evaluator", node: Any) -> Truth:
     """A whole `when`, which Ansible refuses unless it gives a boolean."""
-    if isinstance(node, nodes.And | nodes.Or | nodes.Not):
+    if isinstance(node, (nodes.And, nodes.Or, nodes.Not)):
         return test(evaluator, node)
     return _truth(evaluator, node, evaluate(evaluator, node), whole=True)
 
@@ -65,7 +65,7 @@ def test(evaluator: "Evaluator", node: Any, shown_in: Any = None) -> Truth:
     """Evaluate for truth. `shown_in` is the branch that the test guards."""
     if isinstance(node, nodes.Not):
         return negate(test(evaluator, node.node))
-    if isinstance(node, nodes.And | nodes.Or):
+    if isinstance(node, (nodes.And, nodes.Or)):
         return truth_of(_logic(evaluator, node, lambda side: test(evaluator, side, shown_in)))
     return _truth(evaluator, node, evaluate(evaluator, node), shown_in=shown_in)
 
@@ -136,7 +136,7 @@ def _name(evaluator: "Evaluator", node: nodes.Name) -> Any:
 def _get(evaluator: "Evaluator", node: Any, key: Any, container: Any) -> Any:
     start = len(evaluator.faults)
     value = access.get(evaluator, container, key)
-    if len(evaluator.faults) > start and isinstance(node.node, nodes.Name | nodes.Getattr):
+    if len(evaluator.faults) > start and isinstance(node.node, (nodes.Name, nodes.Getattr)):
         computed = isinstance(node, nodes.Getitem) and not isinstance(node.arg, nodes.Const)
         _explain_missing_key(evaluator, spell(node.node), key, computed)
     return value
@@ -164,7 +164,7 @@ def _getitem(evaluator: "Evaluator", node: nodes.Getitem) -> Any:
         return _get(evaluator, node, evaluate(evaluator, node.arg), container)
     parts = (node.arg.start, node.arg.stop, node.arg.step)
     ends = [None if part is None else evaluate(evaluator, part) for part in parts]
-    sliceable = isinstance(container, list | str) and not is_unknown(container)
+    sliceable = isinstance(container, (list, str)) and not is_unknown(container)
     if sliceable and all(end is None or isinstance(end, int) for end in ends) and ends[2] != 0:
         return container[slice(*ends)]
     return derive("slice", container, *ends)
@@ -199,7 +199,7 @@ def _in(evaluator: "Evaluator", item: Any, container: Any) -> Truth:
     own = type(item) is nodes.Name and item.name == "inventory_hostname" and item.name not in local
     wanted = None if own else evaluate(evaluator, item)
     holder = evaluate(evaluator, container)
-    if own and isinstance(holder, list | Structure) and getattr(holder, "group", ""):
+    if own and isinstance(holder, (list, Structure)) and getattr(holder, "group", ""):
         return evaluator.is_member(getattr(holder, "group", ""))
     return access.contains(evaluator, holder, evaluate(evaluator, item) if own else wanted)
 
@@ -335,7 +335,7 @@ def _dict(evaluator: "Evaluator", node: nodes.Dict) -> Any:
     result = {}
     for pair in node.items:
         key = evaluate(evaluator, pair.key)
-        key = key if isinstance(key, str | int) else repr(derive("key", key))
+        key = key if isinstance(key, (str, int)) else repr(derive("key", key))
         result[key] = entry(evaluator, pair.value)
     return result
 

@@ -130,6 +130,19 @@ class Fleet:
         if self._watched.pop(name, None):
             self.forget("@" + name, self.hosts.values())
 
+    def set_play(self, play: PlayVariables) -> None:
+        pairs = zip(vars(self.play).values(), vars(play).values(), strict=True)
+        changed = [layer for old, new in pairs if old is not new for layer in (old, new)]
+        self.play = play
+        for host in self.hosts.values():
+            host.view.forget(*changed)
+
+    def forget_host(self, host: Host) -> None:
+        host.view.clear()
+        host.hostvars.clear()
+        for name in list(self._watched):
+            self.forget(name, ())
+
     def forget_all(self) -> None:
         self._watched.clear()
         for host in self.hosts.values():

@@ -27,7 +27,7 @@ class Frame:
         return replace(self, task_vars=definitions.stack(self.task_vars, layer))
 
 
-@dataclass
+@dataclass(frozen=True)
 class PlayVariables:
     """The variables that every task of the play sees."""
 
@@ -93,8 +93,13 @@ class View(dict[str, Definition | None]):
             (old.role_defaults, frame.role_defaults),
         ):
             if before is not after:
-                for name in (self.keys() & before.keys()) | (self.keys() & after.keys()):
-                    del self[name]
+                self.forget(before, after)
+
+    def forget(self, *layers: Layer) -> None:
+        """Look again for the names of layers that have come or gone."""
+        for layer in layers:
+            for name in self.keys() & layer.keys():
+                del self[name]
 
     def __missing__(self, name: str) -> Definition | None:
         host, frame = self.host, self.frame
@@ -103,15 +108,20 @@ class View(dict[str, Definition | None]):
         if self.in_play:
             play = fleet.play
             layers = (
-                *(fleet.extra, play.magic, frame.parameters, host.set, host.included),
-                *(frame.task_vars, frame.role_vars, play.role_vars, host.from_vars_files),
-                *(
-                    play.own,
-                    host.from_add_host,
-                    host.inventory,
-                    frame.role_defaults,
-                    play.role_defaults,
-                ),
+                fleet.extra,
+                play.magic,
+                frame.parameters,
+                host.set,
+                host.included,
+                frame.task_vars,
+                frame.role_vars,
+                play.role_vars,
+                host.from_vars_files,
+                play.own,
+                host.from_add_host,
+                host.inventory,
+                frame.role_defaults,
+                play.role_defaults,
             )
         else:
             layers = (fleet.extra, host.set, host.included, host.from_add_host, host.inventory)

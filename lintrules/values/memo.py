@@ -1,13 +1,11 @@
 """Remembers evaluations by the definitions that they read."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from lintrules.values.faults import Fault
 from lintrules.values.hosts import View
-
-_VARIANTS = 12
 
 
 class Entry(NamedTuple):
@@ -16,31 +14,51 @@ class Entry(NamedTuple):
     reads: frozenset[str]
 
 
-def _nothing(view: View) -> None:
-    return None
+class _Question:
+    """Names that every evaluation below has read. Their definitions choose the branch."""
+
+    __slots__ = ("answer", "branches", "names")
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = tuple(names)
+        self.answer = itemgetter(*self.names)
+        self.branches: dict[Any, _Question | Entry] = {}
+
+    def asking_first(self, names: set[str]) -> "_Question":
+        """The same branches, behind a question about only some of the names."""
+        first = _Question(names)
+        rest = [name for name in self.names if name not in names]
+        for answer, branch in self.branches.items():
+            given = dict(zip(self.names, answer, strict=True))
+            second = first.branches.setdefault(first.answer(given), _Question(rest))
+            assert isinstance(second, _Question)
+            second.branches[second.answer(given)] = branch
+        return first
 
 
 class Memo:
-    """An expression may read other names in other places, so each has a few variants."""
+    """A decision tree for each expression, since what it reads next depends on what it has read."""
 
     def __init__(self) -> None:
-        self._variants: dict[
-            Any, dict[frozenset[str], tuple[Callable[[View], Any], dict[Any, Entry]]]
-        ] = {}
+        self._trees: dict[Any, _Question | Entry] = {}
 
     def find(self, key: Any, view: View) -> Entry | None:
-        variants = self._variants.get(key)
-        if variants:
-            for definitions_in, entries in variants.values():
-                if entry := entries.get(definitions_in(view)):
-                    return entry
-        return None
+        node = self._trees.get(key)
+        while isinstance(node, _Question):
+            node = node.branches.get(node.answer(view))
+        return node
 
     def store(self, key: Any, view: View, entry: Entry) -> None:
-        variants = self._variants.setdefault(key, {})
-        if entry.reads not in variants:
-            if len(variants) >= _VARIANTS:
-                del variants[next(iter(variants))]
-            variants[entry.reads] = (itemgetter(*entry.reads) if entry.reads else _nothing, {})
-        definitions_in, entries = variants[entry.reads]
-        entries[definitions_in(view)] = entry
+        branches, unasked = self._trees, set(entry.reads)
+        while isinstance(node := branches.get(key), _Question):
+            shared = unasked.intersection(node.names)
+            if not shared:
+                break
+            if len(shared) < len(node.names):
+                node = branches[key] = node.asking_first(shared)
+            unasked -= shared
+            branches, key = node.branches, node.answer(view)
+        if unasked:
+            question = branches[key] = _Question(unasked)
+            branches, key = question.branches, question.answer(view)
+        branches[key] = entry

@@ -76,7 +76,7 @@ def render_scalar(evaluator: "Evaluator", text: str, at: Position) -> Any:
     if len(output) == 1 and not isinstance(output[0], str):
         return output[0]
     solid = [part for part in output if not isinstance(part, str) or part.strip()]
-    if len(solid) == 1 and isinstance(solid[0], list | dict | bool | Unknown):
+    if len(solid) == 1 and isinstance(solid[0], (list, dict, bool, Unknown)):
         return solid[0]
     result = output[0] if len(output) == 1 else join(output)
     if "{%" in text and isinstance(result, str):
@@ -134,7 +134,7 @@ def _run(evaluator: "Evaluator", body: list[Any], output: Output) -> str | None:
             for part in node.nodes:
                 is_data = type(part) is nodes.TemplateData
                 output.append(part.data if is_data else evaluate(evaluator, part))  # type: ignore[attr-defined]
-        elif isinstance(node, nodes.Break | nodes.Continue):
+        elif isinstance(node, (nodes.Break, nodes.Continue)):
             return type(node).__name__.lower()
         elif handler := _HANDLERS.get(type(node)):
             ending = handler(evaluator, node, output)
@@ -208,7 +208,7 @@ def _bind(evaluator: "Evaluator", target: Any, value: Any) -> None:
         evaluator.scope.names[target.name] = [value]
     elif isinstance(target, nodes.Tuple):
         value = evaluator.opened(value)
-        fits = isinstance(value, list | tuple) and len(value) == len(target.items)
+        fits = isinstance(value, (list, tuple)) and len(value) == len(target.items)
         for index, item in enumerate(target.items):
             _bind(evaluator, item, value[index] if fits else derive("unpack", value, index))
 

@@ -51,7 +51,7 @@ class Unknown:
         return (stated or frozenset({(self.key, outcome)})) | self.hints
 
     def part(self, name: Any) -> "Unknown":
-        plain = isinstance(name, str | int) and _PLAIN_KEY.fullmatch(str(name))
+        plain = isinstance(name, (str, int)) and _PLAIN_KEY.fullmatch(str(name))
         if not plain or len(self.key) > 120:
             return derive("[]", self, name)
         part = Unknown(f"{self.key}.{name}", self.per_host)
@@ -87,7 +87,7 @@ def derive(operation: str, *operands: Any) -> Unknown:
 def _fingerprint(value: Any, depth: int = 2) -> str:
     if isinstance(value, dict):
         value = [*list(value)[:8], *list(value.values())[:4], len(value)]
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         shown = value[:12] if depth else ()
         return f"{len(value)}:" + ",".join(_fingerprint(item, depth - 1) for item in shown)
     return str.__str__(value) if isinstance(value, str) else repr(value)
@@ -120,7 +120,7 @@ def is_unknown(value: Any) -> bool:
 
 def is_known(value: Any) -> bool:
     """Known throughout, and small enough to compute with."""
-    if not isinstance(value, list | tuple | dict):
+    if not isinstance(value, (list, tuple, dict)):
         return not is_unknown(value)
     pending, size = [value], 0
     for item in pending:
@@ -130,7 +130,7 @@ def is_known(value: Any) -> bool:
                 return False
         elif isinstance(item, dict):
             pending += [*item, *item.values()]
-        elif isinstance(item, list | tuple):
+        elif isinstance(item, (list, tuple)):
             pending += item
         elif isinstance(item, Unknown):
             return False
@@ -142,7 +142,7 @@ def is_known(value: Any) -> bool:
 def to_text(value: Any) -> str:
     if isinstance(value, str):
         return value
-    if isinstance(value, list | tuple | dict) and not is_known(value):
+    if isinstance(value, (list, tuple, dict)) and not is_known(value):
         return repr(derive("text", value))
     return "" if value is None else str(value)
 

@@ -84,6 +84,11 @@ def test_the_installed_hook_guards_real_commits(tmp_path):
     write_files(folder, {".lintrules.toml": 'fail-on = "error"'})
     assert repository.refuses("host-not-in-group")
 
+    write_files(folder, {".lintrules.toml": 'ignore = ["host-not-in-group"]'})
+    assert repository.accepts()
+    (folder / ".lintrules.toml").unlink()
+    assert repository.refuses("host-not-in-group")
+
     before = commit_all(folder)
     (folder / TEMPLATE_PATH).unlink()
     span = ["--from-ref", before, "--to-ref", commit_all(folder)]

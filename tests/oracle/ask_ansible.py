@@ -1,0 +1,73 @@
+"""A program that puts one question to ansible-core's classes: JSON in, JSON out.
+
+It is a process of its own because importing them reads the settings once and for all.
+"""
+
+import json
+import sys
+
+from ansible import template
+from ansible.inventory.manager import InventoryManager
+from ansible.parsing.dataloader import DataLoader
+from ansible.playbook.block import Block
+from ansible.playbook.handler import Handler
+from ansible.playbook.role.include import RoleInclude
+from ansible.plugins import loader
+from ansible.vars.manager import VariableManager
+
+
+def inventory(sources, patterns):
+    manager = InventoryManager(DataLoader(), sources)
+    variables = VariableManager(DataLoader(), manager)
+    return {
+        "groups": manager.get_groups_dict(),
+        "variables": {
+            name: {
+                key: value
+                for key, value in variables.get_vars(host=host).items()
+                if key.startswith("v_") or key == "ansible_port"
+            }
+            for name, host in manager.hosts.items()
+        },
+        "matches": [matches(manager, pattern) for pattern in patterns],
+    }
+
+
+def matches(manager, pattern):
+    try:
+        return [host.name for host in manager.get_hosts(pattern)]
+    except Exception:
+        return None
+
+
+def keywords(kind):
+    classes = {"task": Handler, "block": Block, "role": RoleInclude}
+    return [field.alias or name for name, field in classes[kind].fattributes.items()]
+
+
+def plugin_names(kind):
+    plugins = getattr(loader, f"{kind}_loader").all()
+    return [plugin.ansible_name.rpartition(".")[2] for plugin in plugins]
+
+
+def expression(text):
+    # Since 2.19, only text that is marked as trusted is templated.
+    trusted = getattr(template, "trust_as_template", str)
+    try:
+        templar = template.Templar(DataLoader(), {})
+        return [json.loads(templar.template(trusted(f"{{{{ [{text}] | to_json }}}}")))[0]]
+    except Exception:
+        return []
+
+
+def yaml_file(path):
+    try:
+        return [DataLoader().load_from_file(path)]
+    except Exception:
+        return []
+
+
+if __name__ == "__main__":
+    loader.init_plugin_loader()
+    question = globals()[sys.argv[1]]
+    json.dump([question(*arguments) for arguments in json.load(sys.stdin)], sys.stdout)

@@ -1,0 +1,73 @@
+"""Runs the installed ansible-core, with none of this machine's settings."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from lintrules.analysis import traces
+from lintrules.project.settings import Settings
+from lintrules.values.unknown import show
+
+RELEASE = tuple(int(part) for part in version("ansible-core").split(".")[:2])
+_MESSAGE = re.compile(r'^\w+: \[([^\] ]+).*=> \{\n(?: .*\n)*?    "msg": (".*")', re.MULTILINE)
+
+
+def _python(*arguments, given=""):
+    inherited = {name: value for name, value in os.environ.items() if "ANSIBLE" not in name}
+    with tempfile.TemporaryDirectory() as home:
+        config = Path(home, "empty.cfg")
+        config.touch()
+        settings = {
+            "ANSIBLE_CONFIG": "ansible.cfg" if os.path.exists("ansible.cfg") else str(config),
+            "ANSIBLE_HOME": home,
+            "ANSIBLE_NOCOLOR": "1",
+            "ANSIBLE_NOCOWS": "1",
+            "LC_ALL": "C.UTF-8",
+        }
+        done = subprocess.run(
+            [sys.executable, *arguments],
+            input=given,
+            env=inherited | settings,
+            capture_output=True,
+            encoding="utf-8",
+        )
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    return done.stdout
+
+
+def ask(question, argument_lists):
+    """One answer for each list of arguments, from that function of ask_ansible.py."""
+    program = Path(__file__).with_name("ask_ansible.py")
+    return json.loads(_python(program, question, given=json.dumps(argument_lists)))
+
+
+def _by_host(pairs):
+    messages = {}
+    for host, message in pairs:
+        messages.setdefault(host, []).append(message)
+    assert messages
+    return messages
+
+
+def messages_of_run(playbook, inventory, extra_vars=()):
+    """What the `debug` tasks print under ansible-playbook, for each host, in order."""
+    options = ["-i", inventory, "-c", "local", *(f"-e{each}" for each in extra_vars)]
+    output = _python("-m", "ansible.cli.playbook", playbook, *options)
+    return _by_host((host, json.loads(text)) for host, text in _MESSAGE.findall(output))
+
+
+def messages_of_walk(playbook, inventory, extra_vars=()):
+    """The same, from the steps that the walk takes to be certain."""
+    (trace,) = traces(playbook, inventories=[inventory], extra_vars=extra_vars, settings=Settings())
+    steps = (step for step in trace.steps if step.task.module == "debug")
+    return _by_host(
+        (host, show(step.outcome.arguments["msg"]))
+        for step in steps
+        if not (step.outcome.skipped or step.side or step.undecided)
+        for host in step.host.names
+    )

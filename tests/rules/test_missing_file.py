@@ -1,0 +1,177 @@
+def test_a_template_in_the_files_folder_is_not_found(check):
+    check.project("""
+        - hosts: web
+          roles: [shop]
+        -- roles/shop/tasks/main.yml --
+        - template: src=a.j2 dest=/etc/a  <- error
+        -- roles/shop/files/a.j2 --
+    """)
+
+
+def test_a_file_of_an_unrelated_role_is_not_found(check):
+    check.project("""
+        - hosts: web
+          roles: [shop, mill]
+        -- roles/shop/tasks/main.yml --
+        - ansible.builtin.copy: {src: a.conf, dest: /etc/a}  <- error
+        -- roles/mill/files/a.conf --
+    """)
+
+
+def test_an_absent_vars_file_counts(check):
+    check.project("""
+        - hosts: web
+          vars_files:
+            - vars/comon.yml  <- error
+          tasks:
+            - ping:
+        -- vars/common.yml --
+        a: 1
+    """)
+
+
+def test_an_absent_playbook_counts(check):
+    check.project("""
+        - import_playbook: webs.yml  <- error
+        - hosts: web
+          tasks:
+            - ping:
+    """)
+
+
+def test_an_import_is_needed_even_when_it_is_skipped(check):
+    check.tasks("""
+        - import_tasks: absent.yml  <- error
+          when: false
+    """)
+
+
+def test_an_absent_script_counts(check):
+    check.tasks("""
+        - script: setup.sh --quick  <- error
+    """)
+
+
+def test_an_absent_file_in_a_lookup_counts(check):
+    check.tasks("""
+        - debug: msg="{{ lookup('file', 'motd.txt') }}"  <- error
+    """)
+
+
+def test_an_absent_tasks_from_counts(check):
+    check.tasks("""
+        - include_role: {name: shop, tasks_from: upgrade}  <- error
+        -- roles/shop/tasks/main.yml --
+        - ping:
+    """)
+
+
+def test_first_found_with_no_candidate_counts(check):
+    check.tasks("""
+        - include_vars: "{{ item }}"  <- error
+          with_first_found: [a.yml, b.yml]
+    """)
+
+
+def test_an_absent_unlisted_role_is_a_warning(check):
+    check.project("""
+        - hosts: web
+          roles:
+            - shop  <- warning
+    """)
+
+
+def test_a_listed_role_need_not_be_installed(check):
+    check.project("""
+        - hosts: web
+          roles: [vendor.java, proxy, vendor.tools.agent]
+        -- roles/requirements.yml --
+        - src: vendor.java
+        - {src: "https://example.com/ansible-proxy.git", name: proxy}
+        -- collections/requirements.yml --
+        collections: [vendor.tools]
+    """)
+
+
+def test_an_optional_vars_file_may_be_absent(check):
+    check.tasks("""
+        - include_vars: local.yml
+          failed_when: false
+    """)
+
+
+def test_optional_lookups_and_includes_may_be_absent(check):
+    check.tasks("""
+        - debug: msg="{{ lookup('file', 'motd.txt', errors='ignore') }}"
+        - include_tasks: "{{ item }}"
+          with_first_found:
+            - {files: [a.yml], skip: true}
+        - include_tasks: local.yml
+          when: (playbook_dir ~ '/local.yml') is file
+        - template: src=a.j2 dest=/etc/a
+        -- templates/a.j2 --
+        {% include 'local.j2' ignore missing %}{% include ['local.j2', 'b.j2'] %}
+        -- templates/b.j2 --
+    """)
+
+
+def test_a_file_may_be_checked_for_before_it_is_copied(check):
+    check.tasks("""
+        - local_action: stat path={{ playbook_dir }}/files/extra.conf
+          register: extra
+        - copy: src=extra.conf dest=/etc/extra.conf
+          when: extra.stat.exists
+    """)
+
+
+def test_every_place_on_the_search_path_counts(check):
+    check.project("""
+        - hosts: web
+          roles: [shop]
+        -- roles/shop/tasks/main.yml --
+        - template: src=templates/a.j2 dest=/etc/a
+        - template: src=../files/b.conf dest=/etc/b
+        - copy: src={{ role_path }}/files/b.conf dest=/etc/b
+        - copy: src=tree/ dest=/etc/tree
+        - copy: src=roles/shop/files/b.conf dest=/etc/b
+        - include_tasks: parts/one.yml
+        - include_role: name=inner
+        -- roles/shop/tasks/parts/one.yml --
+        - include_tasks: two.yml
+        -- roles/shop/tasks/parts/two.yml --
+        - copy: src=b.conf dest=/etc/b
+        -- roles/inner/tasks/main.yml --
+        - template: src=a.j2 dest=/etc/a
+        -- roles/shop/templates/a.j2 --
+        -- roles/shop/files/b.conf --
+        -- roles/shop/files/tree/c --
+    """)
+
+
+def test_files_outside_the_project_may_exist(check):
+    check.tasks("""
+        - copy: src=/etc/pki/shop.pem dest=/etc/shop.pem
+        - copy: src=~/.ssh/id_rsa.pub dest=/etc/key
+        - debug: msg="{{ lookup('password', 'secrets/db') }}"
+    """)
+
+
+def test_a_file_built_on_the_controller_may_exist(check):
+    check.tasks("""
+        - command: make dist
+          delegate_to: localhost
+          run_once: true
+        - unarchive: src=dist/shop.tgz dest=/opt
+    """)
+
+
+def test_one_of_several_vars_files_is_enough(check):
+    check.project("""
+        - hosts: web
+          vars_files:
+            - [vars/local.yml, vars/common.yml]
+          tasks:
+            - ping:
+        -- vars/common.yml --
+        a: 1
+    """)

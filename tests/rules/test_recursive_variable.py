@@ -1,0 +1,111 @@
+def test_a_default_does_not_rescue_a_play_variable(check):
+    check.project("""
+        - hosts: web
+          vars:
+            port: "{{ port | default(80) }}"  <- error
+          tasks:
+            - debug: msg={{ port }}
+    """)
+
+
+def test_include_vars_that_pass_a_name_to_itself_count(check):
+    check.tasks("""
+        - include_tasks: part.yml
+          vars:
+            port: "{{ port }}"  <- error
+        -- group_vars/all.yml --
+        port: 80
+        -- part.yml --
+        - debug: msg={{ port }}
+    """)
+
+
+def test_a_list_cannot_extend_itself(check):
+    check.tasks("""
+        - apt: name={{ packages }}
+        -- group_vars/all.yml --
+        packages: [git]
+        -- group_vars/web.yml --
+        packages: "{{ packages + ['nginx'] }}"  <- error
+    """)
+
+
+def test_a_template_that_reads_the_variable_counts(check):
+    check.tasks("""
+        - template: src=a.j2 dest=/etc/a
+          vars:
+            title: "{{ title | upper }}"  <- error
+        -- templates/a.j2 --
+        {{ title }}
+    """)
+
+
+def test_a_variable_that_nothing_reads_is_harmless(check):
+    check.tasks("""
+        - ping:
+          vars: {port: "{{ port }}"}
+    """)
+
+
+def test_an_extra_variable_outranks_the_cycle(check):
+    check.tasks(
+        """
+        - debug: msg={{ port }}
+          vars: {port: "{{ port }}"}
+    """,
+        arguments="site.yml -e port=80",
+    )
+
+
+def test_a_fact_outranks_task_vars(check):
+    check.tasks("""
+        - set_fact: port=80
+        - debug: msg={{ port }}
+          vars: {port: "{{ port }}"}
+    """)
+
+
+def test_a_play_variable_may_read_the_inventory_value_through_hostvars(check):
+    check.tasks("""
+        - debug: msg={{ port }}
+          vars: {port: "{{ hostvars[inventory_hostname].port }}"}
+        -- group_vars/all.yml --
+        port: 80
+    """)
+
+
+def test_a_host_may_take_the_value_of_another_host(check):
+    check.tasks("""
+        - debug: msg={{ port }}
+        -- group_vars/web.yml --
+        port: "{{ hostvars[groups.db[0]].port }}"
+        -- group_vars/db.yml --
+        port: 5432
+    """)
+
+
+def test_a_local_name_may_shadow_the_variable(check):
+    check.tasks("""
+        - debug: msg={{ peers }}
+          vars:
+            peers: "{% set peers = groups.db %}{{ peers | join(',') }}"
+    """)
+
+
+def test_a_module_argument_may_share_the_name(check):
+    check.tasks("""
+        - user: {name: "{{ name_ }}", shell: "{{ shell }}"}
+          environment: {shell: "{{ shell }}"}
+          vars: {name_: shop, shell: /bin/sh}
+    """)
+
+
+def test_a_chain_of_three_counts_once(check):
+    check.tasks("""
+        - debug: msg={{ first }}
+        - debug: msg={{ second }}
+        -- group_vars/all.yml --
+        first: "{{ second }}"  <- error
+        second: "{{ third }}"
+        third: "{{ first }}"
+    """)

@@ -1,0 +1,149 @@
+def test_a_condition_on_the_last_host_counts(check):
+    check.tasks("""
+        - command: migrate  <- error
+          run_once: true
+          when: inventory_hostname == groups.web[-1]
+    """)
+
+
+def test_a_host_variable_in_the_condition_counts(check):
+    check.tasks("""
+        - command: migrate  <- error
+          run_once: true
+          when: leader | default(false)
+        -- host_vars/web2.yml --
+        leader: true
+    """)
+
+
+def test_a_condition_on_a_role_entry_counts(check):
+    check.project("""
+        - hosts: app
+          roles:
+            - role: schema
+              when: "'db' in group_names"
+        -- roles/schema/tasks/main.yml --
+        - command: migrate  <- error
+          run_once: true
+    """)
+
+
+def test_the_order_of_the_pattern_decides(check):
+    check.tasks(
+        """
+        - command: migrate  <- error
+          run_once: true
+          when: "'web' in group_names"
+    """,
+        hosts="db:web",
+    )
+
+
+def test_a_delegated_registration_covers_one_host_only(check):
+    check.tasks("""
+        - command: register-backend {{ inventory_hostname }}  <- warning
+          run_once: true
+          delegate_to: lb1
+    """)
+
+
+def test_a_group_condition_is_a_warning_with_no_inventory(check):
+    check.tasks(
+        """
+        - command: migrate  <- warning
+          run_once: true
+          when: "'db' in group_names"
+    """,
+        inventory=False,
+        hosts="all",
+    )
+
+
+def test_membership_inherited_from_an_include_is_fine(check):
+    check.tasks(
+        """
+        - include_tasks: schema.yml
+          when: "'db' in group_names"
+        -- schema.yml --
+        - command: migrate
+          run_once: true
+          when: "'db' in group_names"
+    """,
+        hosts="app",
+    )
+
+
+def test_membership_inherited_from_an_include_is_fine_with_no_inventory(check):
+    check.tasks(
+        """
+        - include_tasks: schema.yml
+          when: inventory_hostname in groups.db
+        -- schema.yml --
+        - command: migrate
+          run_once: true
+    """,
+        inventory=False,
+        hosts="all",
+    )
+
+
+def test_a_condition_that_every_host_meets_is_fine(check):
+    check.tasks(
+        """
+        - command: migrate
+          run_once: true
+          when: "'app' in group_names"
+    """,
+        hosts="db",
+    )
+
+
+def test_a_result_that_was_itself_run_once_is_the_same_for_all(check):
+    check.tasks("""
+        - command: pending-migrations
+          register: pending
+          run_once: true
+        - command: migrate
+          run_once: true
+          when: pending.stdout != ''
+    """)
+
+
+def test_a_loop_over_all_hosts_is_fine(check):
+    check.tasks("""
+        - command: register-backend {{ hostvars[item].inventory_hostname }}
+          loop: "{{ ansible_play_hosts }}"
+          run_once: true
+          delegate_to: lb1
+    """)
+
+
+def test_electing_the_first_host_is_fine(check):
+    check.tasks("""
+        - set_fact: leader={{ inventory_hostname }}
+          run_once: true
+        - command: join {{ leader }}
+          when: inventory_hostname != leader
+    """)
+
+
+def test_any_one_host_may_speak_to_its_own_service(check):
+    check.tasks("""
+        - uri: url=http://{{ inventory_hostname }}:9200/_cluster/settings method=PUT
+          run_once: true
+        - command: cluster init --advertise {{ ansible_default_ipv4.address }}
+          run_once: true
+        - set_fact: stamp={{ ansible_date_time.epoch }}
+          run_once: true
+    """)
+
+
+def test_serial_one_makes_every_host_the_first(check):
+    check.project("""
+        - hosts: web
+          serial: 1
+          tasks:
+            - command: migrate
+              run_once: true
+              when: inventory_hostname == 'web2'
+    """)

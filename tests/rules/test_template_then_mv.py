@@ -1,0 +1,421 @@
+def test_hosts_of_a_local_play_race_for_one_staged_file(check):
+    check.project("""
+        - hosts: web
+          connection: local
+          tasks:
+            - copy: content={{ inventory_hostname }} dest=/tmp/a.conf
+            - command: mv /tmp/a.conf /srv/{{ inventory_hostname }}.conf  <- error
+    """)
+
+
+def test_throttle_does_not_cure_the_race(check):
+    check.project("""
+        - hosts: web
+          connection: local
+          throttle: 1
+          tasks:
+            - copy: content=x dest=/tmp/a.conf
+            - command: mv /tmp/a.conf /srv/{{ inventory_hostname }}.conf  <- error
+    """)
+
+
+def test_serial_two_does_not_cure_the_race(check):
+    check.project("""
+        - hosts: app
+          connection: local
+          serial: 2
+          tasks:
+            - copy: content=x dest=/tmp/a.conf
+            - ansible.builtin.command:  <- error
+                argv: [mv, /tmp/a.conf, "/srv/{{ inventory_hostname }}.conf"]
+    """)
+
+
+def test_hosts_with_one_address_in_a_yaml_inventory_race(check):
+    check.tasks("""
+        - copy: content=x dest=/tmp/a.conf
+        - shell: cd /tmp && mv -f a.conf /etc/{{ inventory_hostname }}.conf  <- error
+        -- hosts.yml --
+        web:
+          hosts:
+            web1: {ansible_host: 10.0.0.5}
+            web2: {ansible_ssh_host: 10.0.0.5}
+    """)
+
+
+def test_a_local_action_that_renders_per_host_content_is_overwritten(check):
+    check.tasks(
+        """
+        - local_action: template src=a.j2 dest=/tmp/a.conf
+        - copy: src=/tmp/a.conf dest=/tmp/b.conf  <- error
+        -- templates/a.j2 --
+        name {{ inventory_hostname }}
+    """,
+        become=False,
+    )
+
+
+def test_a_lookup_reads_the_content_of_another_host(check):
+    check.tasks(
+        """
+        - copy: content={{ inventory_hostname }} dest=/tmp/name
+          delegate_to: 127.0.0.1
+        - copy: content="{{ lookup('file', '/tmp/name') }}" dest=/tmp/mine  <- error
+    """,
+        become=False,
+    )
+
+
+def test_hosts_delegated_to_one_machine_race(check):
+    check.tasks("""
+        - delegate_to: "{{ groups.lb[0] }}"
+          block:
+            - copy: content={{ inventory_hostname }} dest=/tmp/backend.cfg
+            - command: mv /tmp/backend.cfg /etc/lb/{{ inventory_hostname }}.cfg  <- error
+    """)
+
+
+def test_a_download_on_the_controller_is_not_a_remote_source(check):
+    check.tasks("""
+        - get_url: url=https://example.com/a.tgz dest=/tmp/a.tgz
+          delegate_to: localhost
+          run_once: true
+        - unarchive: src=/tmp/a.tgz dest=/opt remote_src=true  <- error
+    """)
+
+
+def test_a_download_on_the_host_is_not_a_controller_source(check):
+    check.tasks("""
+        - get_url: url=https://example.com/a.tgz dest=/tmp/a.tgz
+        - unarchive: src=/tmp/a.tgz dest=/opt  <- error
+    """)
+
+
+def test_a_file_staged_by_the_first_host_alone_is_missing_on_the_others(check):
+    check.tasks("""
+        - copy: content=x dest=/tmp/key
+          when: inventory_hostname == groups.web[0]
+        - command: cp /tmp/key /etc/key  <- error
+    """)
+
+
+def test_a_file_staged_by_a_localhost_play_is_missing_on_the_hosts(check):
+    check.project("""
+        - hosts: localhost
+          tasks:
+            - copy: content=x dest=/tmp/a.conf
+        - hosts: web
+          tasks:
+            - copy: src=/tmp/a.conf dest=/etc/a.conf remote_src=yes  <- error
+    """)
+
+
+def test_a_move_in_a_handler_races_too(check):
+    check.project("""
+        - hosts: web
+          connection: local
+          tasks:
+            - copy: content=x dest=/tmp/a.conf
+              notify: install
+          handlers:
+            - name: install
+              command: mv /tmp/a.conf /srv/{{ inventory_hostname }}.conf  <- error
+    """)
+
+
+def test_a_partly_unknown_staging_path_equals_itself(check):
+    check.project("""
+        - hosts: web
+          connection: local
+          tasks:
+            - copy: content=x dest=/tmp/{{ release }}.conf
+            - command: mv /tmp/{{ release }}.conf /srv/{{ inventory_hostname }}.conf  <- error
+    """)
+
+
+def test_a_fixed_path_in_a_role_is_a_warning_with_no_inventory(check):
+    check.project(
+        """
+        - hosts: web
+          roles: [shop]
+        -- roles/shop/tasks/main.yml --
+        - copy: content={{ inventory_hostname }} dest=/tmp/a.conf
+        - shell: sudo mv /tmp/a.conf /etc/a.conf  <- warning
+    """,
+        inventory=False,
+    )
+
+
+def test_different_ports_on_one_address_are_different_machines(check):
+    check.tasks("""
+        - copy: content={{ inventory_hostname }} dest=/tmp/a.conf
+        - command: mv /tmp/a.conf /etc/a.conf
+        -- hosts.ini --
+        [web]
+        web1 ansible_host=127.0.0.1 ansible_port=2222
+        web2 ansible_host=127.0.0.1 ansible_port=2200
+    """)
+
+
+def test_containers_are_different_machines(check):
+    check.tasks("""
+        - copy: content={{ inventory_hostname }} dest=/tmp/a.conf
+        - command: mv /tmp/a.conf /etc/a.conf
+        -- hosts.ini --
+        [web]
+        web[1:2] ansible_connection=community.docker.docker
+    """)
+
+
+def test_the_same_content_rendered_on_the_controller_may_be_copied_by_all(check):
+    check.tasks("""
+        - local_action: copy content=same dest=/tmp/a.conf
+        - copy: src=/tmp/a.conf dest=/etc/a.conf
+    """)
+
+
+def test_a_host_variable_in_the_path_keeps_hosts_apart(check):
+    check.tasks("""
+        - copy: content={{ node_id }} dest=/tmp/{{ node_id }}.conf
+        - command: mv /tmp/{{ node_id }}.conf /srv/{{ node_id }}.conf
+        -- hosts.ini --
+        [web]
+        web1 node_id=1 ansible_connection=local
+        web2 node_id=2 ansible_connection=local
+    """)
+
+
+def test_a_fetch_that_is_not_flat_keeps_hosts_apart(check):
+    check.tasks("""
+        - shell: hostname > /tmp/token
+        - fetch: src=/tmp/token dest=/tmp/tokens
+        - copy: src=/tmp/tokens/{{ inventory_hostname }}/tmp/token dest=/etc/token
+    """)
+
+
+def test_a_slurp_delegated_to_the_writer_finds_the_file(check):
+    check.tasks("""
+        - shell: make-token > /tmp/token
+          run_once: true
+          delegate_to: "{{ groups.db[0] }}"
+        - slurp: src=/tmp/token
+          delegate_to: "{{ groups.db | first }}"
+    """)
+
+
+def test_a_file_shipped_under_the_same_path_is_on_both_machines(check):
+    check.project("""
+        - hosts: localhost
+          tasks:
+            - get_url: url=https://example.com/a.tgz dest=/tmp/a.tgz
+        - hosts: web
+          tasks:
+            - copy: src=/tmp/a.tgz dest=/tmp/
+            - unarchive: src=/tmp/a.tgz dest=/opt remote_src=yes
+    """)
+
+
+def test_a_file_carried_by_scp_is_on_the_other_machine(check):
+    check.project("""
+        - hosts: lb
+          tasks:
+            - shell: tar czf /tmp/a.tgz /srv/site
+            - command: scp /tmp/a.tgz {{ item }}:/tmp/a.tgz
+              loop: "{{ groups.web }}"
+        - hosts: web
+          tasks:
+            - unarchive: src=/tmp/a.tgz dest=/opt remote_src=yes
+    """)
+
+
+def test_a_file_carried_by_synchronize_is_on_the_other_machine(check):
+    check.tasks("""
+        - shell: tar czf /tmp/a.tgz /srv/site
+          delegate_to: lb1
+          run_once: true
+        - ansible.posix.synchronize: src=/tmp/a.tgz dest=/tmp/a.tgz
+          delegate_to: lb1
+        - command: tar xzf /tmp/a.tgz -C /opt
+    """)
+
+
+def test_a_loop_that_delegates_to_every_host_stages_on_each(check):
+    check.tasks("""
+        - copy: content=x dest=/tmp/key
+          run_once: true
+          delegate_to: "{{ item }}"
+          loop: "{{ ansible_play_hosts }}"
+        - command: mv /tmp/key /etc/key
+    """)
+
+
+def test_a_system_file_edited_elsewhere_may_be_read_here(check):
+    check.project("""
+        - hosts: db
+          tasks:
+            - lineinfile: path=/etc/hosts line="10.0.0.1 a"
+            - copy: content=x dest=/etc/resolv.conf
+        - hosts: web
+          tasks:
+            - command: cp /etc/hosts /etc/resolv.conf /var/backups/
+    """)
+
+
+def test_a_file_on_a_shared_mount_is_on_every_machine(check):
+    check.tasks("""
+        - ansible.posix.mount: src=nas:/share path=/mnt/share fstype=nfs state=mounted
+        - get_url: url=https://example.com/a.tgz dest=/mnt/share/a.tgz
+          run_once: true
+        - unarchive: src=/mnt/share/a.tgz dest=/opt remote_src=yes
+    """)
+
+
+def test_a_download_unpacked_in_place_is_fine_with_no_inventory(check):
+    check.tasks(
+        """
+        - get_url: url=https://example.com/a.tgz dest=/tmp/a.tgz
+        - unarchive: src=/tmp/a.tgz dest=/opt remote_src=yes
+    """,
+        inventory=False,
+    )
+
+
+def test_hosts_that_take_turns_in_a_loop_do_not_race(check):
+    check.project("""
+        - hosts: web
+          connection: local
+          tasks:
+            - include_tasks: stage.yml
+              loop: "{{ ansible_play_hosts }}"
+              when: item == inventory_hostname
+        -- stage.yml --
+        - copy: content={{ inventory_hostname }} dest=/tmp/a.conf
+        - command: mv /tmp/a.conf /srv/{{ inventory_hostname }}.conf
+    """)
+
+
+def test_content_from_facts_is_a_warning(check):
+    check.tasks("""
+        - local_action: copy content={{ ansible_memtotal_mb }} dest=/tmp/a.conf
+        - copy: src=/tmp/a.conf dest=/etc/a.conf  <- warning
+    """)
+
+
+def test_an_inventory_host_with_a_local_connection_is_the_controller(check):
+    check.project("""
+        - hosts: builder
+          tasks:
+            - shell: tar czf /tmp/a.tgz /srv/site
+        - hosts: web
+          tasks:
+            - unarchive: src=/tmp/a.tgz dest=/opt
+        -- hosts.ini --
+        builder ansible_connection=local
+        [web]
+        web1
+    """)
+
+
+def test_a_delegate_named_by_its_address_is_the_same_machine(check):
+    check.tasks("""
+        - shell: make-token > /tmp/token
+          delegate_to: 10.0.0.5
+        - command: mv /tmp/token /etc/token
+        -- hosts.ini --
+        [web]
+        web1 ansible_host=10.0.0.5
+    """)
+
+
+def test_groups_may_overlap_with_no_inventory(check):
+    check.project(
+        """
+        - hosts: all
+          tasks:
+            - get_url: url=https://example.com/a.tgz dest=/tmp/a.tgz
+        - hosts: web
+          tasks:
+            - unarchive: src=/tmp/a.tgz dest=/opt remote_src=yes
+    """,
+        inventory=False,
+    )
+
+
+def test_a_guard_on_the_first_host_holds_for_both_steps(check):
+    check.project("""
+        - hosts: web
+          connection: local
+          tasks:
+            - copy: content=x dest=/tmp/a.conf
+              run_once: true
+            - command: mv /tmp/a.conf /srv/a.conf
+              when: inventory_hostname == ansible_play_hosts[0]
+    """)
+
+
+def test_a_folder_copied_whole_brings_its_files(check):
+    check.project("""
+        - hosts: localhost
+          tasks:
+            - file: path=/tmp/bundle state=directory
+            - copy: content=x dest=/tmp/bundle/a.conf
+        - hosts: web
+          tasks:
+            - copy: src=/tmp/bundle dest=/tmp
+            - command: cp /tmp/bundle/a.conf /etc/a.conf
+    """)
+
+
+def test_a_fetch_into_a_folder_lands_on_the_controller(check):
+    check.tasks("""
+        - shell: make-token > /tmp/token
+          run_once: true
+        - fetch: src=/tmp/token dest=/tmp/ flat=yes
+          run_once: true
+        - copy: src=/tmp/token dest=/etc/token
+    """)
+
+
+def test_a_folder_made_by_mktemp_is_the_hosts_own(check):
+    check.project("""
+        - hosts: web
+          connection: local
+          tasks:
+            - command: mktemp -d
+              register: scratch
+            - copy: content={{ inventory_hostname }} dest={{ scratch.stdout }}/a.conf
+            - command: mv {{ scratch.stdout }}/a.conf /srv/{{ inventory_hostname }}.conf
+    """)
+
+
+def test_a_random_suffix_keeps_hosts_apart(check):
+    check.project("""
+        - hosts: web
+          connection: local
+          tasks:
+            - set_fact: staged=/tmp/a.{{ 999999 | random }}
+            - copy: content={{ inventory_hostname }} dest={{ staged }}
+            - command: mv {{ staged }} /srv/{{ inventory_hostname }}.conf
+    """)
+
+
+def test_different_login_users_have_different_homes(check):
+    check.tasks("""
+        - copy: content={{ inventory_hostname }} dest=~/a.conf
+        - command: mv ~/a.conf ~/b.conf
+        -- hosts.ini --
+        [web]
+        web1 ansible_host=10.0.0.5 ansible_user=one
+        web2 ansible_host=10.0.0.5 ansible_user=two
+    """)
+
+
+def test_one_address_behind_different_jump_hosts_is_two_machines(check):
+    check.tasks("""
+        - copy: content={{ inventory_hostname }} dest=/tmp/a.conf
+        - command: mv /tmp/a.conf /etc/a.conf
+        -- hosts.ini --
+        [web]
+        web1 ansible_host=10.0.0.5 ansible_ssh_common_args="-J gate-east"
+        web2 ansible_host=10.0.0.5 ansible_ssh_common_args="-J gate-west"
+    """)
