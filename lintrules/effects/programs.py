@@ -262,7 +262,7 @@ def _packages(words: Words) -> list[Effect]:
 
 def _netcat(words: Words) -> list[Effect]:
     operands = parse(words, "wiq")[1]
-    return [Call(*operands[:2])] if len(operands) > 1 else []
+    return [Call(operands[0], operands[1])] if len(operands) > 1 else []
 
 
 _PROGRAMS: dict[str, Callable[[Words], list[Effect]]] = {

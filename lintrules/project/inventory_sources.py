@@ -117,9 +117,8 @@ def _ini_variable(pair: str, at: Position) -> tuple[str, Any]:
     if not equals:
         raise Unreadable(at, "expected key=value")
     value: Any = text
-    if text in ("True", "False", "None") or not (text[:1].isalpha() or text.count(".") == 3):
-        value = python_literal(text)
-    elif text[:1] in "'\"[{":
+    is_address = text[:1].isdigit() and text.count(".") == 3
+    if text in ("True", "False", "None") or not (text[:1].isalpha() or is_address):
         value = python_literal(text)
     return located(key, at), located(value, at) if isinstance(value, str) else value
 

@@ -26,7 +26,7 @@ class Term(NamedTuple):
     def is_one_host(self) -> bool:
         if self.part is None:
             return False
-        return self.part.start == -1 or self.part.stop == self.part.start + 1
+        return bool(self.part.start == -1 or self.part.stop == self.part.start + 1)
 
 
 def parse_pattern(pattern: Any) -> list[Term]:

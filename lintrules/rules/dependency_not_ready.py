@@ -49,7 +49,8 @@ def _finding(trace: Trace, step: Step, call: Call, link: Link) -> Finding:
     if pending:
         message = f"this step uses {started.label} while its restart handler is still pending"
     else:
-        message = f"this step uses {started.label}, and nothing has waited since it was {started.effect.action}ed"
+        since = f"since it was {started.effect.action}ed"
+        message = f"this step uses {started.label}, and nothing has waited {since}"
     if retries:
         message += f"; it retries for only {retries:g} s, under {PATIENT} s"
     if link.through:
@@ -111,9 +112,8 @@ RULE = Rule(
         Message(
             r"Failed to connect to \S+ port|Couldn't connect to server|Can't connect to \w+ server"
         ),
-        Message(
-            r"503:? Service Unavailable|502:? Bad Gateway|The connection to the server .* was refused"
-        ),
+        Message(r"503:? Service Unavailable|502:? Bad Gateway"),
+        Message(r"The connection to the server .* was refused"),
     ),
     fixable=True,
 )

@@ -68,9 +68,8 @@ RULE = Rule(
     """,
     check=check,
     messages=(
-        Message(
-            r"'ansible_(?!host|user|port|ssh|become|connection)\w+' is undefined|'ansible_hostname' is undefined"
-        ),
+        Message(r"'ansible_(?!host|user|port|ssh|become|connection)\w+' is undefined"),
+        Message(r"'ansible_hostname' is undefined"),
         Message(
             r"has no attribute 'ansible_(?!host'|user'|port')\w+'|ansible_facts.*has no attribute"
         ),

@@ -33,7 +33,7 @@ def check(trace: Trace) -> Iterator[Finding]:
     for found in occurrences(trace, Kind.HIDDEN_ITEM):
         yield found.report(
             ID,
-            f"the outer loop's '{found.fault.subject}' is hidden by an inner loop with the same variable",
+            f"the outer loop's '{found.fault.subject}' is hidden by an inner loop's",
             label="gets the inner item",
             cause="the inner loop",
             help="give one of the loops its own `loop_control.loop_var`",

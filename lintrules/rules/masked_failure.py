@@ -33,7 +33,7 @@ def _relied_on(step: Step, effect: Effect) -> str | None:
         return "install"
     if isinstance(effect, Write):
         is_probe = effect.by_shell and step.task.written.get("changed_when") is False
-        made = effect.kind in ("file", "into") or effect.makes_parents and effect.kind == "edit"
+        made = effect.kind in ("file", "into") or (effect.makes_parents and effect.kind == "edit")
         made = made or (effect.kind == "stream" and not effect.path.endswith(".log"))
         wanted = made and not (is_probe or effect.optional or effect.local or effect.guessed)
         return f"write {show(effect.path)}" if wanted else None
@@ -66,7 +66,7 @@ def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding:
         assumptions=doubts(trace, step),
         related=related,
         ansible_says="...ignoring" if keyword == "ignore_errors" else "",
-        help="let it fail, name the harmless failure in `failed_when`, or register and test the result",
+        help="let it fail, name the harmless failure in `failed_when`, or test the result",
     )
 
 
@@ -99,8 +99,9 @@ RULE = Rule(
     """,
     check=check,
     messages=(
+        Message(r"Job for \S+ failed|Unable to (?:re)?start service", ignored_only=True),
         Message(
-            r"Job for \S+ failed|Unable to (?:re)?start service|Could not find the requested service",
+            r"Could not find the requested service",
             ignored_only=True,
         ),
         Message(

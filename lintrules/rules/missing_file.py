@@ -30,7 +30,8 @@ def check(trace: Trace) -> Iterator[Finding]:
             )
             yield found.report(
                 ID,
-                f"the role '{name}' is not in {_listed(trace, folders)}, and no requirements file lists it",
+                f"the role '{name}' is not in {_listed(trace, folders)},"
+                " and no requirements file lists it",
                 hazard=True,
                 ansible_says=f"the role '{name}' was not found",
                 help=suggestion(near, "add it to requirements.yml, or its folder to roles_path"),
@@ -78,7 +79,7 @@ def _file(found: Occurrence) -> Finding | None:
 
 
 def _may_be_made(found: Occurrence) -> list[str] | None:
-    """None when an earlier step makes the file on the controller; else what that leaves in doubt."""
+    """None when an earlier step makes the file on the controller; else what is in doubt."""
     trace, step, base = found.trace, found.step, os.path.basename(found.fault.subject.rstrip("/"))
     assumed = []
     for other, write in trace.effects(Write):
@@ -126,12 +127,9 @@ RULE = Rule(
     """,
     check=check,
     messages=(
-        Message(
-            r"Could not find or access '(?!(?:/var)?/tmp/)|the role '.*' was not found|TemplateNotFound"
-        ),
-        Message(
-            r"Unable to retrieve file contents|No file was found when using first_found|not found in search path"
-        ),
+        Message(r"Could not find or access '(?!(?:/var)?/tmp/)|the role '.*' was not found"),
+        Message(r"TemplateNotFound|not found in search path"),
+        Message(r"Unable to retrieve file contents|No file was found when using first_found"),
     ),
     fixable=True,
 )

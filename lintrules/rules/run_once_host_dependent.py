@@ -82,15 +82,14 @@ def _conflict(trace: Trace, conflict: OnceConflict) -> Finding | None:
         and theirs
         and _names_its_host(mine[0], step.host.name)
         and _names_its_host(theirs[0], other.name)
-    ):
-        if mine[0].arguments != theirs[0].arguments:
-            return _report(
-                trace,
-                step,
-                f"its arguments name the host, so {other.name} is never dealt with",
-                None,
-                True,
-            )
+    ) and mine[0].arguments != theirs[0].arguments:
+        return _report(
+            trace,
+            step,
+            f"its arguments name the host, so {other.name} is never dealt with",
+            None,
+            True,
+        )
     return None
 
 

@@ -17,7 +17,8 @@ def check(trace: Trace) -> Iterator[Finding]:
             message = f"{read} is undefined: the task loops, so its fields are under `results`"
             help = f"read {fault.subject}.results, which has one entry for each item"
         else:
-            message = f"{read} is undefined {'when' if fault.unless else 'here, as'} the task that registers it is skipped"
+            when = "when" if fault.unless else "here, as"
+            message = f"{read} is undefined {when} the task that registers it is skipped"
             help = f"test `{fault.subject} is not skipped` first, or give the field a `default`"
         yield found.report(
             ID,

@@ -65,8 +65,7 @@ RULE = Rule(
     """,
     check=check,
     messages=(
-        Message(
-            r"template error while templating|Syntax error in (?:template|expression)|No (?:filter|test) named|TemplateSyntaxError"
-        ),
+        Message(r"template error while templating|Syntax error in (?:template|expression)"),
+        Message(r"No (?:filter|test) named|TemplateSyntaxError"),
     ),
 )

@@ -57,7 +57,7 @@ def _race(trace: Trace, handover: Handover) -> Finding | None:
             Related(cause, f"so all of them are {stager.machine}") if cause else None,
         ],
         ansible_says=f"mv: cannot stat '{path}': No such file or directory" if read.moves else "",
-        help="write straight to the destination, or put {{ inventory_hostname }} in the staged path",
+        help="write straight to the destination, or put {{ inventory_hostname }} in the path",
         fix=_fix(trace, staged[0], read),
     )
 
@@ -79,11 +79,12 @@ def _other_machine(trace: Trace, handover: Handover) -> Finding | None:
         assumed.append("the play has more than one host")
     there, here = stager.machine_of(write), step.machine_of(read)
     where = "only the first host" if there == here else there
+    used = "every host" if there == here else here
     return finding(
         ID,
         step,
         place_of(step, "src"),
-        f"{show(read.path)} is written on {where}, but used on {'every host' if there == here else here}",
+        f"{show(read.path)} is written on {where}, but used on {used}",
         label="the file is not on this machine",
         assumptions=assumed,
         related=[note(stager, f"written on {where}", "dest")],

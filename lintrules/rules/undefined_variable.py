@@ -52,7 +52,8 @@ def _out_of_reach(found: Occurrence, definition: Definition | None) -> Finding |
     if fault.kind is Kind.NO_HOST_VARIABLE:
         if step.host.invented and (definition is None or definition.source is not Source.DEFAULTS):
             return None
-        message = f"hostvars has no '{name}' for {fault.detail if not step.host.invented else 'this host'}"
+        whom = "this host" if step.host.invented else fault.detail
+        message = f"hostvars has no '{name}' for {whom}"
         help = "define it in the inventory; hostvars holds no variables of plays or roles"
     else:
         message = f"'{name}' is undefined here, though this run defines it elsewhere"

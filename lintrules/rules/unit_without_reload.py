@@ -30,7 +30,7 @@ def check(trace: Trace) -> Iterator[Finding]:
         if any(each.index <= step.index for each in (*here, *installs)):
             continue
         late = next((each for each in here if each.was_notified_by(written)), None)
-        # systemd reads a new unit when it is first started, so a start matters only if a reload was meant.
+        # systemd reads a new unit at its first start, so that matters only if a reload was meant.
         if started.effect.action == "restart" or late:
             yield _finding(trace, started, written, late)
 
@@ -41,7 +41,7 @@ def _finding(trace: Trace, started: Started, written: Step, late: Step | None) -
         ID,
         step,
         step.task.module_at,
-        f"{started.label} is {started.effect.action}ed before systemd has reloaded its changed unit",
+        f"{started.label} is {started.effect.action}ed before systemd has reloaded its unit",
         label="uses the unit that systemd read earlier",
         hazard=True,
         assumptions=doubts(trace, step, written),

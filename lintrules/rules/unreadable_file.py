@@ -49,8 +49,7 @@ RULE = Rule(
     """,
     check=check,
     messages=(
-        Message(
-            r"Syntax Error while loading YAML|YAML parsing failed|unable to read either as JSON nor YAML"
-        ),
+        Message(r"Syntax Error while loading YAML|YAML parsing failed"),
+        Message(r"unable to read either as JSON nor YAML"),
     ),
 )

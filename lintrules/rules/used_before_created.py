@@ -11,8 +11,8 @@ from lintrules.values.unknown import has_holes, show
 
 ID = "used-before-created"
 _STOCK_ACCOUNTS = frozenset(
-    """root daemon bin sys adm sudo wheel users nobody nogroup staff www-data backup mail shadow disk
-    tty video audio syslog operator games""".split()
+    """root daemon bin sys adm sudo wheel users nobody nogroup staff www-data backup mail shadow
+    disk tty video audio syslog operator games""".split()
 )
 
 
@@ -174,8 +174,7 @@ RULE = Rule(
     """,
     check=check,
     messages=(
-        Message(
-            r"Destination directory .* does not exist|failed to look up (?:user|group)|Group \S+ does not exist|must be an existing dir"
-        ),
+        Message(r"Destination directory .* does not exist|failed to look up (?:user|group)"),
+        Message(r"Group \S+ does not exist|must be an existing dir"),
     ),
 )

@@ -123,9 +123,7 @@ def _source(evaluator: Evaluator, task: Task, arguments: Arguments) -> str | Non
         line = arguments.first(FREE_FORM, "cmd")
         words = to_text(line).strip("'\" ").split()
         source = located(words[0].strip("'\""), position_of(line, task.at)) if words else None
-    elif task.module not in ("copy", "unarchive") or arguments.flag("remote_src"):
-        return None
-    elif "://" in to_text(source) or to_bool(arguments.get("copy", True)) is not True:
+    elif task.module not in ("copy", "unarchive") or _is_remote(arguments):
         return None
     path = finding_files.find_file(evaluator, source, "files")
     if not path:
@@ -137,6 +135,11 @@ def _source(evaluator: Evaluator, task: Task, arguments: Arguments) -> str | Non
     elif task.module == "copy" and evaluator.project.holds(path):
         return disk.peek(path)[:_SMALL_FILE]
     return None
+
+
+def _is_remote(arguments: Arguments) -> bool:
+    copies = to_bool(arguments.get("copy", True)) is True
+    return arguments.flag("remote_src") or "://" in to_text(arguments.get("src")) or not copies
 
 
 def _render_guessed(evaluator: Evaluator, task: Task, arguments: Arguments) -> None:
@@ -169,7 +172,7 @@ def _render(evaluator: Evaluator, source: Any, arguments: Arguments) -> str | No
         chosen = frozenset({(f"template {path}", True)})
         texts.append(
             evaluator.assuming(chosen, lambda: statements.render_file(evaluator, path, options))
-        )  # noqa: B023
+        )
     return texts[0] if len(texts) == 1 else None
 
 

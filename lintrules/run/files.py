@@ -19,8 +19,8 @@ SYSTEM_FOLDERS = frozenset(
     /usr/local/lib /usr/local/etc /usr/local/share /usr/local/src /var/lib /var/log /var/cache
     /var/run /var/spool /var/opt /var/backups /etc/default /etc/sysconfig /etc/init.d /etc/cron.d
     /etc/cron.daily /etc/cron.hourly /etc/cron.weekly /etc/profile.d /etc/sudoers.d /etc/sysctl.d
-    /etc/logrotate.d /etc/security /etc/security/limits.d /etc/ssh /etc/ssl /etc/ssl/certs /etc/pam.d
-    /etc/apt /etc/apt/sources.list.d /etc/apt/apt.conf.d /etc/yum.repos.d /etc/modprobe.d
+    /etc/logrotate.d /etc/security /etc/security/limits.d /etc/ssh /etc/ssl /etc/ssl/certs
+    /etc/pam.d /etc/apt /etc/apt/sources.list.d /etc/apt/apt.conf.d /etc/yum.repos.d /etc/modprobe.d
     /etc/ld.so.conf.d /etc/udev/rules.d /etc/systemd /etc/systemd/system /lib/systemd/system
     /usr/lib/systemd/system""".split()
 )
@@ -79,7 +79,7 @@ class Files:
     def before(
         events: list[Event], step: Step, machine: Machine, own: Write | None = None
     ) -> list[Event]:
-        """The events that happened on that machine earlier, or in this step before its own write."""
+        """What happened on that machine earlier, or in this step before its own write."""
         found = []
         for event in events:
             other, write = event
@@ -108,7 +108,7 @@ class Files:
                 state = None
             elif state is None and (write.kind != "own" or write.owner):
                 made = write.kind == "folder" or write.path != path
-                unpacked = write.recursive and write.kind != "folder" or write.kind == "into"
+                unpacked = (write.recursive and write.kind != "folder") or write.kind == "into"
                 maker = writer(other, write) if made or not unpacked else None
                 state = Ownership(
                     write.owner or (None if unpacked else maker), write.group, write.mode, other

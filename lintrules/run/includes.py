@@ -15,7 +15,7 @@ from lintrules.run.trace import Outcome, Unfollowed
 from lintrules.syntax.jinja import is_template
 from lintrules.syntax.yaml_tree import Mapping, position_of
 from lintrules.values import finding_files
-from lintrules.values.definitions import Source
+from lintrules.values.definitions import Definition, Source
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.lookups import Choice
 from lintrules.values.unknown import HOLE, Unknown, has_holes, show, to_text
@@ -98,14 +98,16 @@ def _dynamic(walk: "Walk", task: Task, own: Context, hosts: Walkers, handed_down
     for outcome, index, its_hosts in together.values():
         inner = context
         if outcome.item:
-            key = (context.frame, outcome.item, index)
-            if key not in walk.session.cache:
-                layer = {
-                    d.name: d for d in loop_definitions(walk.evaluator, task, outcome.item, index)
-                }
-                walk.session.cache[key] = context.frame.with_layer(walk.definitions, layer, True)
-            inner = context._replace(frame=walk.session.cache[key])
+            inner = _with_item(walk, task, context, outcome.item, index)
         _enter(walk, task, outcome.arguments, outcome, inner, its_hosts)
+
+
+def _with_item(walk: "Walk", task: Task, context: Context, item: Definition, index: int) -> Context:
+    key = (context.frame, item, index)
+    if key not in walk.session.cache:
+        layer = {each.name: each for each in loop_definitions(walk.evaluator, task, item, index)}
+        walk.session.cache[key] = context.frame.with_layer(walk.definitions, layer, True)
+    return context._replace(frame=walk.session.cache[key])
 
 
 def _spelled(outcome: Outcome) -> Any:

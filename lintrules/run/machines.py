@@ -42,7 +42,7 @@ def machine_of(
     def setting(*names: str) -> tuple[str, Position | None]:
         for name in names:
             if definition := evaluator.definition(name):
-                value = evaluator.rescue(lambda: evaluator.resolve(definition))[0]  # noqa: B023
+                value = evaluator.rescue(lambda: evaluator.resolve(definition))[0]
                 return to_text(value), definition.at if definition.at.path else None
         return "", None
 

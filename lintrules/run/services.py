@@ -59,7 +59,7 @@ class Started:
 
     @cached_property
     def settings(self) -> list[Event]:
-        """The earlier writes that configure it: those named after it, and those that notified it."""
+        """The earlier writes that configure it: those named after it, or that notified it."""
         step = self.step
         named = self.services.files_named(self.name)
         found = [
@@ -115,7 +115,7 @@ class Started:
         if not self.facts.has_clients or self.unit_type == "oneshot":
             return False
         words = set(re.split(r"[\W_]+", known_parts(self.name)))
-        if self.kind or self.effect.ports or words & _SERVING and not words & _WORKING:
+        if self.kind or self.effect.ports or (words & _SERVING and not words & _WORKING):
             return True
         return bool(self.own_ports) and not (self.effect.container and words & _WORKING)
 

@@ -24,7 +24,7 @@ def user_of(session: Session, keywords: Keywords, delegate: str | None) -> User:
                 # A delegate's own inventory variables apply instead.
                 if delegate and definition.source is Source.INVENTORY:
                     return Unknown(name), None
-                return evaluator.rescue(lambda: evaluator.resolve(definition))[0], definition.at  # noqa: B023
+                return evaluator.rescue(lambda: evaluator.resolve(definition))[0], definition.at
         value = evaluator.value(keywords.values.get(keyword))
         if value is not None and not (isinstance(value, Unknown) and value == OMIT):
             return value, keywords.places[keyword]

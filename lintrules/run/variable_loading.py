@@ -103,7 +103,7 @@ def load_vars_files(walk: "Walk", task: Task, context: Context, host: Host, entr
         return paths, False
 
     for entry in as_list(entries):
-        found = walk.evaluate(host, context.frame, lambda: find(entry))  # noqa: B023
+        found = walk.evaluate(host, context.frame, lambda: find(entry))
         # Ansible passes over a file whose name it cannot template yet.
         missing = (f for f in found.faults if f.kind in (Kind.NO_FILE, Kind.SYNTAX))
         walk.add_faults(task, context, {host: NO_CLAIMS}, *missing)

@@ -42,7 +42,7 @@ def _parser() -> "Parser":
 
 def split_words(text: str) -> list[str]:
     """Split as the `command` module does, without a shell."""
-    if len(text) > limits.SHELL_CHARACTERS or not any(mark in text for mark in "'\"\\"):
+    if len(text) > limits.LINE_CHARACTERS or not any(mark in text for mark in "'\"\\"):
         return text.split()
     try:
         return shlex.split(text)
@@ -53,7 +53,7 @@ def split_words(text: str) -> list[str]:
 @cache
 def parse_script(text: str) -> tuple[Command, ...] | None:
     """None when the script cannot be understood."""
-    if len(text) > limits.SHELL_CHARACTERS:
+    if len(text) > limits.LINE_CHARACTERS:
         return None
     if _PLAIN_WORDS.fullmatch(text):
         return (Command(text.split()),)

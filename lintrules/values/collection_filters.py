@@ -41,7 +41,7 @@ def _flatten(items: Any, levels: int | None = None, skip_nulls: bool = True) -> 
 
 
 def subelements(items: Any, key: Any, skip_missing: bool = False) -> list[Any] | None:
-    pairs = []
+    pairs: list[Any] = []
     for item in (
         items.values() if isinstance(items, dict) else items if isinstance(items, list) else [0]
     ):

@@ -263,7 +263,7 @@ class Evaluator:
             return statements.render_scalar(self, written, position_of(written, near))
         if isinstance(written, list):
             self.spend(len(written) // 8)
-            return [self.deferred(lambda: self.value(item, near)) for item in written]  # noqa: B023
+            return [self.deferred(lambda: self.value(item, near)) for item in written]
         if isinstance(written, dict):
             return self._mapping(written, position_of(written, near))
         return written
@@ -274,12 +274,12 @@ class Evaluator:
         result.at = at
         for key, item in written.items():
             if type(item) is not Text or "{" in item:
-                item = self.deferred(lambda: self.value(item, at))  # noqa: B023
+                item = self.deferred(lambda: self.value(item, at))
             if isinstance(key, str):
                 if is_secret_name(key) and could_be_secret(item):
                     item = derive("secret", named(key), item)
                 if "{" in key:
-                    key = self.deferred(lambda: self.value(key, at))  # noqa: B023
+                    key = self.deferred(lambda: self.value(key, at))
                     key = key if isinstance(key, (str, int)) else repr(derive("key", key))
             result[key] = item
         return result
@@ -347,7 +347,7 @@ class Evaluator:
         """Evaluate in order, as `when` does: give the false one (or None), and what is assumed."""
         claims = NO_CLAIMS
         for each in written:
-            truth = self.assuming(claims, lambda: self.condition(each, near))  # noqa: B023
+            truth = self.assuming(claims, lambda: self.condition(each, near))
             if isinstance(truth, Unknown):
                 claims |= truth.claims(True)
             elif not truth:

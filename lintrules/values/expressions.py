@@ -9,7 +9,7 @@ from jinja2 import nodes
 from lintrules.syntax.yaml_tree import Text
 from lintrules.values import access, filters, jinja_tests, lookups
 from lintrules.values.faults import UNDEFINED_KINDS, Kind
-from lintrules.values.objects import Result, Structure
+from lintrules.values.objects import Members, OpenGroup, Result, Structure
 from lintrules.values.operations import arithmetic, compare, either, join
 from lintrules.values.secrets import BOOLEAN_WORDS
 from lintrules.values.unknown import (
@@ -199,8 +199,8 @@ def _in(evaluator: "Evaluator", item: Any, container: Any) -> Truth:
     own = type(item) is nodes.Name and item.name == "inventory_hostname" and item.name not in local
     wanted = None if own else evaluate(evaluator, item)
     holder = evaluate(evaluator, container)
-    if own and isinstance(holder, (list, Structure)) and getattr(holder, "group", ""):
-        return evaluator.is_member(getattr(holder, "group", ""))
+    if own and isinstance(holder, (Members, OpenGroup)) and holder.group:
+        return evaluator.is_member(holder.group)
     return access.contains(evaluator, holder, evaluate(evaluator, item) if own else wanted)
 
 

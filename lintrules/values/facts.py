@@ -18,11 +18,11 @@ _FACT = re.compile(
 # Always defined, with values that the files do not give.
 ALWAYS_DEFINED = frozenset(
     """ansible_version ansible_forks ansible_verbosity ansible_playbook_python ansible_config_file
-    ansible_inventory_sources ansible_run_tags ansible_skip_tags ansible_play_name ansible_role_names
-    ansible_play_role_names ansible_dependent_role_names role_names role_uuid inventory_file
-    environment vars ansible_managed template_host template_uid template_path template_fullpath
-    template_destpath template_mtime template_run_date discovered_interpreter_python
-    module_setup gather_subset""".split()
+    ansible_inventory_sources ansible_run_tags ansible_skip_tags ansible_play_name
+    ansible_role_names ansible_play_role_names ansible_dependent_role_names role_names role_uuid
+    inventory_file environment vars ansible_managed template_host template_uid template_path
+    template_fullpath template_destpath template_mtime template_run_date
+    discovered_interpreter_python module_setup gather_subset""".split()
 )
 
 

@@ -57,7 +57,7 @@ class Fault(NamedTuple):
     unless: Claims = NO_CLAIMS
     # The subject was itself the value of an expression.
     computed: bool = False
-    # For a result: the conditions of the task that registered it, and whether its reader has others.
+    # For a result: the conditions of its task, and whether its reader has others.
     shared: Claims = NO_CLAIMS
     guarded: bool = False
     # The expressions that read the faulty one, innermost first.

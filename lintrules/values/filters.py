@@ -105,7 +105,7 @@ def _map(evaluator: "Evaluator", name: str, value: Any, *arguments: Any, **optio
     if not isinstance(value, list | dict) or (arguments and is_unknown(arguments[0])):
         return None
     items, complete = access.items_of(evaluator, value)
-    mapped = [evaluator.deferred(lambda: one(item)) for item in items]  # noqa: B023
+    mapped = [evaluator.deferred(lambda: one(item)) for item in items]
     return mapped if complete else None
 
 
@@ -122,7 +122,7 @@ def _select(evaluator: "Evaluator", name: str, value: Any, *arguments: Any) -> A
     for item in value:
         evaluator.spend()
         part, defined = evaluator.rescue(
-            lambda: evaluator.opened(item) if path is None else _attribute(evaluator, item, path)  # noqa: B023
+            lambda: evaluator.opened(item) if path is None else _attribute(evaluator, item, path)
         )
         if test in ("defined", "undefined"):
             truth = defined if test == "defined" else negate(defined)

@@ -61,7 +61,7 @@ def possible_files(evaluator: "Evaluator", name: Any, kind: str) -> list[str]:
     if isinstance(name, Unknown):
         path = find_file(evaluator, name.likely, kind, optional=True)
         return [path] if path else []
-    if not isinstance(name, str) or HOLE.match(name) and "/" in name:
+    if not isinstance(name, str) or (HOLE.match(name) and "/" in name):
         return []
     candidates = file_candidates(name, kind, search_path(evaluator))
     return matching_files(evaluator, [path for path in candidates if f"/{kind}/" in path])

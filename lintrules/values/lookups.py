@@ -119,7 +119,7 @@ def _vars(evaluator: "Evaluator", terms: list[Any], options: Options) -> Any:
         return None
     if "default" not in options:
         return [evaluator.variable(term) for term in terms if term[:1].isalpha() or term[:1] == "_"]
-    found = [evaluator.rescue(lambda: evaluator.variable(term)) for term in terms]  # noqa: B023
+    found = [evaluator.rescue(lambda: evaluator.variable(term)) for term in terms]
     return [options["default"] if defined is False else value for value, defined in found]
 
 

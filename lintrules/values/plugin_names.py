@@ -1,11 +1,11 @@
 """The filters and tests that Ansible knows by a short name. A test holds these against it."""
 
-from jinja2.defaults import DEFAULT_FILTERS, DEFAULT_TESTS
+from jinja2 import filters, tests
 
-_CORE_FILTERS = """b64decode b64encode basename bool checksum combinations combine comment commonpath
-dict2items difference dirname expanduser expandvars extract fileglob flatten from_json from_yaml
-from_yaml_all hash human_readable human_to_bytes intersect items2dict log mandatory md5 normpath
-password_hash path_join permutations pow product quote realpath regex_escape regex_findall
+_CORE_FILTERS = """b64decode b64encode basename bool checksum combinations combine comment
+commonpath dict2items difference dirname expanduser expandvars extract fileglob flatten from_json
+from_yaml from_yaml_all hash human_readable human_to_bytes intersect items2dict log mandatory md5
+normpath password_hash path_join permutations pow product quote realpath regex_escape regex_findall
 regex_replace regex_search rekey_on_member relpath root sha1 shuffle split splitext strftime
 subelements symmetric_difference ternary to_datetime to_json to_nice_json to_nice_yaml to_uuid
 to_yaml type_debug union unvault urldecode urlsplit vault win_basename win_dirname win_splitdrive
@@ -21,5 +21,5 @@ link_exists match mount nan reachable regex same_file search skip skipped starte
 success successful superset timedout truthy unreachable uri url urn vault_encrypted vaulted_file
 version version_compare"""
 
-FILTERS = frozenset({*DEFAULT_FILTERS, *_CORE_FILTERS.split(), *_ROUTED_FILTERS.split()})
-TESTS = frozenset({*DEFAULT_TESTS, *_CORE_TESTS.split()})
+FILTERS = frozenset({*filters.FILTERS, *_CORE_FILTERS.split(), *_ROUTED_FILTERS.split()})
+TESTS = frozenset({*tests.TESTS, *_CORE_TESTS.split()})

@@ -142,7 +142,7 @@ def _run(evaluator: "Evaluator", body: list[Any], output: Output) -> str | None:
                 rest = body[index + 1 :]
                 _undecided(
                     evaluator, Unknown("rest"), lambda out: _run(evaluator, rest, out), output
-                )  # noqa: B023
+                )
                 return "maybe"
             if ending:
                 return ending
@@ -173,7 +173,8 @@ def _undecided(
     for name in one_names.keys() | other_names.keys():
         cells = one_names.get(name), other_names.get(name)
         if cells[0] is not names.get(name) or cells[1] is not names.get(name):
-            names[name] = [either(*(cell[0] if cell else truth for cell in cells), truth)]
+            if_so, if_not = (cell[0] if cell else truth for cell in cells)
+            names[name] = [either(if_so, if_not, truth)]
     if evaluator.scope.in_file:
         for part in filter(None, (one, other)):
             lines = to_text(join(part)).splitlines(keepends=True)

@@ -24,19 +24,24 @@ COMPUTED = r"""
 [1, 2] | first; [1, 2] | last; 'abc' | first; {'a': 1} | first; [1, 'a'] | join('-')
 [1, [2, [3, none]]] | flatten; [1, [2, [3]]] | flatten(1); ['None', 'null', 'a'] | flatten
 {'a': 1} | dict2items; [{'key': 'a', 'value': 1}] | items2dict; {'b': 1, 'A': 2} | dictsort
-{'a': {'x': 1}} | combine({'a': {'y': 2}}); {'a': {'x': 1}} | combine({'a': {'y': 2}}, recursive=true)
+{'a': {'x': 1}} | combine({'a': {'y': 2}})
+{'a': {'x': 1}} | combine({'a': {'y': 2}}, recursive=true)
 [{'a': 1}, {'b': 2}] | combine; [{'k': [1, 2]}] | subelements('k'); {'a': 1} | list
-['b', 'A', 'a'] | sort; [1, 2] | sort(reverse=true); [1, 2] | reverse | list; [1, 2] | zip('ab') | list
+['b', 'A', 'a'] | sort; [1, 2] | sort(reverse=true); [1, 2] | reverse | list
+[1, 2] | zip('ab') | list
 [{'a': {'b': 1}}] | map(attribute='a.b') | list; [{}] | map(attribute='a', default=2) | list
 ['a', 'b'] | map('upper') | list; ['a'] | map('extract', {'a': {'b': 3}}, 'b') | list
-[0, 1, 2] | select | list; [1, 2, 3] | reject('odd') | list; ['a1', 'b'] | select('match', 'a') | list
-[{'a': 1}, {}] | selectattr('a', 'defined') | list; [{'a': 1}, {'a': 2}] | rejectattr('a', 'eq', 1) | list
+[0, 1, 2] | select | list; [1, 2, 3] | reject('odd') | list
+['a1', 'b'] | select('match', 'a') | list
+[{'a': 1}, {}] | selectattr('a', 'defined') | list
+[{'a': 1}, {'a': 2}] | rejectattr('a', 'eq', 1) | list
 {'a': [1]} | to_json; 1 | mandatory; absent | default(3); '' | default(3); '' | default(3, true)
 none | default(3); true | ternary('a', 'b'); [] | ternary('a', 'b'); 'a' | safe
 'a' is string; {} is mapping; true is number; 1 is boolean; none is none; 'a' is iterable
 {} is sequence; 1 is iterable; 'no' is truthy; [] is falsy; 1 is true; false is false; 4 is even
 1 is eq(1.0); 2 is gt(1); 'a' is in(['a']); [1] is contains(1); absent is defined; 1 is undefined
-'abc' is match('b'); 'abc' is search('b'); '1.10' is version('1.9', '>'); '1.0' is version('1', '==')
+'abc' is match('b'); 'abc' is search('b'); '1.10' is version('1.9', '>')
+'1.0' is version('1', '==')
 'v2' is version('v10', 'lt'); 1.5 is version(1.10, '>='); '2' is version('2', '=')
 1 + 2 * 3; 7 / 2; 7 // 2; -7 % 3; 2 ** 10; 'a' + 'b'; [1] + [2]; 'a' ~ 1; 1 == '1'; 'a' < 'b'
 0 or 'a'; 1 and []; not 'false'; 'b' in 'abc'; 'a' not in {'a': 1}; 'a' if 0 else 'b'
@@ -47,16 +52,20 @@ none | default(3); true | ternary('a', 'b'); [] | ternary('a', 'b'); 'a' | safe
 AWKWARD = r"""
 'a.b.c'.partition('.') | list; 'abc' | list; 'abc' | reverse; 'aa' | unique; 'xax' | trim('x')
 'aaa' | replace('a', 'b', 1); 'A' | regex_replace('a', 'b', ignorecase=true); none | quote
-'0x1f' | int(base=16); '010' | int; 'inf' | int; none | int; [] | int; none | string; [none, 1] | join
+'0x1f' | int(base=16); '010' | int; 'inf' | int; none | int; [] | int; none | string
+[none, 1] | join
 [{'a': 1}] | join(',', 'a'); [{'a': 2}, {'a': 1}] | sort(attribute='a'); [1, true, 1.0] | unique
 ['a', 'A'] | unique(true); [[1], [2]] | intersect([[2]]); [1] | intersect([1.0]); 'ab' | union('b')
-{'a': 1, 'b': 2} | difference(['a']); {'b': 1, 'a': 2} | to_json(sort_keys=true); [1] | to_json(indent=1)
+{'a': 1, 'b': 2} | difference(['a']); {'b': 1, 'a': 2} | to_json(sort_keys=true)
+[1] | to_json(indent=1)
 {'a': 1} | to_nice_json; 'é' | to_json; [1, [none]] | flatten(skip_nulls=false); [[1]] | flatten(0)
-{'a': [1]} | combine({'a': [2]}, list_merge='append'); {'a': 1} | combine(none); {'a': 1} | dictsort(by='value')
+{'a': [1]} | combine({'a': [2]}, list_merge='append'); {'a': 1} | combine(none)
+{'a': 1} | dictsort(by='value')
 [{'a': {'b': [1]}}] | subelements('a.b'); [{}] | subelements('a', skip_missing=true)
 none | ternary(1, 2, 3); 'no' is truthy(convert_bool=true); 'A' is match('a', ignorecase=true)
 '1.0' is version('1.0.0', '==', strict=true); '1.0rc1' is version('1.0', '<'); 1 < 2 < 2
-[{'a': 'A'}] | selectattr('a', 'match', 'a', ignorecase=true) | list; ['a', ''] | map('default', 'b', true) | list
+[{'a': 'A'}] | selectattr('a', 'match', 'a', ignorecase=true) | list
+['a', ''] | map('default', 'b', true) | list
 [{'a': 0}] | map(attribute='a') | map('bool') | list; 'a' * 2; '%s' % 1; [1] * 2; (1, 2) == [1, 2]
 none ~ 'a'; 'a' | string | length; [1, 2] | string; 'a' | first | upper; ['a', 'b'] | last | length
 """

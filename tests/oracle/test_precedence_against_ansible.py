@@ -7,10 +7,11 @@ import pytest
 from real_ansible import messages_of_run, messages_of_walk
 from scratch_projects import write_files
 
-PLACES = """other_defaults dependency_defaults defaults inventory_all inventory_parent inventory_group
-inventory_all_file playbook_all_file inventory_parent_file playbook_parent_file inventory_group_file
-playbook_group_file inventory_host inventory_host_file playbook_host_file import_vars play_vars
-vars_file other_vars dependency_vars role_vars entry_vars block_vars task_vars include_vars set_fact
+PLACES = """other_defaults dependency_defaults defaults inventory_all inventory_parent
+inventory_group inventory_all_file playbook_all_file inventory_parent_file
+playbook_parent_file inventory_group_file playbook_group_file inventory_host
+inventory_host_file playbook_host_file import_vars play_vars vars_file other_vars
+dependency_vars role_vars entry_vars block_vars task_vars include_vars set_fact
 role_parameters include_parameters extra""".split()
 PAIRS = list(combinations(PLACES, 2))
 
