@@ -38,6 +38,9 @@ class Write(Effect):
     # Fails if the path is there already, as a plain `mkdir` does.
     exclusive: bool = False
     by_shell: bool = False
+    is_link: bool = False
+    # What an edit looks for.
+    pattern: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,16 @@ class Account(Effect):
     groups: tuple[str, ...] = ()
     home: str | None = None
     has_own_group: bool = True
+    # It only adds to an account, which shows that the account is expected to be there.
+    adjusts: bool = False
+
+
+@dataclass(frozen=True)
+class Need(Effect):
+    """Something that must exist already."""
+
+    name: str
+    kind: Literal["user", "folder"]
 
 
 @dataclass(frozen=True)
@@ -64,6 +77,8 @@ class Service(Effect):
     ports: tuple[str, ...] = ()
     # The step returns only when the service is ready.
     blocks: bool = False
+    # It returns at once, whatever the unit says.
+    queued: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from lintrules.effects import commands
+from lintrules.effects import commands, programs
 from lintrules.effects.kinds import (
     Account,
     Action,
@@ -14,6 +14,7 @@ from lintrules.effects.kinds import (
     DaemonReload,
     Effect,
     Install,
+    Need,
     Opaque,
     Provision,
     Read,
@@ -80,7 +81,8 @@ def _command(module: str, arguments: Arguments, tables: Tables) -> list[Effect]:
         reader.effects.append(Opaque((clean_path(created),)))
     if "removes" in arguments:
         return [replace(effect, optional=True) for effect in reader.effects]
-    return reader.effects
+    folder = arguments.text("chdir")
+    return [Need(clean_path(folder), "folder"), *reader.effects] if folder else reader.effects
 
 
 def _described(facts: ModuleFacts, arguments: Arguments) -> Iterator[Effect]:
@@ -94,13 +96,16 @@ def _described(facts: ModuleFacts, arguments: Arguments) -> Iterator[Effect]:
     if path := arguments.first(*facts.edits):
         creates = arguments.flag("create") and not absent
         content = arguments.text("line", "block", "content", "replace")
-        yield arguments.write(path, "edit", makes_parents=creates, content=content, optional=absent)
+        write = arguments.write(path, "edit", makes_parents=creates, optional=absent)
+        yield replace(write, content=content, pattern=arguments.text("regexp", "marker") or "")
     if path := arguments.first(*facts.folder):
         yield arguments.write(path, "folder", makes_parents=True, recursive=True)
     if path := arguments.first(*facts.reads):
         yield Read(clean_path(path))
     if (packages := arguments.first(*facts.installs)) and not absent:
         yield Install(tuple(map(to_text, as_list(packages))))
+    if (user := arguments.text(*facts.needs_user)) and not absent:
+        yield Need(user, "user")
     if facts.service:
         yield from _service(facts, arguments)
     elif facts.waits:
@@ -119,7 +124,10 @@ def _call(facts: ModuleFacts, arguments: Arguments) -> Call:
         host, port = address_in(url) or (url.partition("/")[0], None)
     codes = re.split(r"[,\s]+", " ".join(map(to_text, as_list(arguments.get("status_code")))))
     changes = (arguments.text("method") or "GET").upper() not in ("GET", "HEAD")
-    return Call(host, port, facts.calls or None, accepts_202=changes and "202" in codes)
+    # Ansible gives the status -1 to a refused connection.
+    probes = "-1" in codes
+    accepts_202 = changes and "202" in codes
+    return Call(host, port, facts.calls or None, accepts_202=accepts_202, optional=probes)
 
 
 def _action(word: Any) -> Action | None:
@@ -143,9 +151,9 @@ def _service(facts: ModuleFacts, arguments: Arguments) -> Iterator[Effect]:
         blocks = facts.waits or state == "healthy" or arguments.flag("wait")
         once = to_bool(arguments.get("detach", True)) is False
         if not once:
-            yield Service(
-                posixpath.basename(name.rstrip("/")), action, facts.container, ports, blocks
-            )
+            name = posixpath.basename(name.rstrip("/"))
+            queued = to_bool(arguments.get("no_block")) is True
+            yield Service(name, action, facts.container, ports, blocks, queued)
     elif is_unknown(state):
         yield Opaque((arguments.text(*facts.service) or "",))
 
@@ -157,6 +165,8 @@ def _guessed(module: str, arguments: Arguments) -> Iterator[Effect]:
     if action and (name := arguments.text("name")) and to_bool(arguments.get("detach", True)):
         container = "image" in arguments or "container" in f"{module} {arguments.get('action')}"
         yield Service(name, action, container, guessed=True)
+    if arguments.flag("wait"):
+        yield Wait(guessed=True)
     texts = (to_text(value) for value in arguments.values() if not isinstance(value, list | dict))
     yield Opaque((module, *texts))
 
@@ -168,9 +178,8 @@ def _file(arguments: Arguments) -> Iterator[Effect]:
     kinds |= {"touch": "append", "link": "file", "hard": "file"}
     if isinstance(state, str) and state in kinds:
         recursive = arguments.flag("recurse")
-        yield arguments.write(
-            path, kinds[state], recursive=recursive, makes_parents=state == "directory"
-        )
+        write = arguments.write(path, kinds[state], recursive=recursive, is_link=state == "link")
+        yield replace(write, makes_parents=state == "directory")
     else:
         yield Opaque((clean_path(path),))
 
@@ -218,7 +227,8 @@ def _user(arguments: Arguments) -> Iterator[Effect]:
         listed = [*as_list(arguments.get("group")), *as_list(arguments.get("groups"))]
         groups = (part.strip() for each in listed for part in to_text(each).split(","))
         own_group = arguments.get("group") is None
-        yield Account(name, "user", tuple(filter(None, groups)), arguments.text("home"), own_group)
+        home, adjusts = arguments.text("home"), arguments.flag("append")
+        yield Account(name, "user", tuple(filter(None, groups)), home, own_group, adjusts)
 
 
 def _group(arguments: Arguments) -> Iterator[Effect]:
@@ -234,7 +244,17 @@ def _wait_for(arguments: Arguments) -> Iterator[Effect]:
 
 
 def _script(arguments: Arguments) -> Iterator[Effect]:
-    yield Opaque(("script", *(arguments.text(FREE_FORM, "cmd") or "").split()))
+    words = (arguments.text(FREE_FORM, "cmd") or "").split()
+    yield Opaque(("script", *words))
+    if words and programs.is_named_a_wait(words[0]):
+        yield Wait(guessed=True)
+
+
+def _known_hosts(arguments: Arguments) -> Iterator[Effect]:
+    path = clean_path(arguments.get("path") or "~/.ssh/known_hosts")
+    yield Write(path, "edit", makes_parents=True, content=arguments.text("name", "host"))
+    if arguments.get("state") != "absent":
+        yield TrustHostKey()
 
 
 def _synchronize(arguments: Arguments) -> Iterator[Effect]:
@@ -266,6 +286,7 @@ _SPECIAL: dict[str, Callable[[Arguments], Iterator[Effect]]] = {
     "wait_for": _wait_for,
     "win_wait_for": _wait_for,
     "script": _script,
+    "known_hosts": _known_hosts,
     "synchronize": _synchronize,
 }
 # Those whose effects are written here, not in the table.

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from lintrules.effects.kinds import (
     Account,
@@ -41,7 +42,7 @@ _ACTIONS: dict[str, Action] = {
 # A client that is asked for one of these does not connect.
 _OFFLINE_WORDS = frozenset(
     """--version -V version --help help completion config validate keygen --client kustomize
-    agent server --dry-run=client tls""".split()
+    agent server -autocomplete-install --dry-run=client tls""".split()
 )
 _HOST_AND_PORT = re.compile(r"(?:--?[\w-]+=)?([^\s:=/,]+):([^\s:/,]+)(?:,.*)?")
 
@@ -94,7 +95,13 @@ def effects_of(words: Words, tables: Tables) -> list[Effect]:
         return _PROGRAMS[name](words)
     if name in _HARMLESS:
         return []
+    if is_named_a_wait(name):
+        return [Wait(guessed=True), Opaque(tuple(words))]
     return [*_client(words, tables), Opaque(tuple(words))]
+
+
+def is_named_a_wait(program: str) -> bool:
+    return bool(re.search(r"(?:^|[_.-])a?wait(?:[_.-]|for|$)", posixpath.basename(program)))
 
 
 def _client(words: Words, tables: Tables) -> list[Effect]:
@@ -130,11 +137,8 @@ def _copy(words: Words) -> list[Effect]:
         inside = target.endswith("/") or len(sources) > 1
         path = f"{target}/{posixpath.basename(source.rstrip('/'))}" if inside else target
         tree = name == "mv" or not options.keys().isdisjoint("rRa")
-        effects.append(
-            Write(
-                path, "stream" if name == "cp" else "file", owner, group, mode, tree, "D" in options
-            )
-        )
+        write = Write(path, "file", owner, group, mode, tree, "D" in options, is_link=name == "ln")
+        effects.append(replace(write, kind="stream") if name == "cp" else write)
     return effects
 
 
@@ -171,7 +175,7 @@ def _tee(words: Words) -> list[Effect]:
 
 def _sed(words: Words) -> list[Effect]:
     in_place = any(word.startswith(("-i", "--in-place")) for word in words)
-    return [Write(words[-1], "edit")] if in_place else []
+    return [Write(words[-1], "edit", pattern=" ".join(words[1:-1]))] if in_place else []
 
 
 def _tar(words: Words) -> list[Effect]:
@@ -220,7 +224,8 @@ def _systemctl(words: Words) -> list[Effect]:
     # `enable` and its like reload the manager's configuration too.
     effects: list[Effect] = [DaemonReload()] if verb in ("enable", "reenable", "disable") else []
     action = "start" if verb == "enable" and "now" in options else _ACTIONS.get(verb)
-    return effects + [Service(unit, action) for unit in units if action]
+    queued = "no-block" in options
+    return effects + [Service(unit, action, queued=queued) for unit in units if action]
 
 
 def _service(words: Words) -> list[Effect]:
@@ -252,7 +257,8 @@ def _account(words: Words) -> list[Effect]:
         return [Account(name, "group") for name in names[-1:]]
     listed = ",".join(options.get(key, "") for key in ("g", "G", "groups", "ingroup"))
     groups = (*filter(None, listed.split(",")), *names[1:])
-    return [Account(name, "user", groups, options.get("d")) for name in names[:1]]
+    adjusts = words[0].endswith("usermod") or len(names) > 1
+    return [Account(name, "user", groups, options.get("d"), adjusts=adjusts) for name in names[:1]]
 
 
 def _packages(words: Words) -> list[Effect]:

@@ -30,6 +30,7 @@ class ModuleFacts:
     reads: Names = ()
     makes_parents: bool = False
     installs: Names = ()
+    needs_user: Names = ()
     service: Names = ()
     action: Names = ("state",)
     container: bool = False

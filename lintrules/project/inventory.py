@@ -32,17 +32,28 @@ class Inventory:
         self.folders: list[str] = []
         # A script, a plugin or an unreadable file may add hosts, groups and variables.
         self.dynamic = False
+        self._entries = 0
 
     def group(self, name: str, at: Position | None = None) -> Group:
         if name not in self.groups:
             self.groups[str(name)] = Group(at)
         return self.groups[name]
 
-    def add_host(self, name: str, group: str, at: Position, variables: dict[Any, Any]) -> None:
+    def _spend(self, entries: int, at: Position) -> None:
+        self._entries += entries
+        if self._entries > limits.INVENTORY_ENTRIES:
+            reason = f"holds more than the limit of {limits.INVENTORY_ENTRIES:,} entries"
+            raise Unreadable(at, reason)
+
+    def add_host(
+        self, name: str, group: str, at: Position, variables: dict[Any, Any], port: dict[Any, Any]
+    ) -> None:
+        """A port after the name counts only where the host is first listed."""
+        self._spend(1 + len(variables), at)
         if name not in self.hosts:
             if len(self.hosts) >= limits.INVENTORY_HOSTS:
                 raise Unreadable(at, f"more than the limit of {limits.INVENTORY_HOSTS:,} hosts")
-            self.hosts[name] = InventoryHost(at)
+            self.hosts[name] = InventoryHost(at, variables=dict(port))
         host = self.hosts[name]
         for key, value in variables.items():
             host.variables.pop(key, None)
@@ -51,7 +62,9 @@ class Inventory:
         self.group(group, at).hosts[name] = None
 
     def add_child(self, parent: str, child: str, at: Position) -> None:
-        if child == parent or child in self.ancestors(parent):
+        above = self.ancestors(parent)
+        self._spend(1 + len(above), at)
+        if child == parent or child in above:
             raise Unreadable(at, f"group {child} would contain itself")
         self.group(parent, at).children[child] = None
         self.group(child, at).parents[parent] = None
@@ -69,6 +82,12 @@ class Inventory:
             else:
                 host.groups.pop("ungrouped", None)
                 ungrouped.hosts.pop(name, None)
+        members = 0
+        for name, group in self.groups.items():
+            members += (1 + len(group.hosts)) * (1 + len(self.ancestors(name)))
+            if members > limits.GROUP_MEMBERS:
+                reason = f"has more than the limit of {limits.GROUP_MEMBERS:,} group members"
+                raise Unreadable(Position(""), reason)
 
     def _related(self, name: str, upward: bool) -> list[str]:
         found = [name]

@@ -13,6 +13,7 @@ from lintrules import limits
 from lintrules.errors import CannotCheck
 from lintrules.project.disk import VAULTED, Disk
 from lintrules.project.inventory import Inventory
+from lintrules.syntax.numbers import has_long_number
 from lintrules.syntax.position import Position, Unreadable
 from lintrules.syntax.yaml_tree import located, position_of
 
@@ -20,9 +21,11 @@ _IGNORED_SUFFIXES = (
     *(".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst"),
     *(".orig", ".cfg", ".retry"),
 )
+_TOO_LONG = f"a line is past the limit of {limits.LINE_CHARACTERS:,} characters"
 _NOT_SOURCES = frozenset({"group_vars", "host_vars", "vars_plugins"})
 SECTION = re.compile(r"\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$")
 _RANGE = re.compile(r"\[(\w*):(\w+)(?::(\d{1,9}))?\]", re.ASCII)
+_ADDRESS_IN_BRACKETS = re.compile(r"\[([^\[\]]+)\]")
 _WITH_PORT = re.compile(r"((?:[^:\[\]]|\[[^\]]*\])+):(\d{1,5})")
 
 
@@ -32,18 +35,22 @@ def load_inventory(disk: Disk, sources: Sequence[str]) -> Inventory:
         path = os.path.abspath(source)
         if os.path.isdir(path):
             inventory.folders.append(path)
-            for file in sorted(disk.files_below(path, _NOT_SOURCES)):
-                if not file.endswith(_IGNORED_SUFFIXES):
+            for file in sorted(disk.files_below(path, _NOT_SOURCES), key=lambda f: f.split("/")):
+                if not any(n.endswith(_IGNORED_SUFFIXES) for n in file[len(path) :].split("/")):
                     _read_file(disk, file, inventory)
         elif os.path.exists(path):
             inventory.folders.append(os.path.dirname(path))
             _read_file(disk, path, inventory)
         elif "," in source:
             for name in filter(None, (part.strip() for part in source.split(","))):
-                inventory.add_host(name, "ungrouped", Position(""), {})
+                name, port = _without_port(name, Position(""))
+                inventory.add_host(name, "ungrouped", Position(""), {}, port)
         else:
             raise CannotCheck(f"the inventory {source} does not exist")
-    inventory.finish()
+    try:
+        inventory.finish()
+    except Unreadable as problem:
+        raise CannotCheck(f"the inventory {problem.reason}") from None
     return inventory
 
 
@@ -57,7 +64,8 @@ def _read_file(disk: Disk, path: str, inventory: Inventory) -> None:
             inventory.dynamic = True
         elif isinstance(tree, dict):
             for name, content in tree.items():
-                _read_yaml_group(inventory, name, content, Position(path))
+                if content is None or isinstance(content, dict):
+                    _read_yaml_group(inventory, name, content, Position(path))
         elif isinstance(tree, Unreadable) and path.endswith((".yml", ".yaml", ".json")):
             raise tree
         elif tree is not None:
@@ -90,19 +98,28 @@ def _read_yaml_group(inventory: Inventory, name: Any, content: Any, near: Positi
 
 def _read_ini(text: str, path: str, inventory: Inventory) -> None:
     group, kind = "ungrouped", "hosts"
+    # A child joins its parents only once it is declared, which decides the order of their hosts.
+    undeclared: dict[str, list[tuple[str, Position]]] = {}
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         at = Position(path, number)
         if not line or line[0] in "#;":
             continue
+        if len(line) > limits.LINE_CHARACTERS:
+            raise Unreadable(at, _TOO_LONG)
         if header := SECTION.match(line):
             group, kind = header[1], header[2] or "hosts"
             if kind not in ("hosts", "vars", "children"):
                 raise Unreadable(at, f"a section cannot be of the kind '{kind}'")
             inventory.group(group, at)
+            for parent, listed_at in undeclared.pop(group, ()):
+                inventory.add_child(parent, group, listed_at)
         elif kind == "vars":
             inventory.groups[group].variables.update([_ini_variable(line, at)])
         elif kind == "children":
-            inventory.add_child(group, line.partition("#")[0].strip(), at)
+            if (child := line.partition("#")[0].strip()) in inventory.groups:
+                inventory.add_child(group, child, at)
+            else:
+                undeclared.setdefault(child, []).append((group, at))
         else:
             try:
                 plain = not any(mark in line for mark in "'\"\\#")
@@ -110,21 +127,25 @@ def _read_ini(text: str, path: str, inventory: Inventory) -> None:
             except ValueError as error:
                 raise Unreadable(at, f"invalid host line: {error}") from None
             _add_hosts(inventory, name, group, at, dict(_ini_variable(p, at) for p in pairs))
+    for child, parents in undeclared.items():
+        for parent, listed_at in parents:
+            inventory.add_child(parent, child, listed_at)
 
 
 def _ini_variable(pair: str, at: Position) -> tuple[str, Any]:
     key, equals, text = (part.strip() for part in pair.partition("="))
     if not equals:
         raise Unreadable(at, "expected key=value")
-    value: Any = text
     is_address = text[:1].isdigit() and text.count(".") == 3
-    if text in ("True", "False", "None") or not (text[:1].isalpha() or is_address):
-        value = python_literal(text)
+    is_word = text[:1].isalpha() and not re.match(r"True|False|None|[rRuU]['\"]", text)
+    value = text if is_word or is_address else python_literal(text)
     return located(key, at), located(value, at) if isinstance(value, str) else value
 
 
 def python_literal(text: str) -> Any:
     """The value that the text spells in Python, or else the text."""
+    if has_long_number(text):
+        return text
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -139,11 +160,19 @@ def python_literal(text: str) -> Any:
 def _add_hosts(
     inventory: Inventory, pattern: str, group: str, at: Position, variables: dict[Any, Any]
 ) -> None:
-    if ":" in pattern and (with_port := _WITH_PORT.fullmatch(pattern)):
-        pattern = with_port[1]
-        variables = {located("ansible_port", at): int(with_port[2]), **variables}
+    if len(pattern) > limits.LINE_CHARACTERS:
+        raise Unreadable(at, _TOO_LONG)
+    pattern, port = _without_port(pattern, at)
     for name in _expand(pattern, at):
-        inventory.add_host(name, group, at, variables)
+        inventory.add_host(name, group, at, variables, port)
+
+
+def _without_port(host: str, at: Position) -> tuple[str, dict[Any, Any]]:
+    found = _WITH_PORT.fullmatch(host) if ":" in host else None
+    if not found:
+        return host, {}
+    in_brackets = _ADDRESS_IN_BRACKETS.fullmatch(found[1])
+    return in_brackets[1] if in_brackets else found[1], {located("ansible_port", at): int(found[2])}
 
 
 def _expand(pattern: str, at: Position) -> list[str]:

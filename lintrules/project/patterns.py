@@ -5,10 +5,13 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from lintrules import limits
 from lintrules.syntax.regex import bounded_regex
 
 LOCAL_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})
 _COLON_SEPARATED = re.compile(r"(?:[^\s:\[\]]|\[[^\]]*\])+")
+# IPv6, or a name with a port.
+_ADDRESS = re.compile(r"[\da-f:]{0,40}::[\da-f:]{0,40}|[\w.-]+:\d+")
 _SUBSCRIPT = re.compile(r"(.+)\[(?:(-?\d{1,9})|(\d{1,9})[:-](\d{0,9}))\]")
 
 
@@ -32,8 +35,9 @@ class Term(NamedTuple):
 def parse_pattern(pattern: Any) -> list[Term]:
     if isinstance(pattern, list):
         return [term for part in pattern for term in parse_pattern(part)]
-    text = str(pattern)
-    words = text.split(",") if "," in text or text == "::1" else _COLON_SEPARATED.findall(text)
+    text = str(pattern)[: limits.LINE_CHARACTERS]
+    whole = "," in text or _ADDRESS.fullmatch(text)
+    words = text.split(",") if whole else _COLON_SEPARATED.findall(text)
     return [_term(word.strip()) for word in words if word.strip()]
 
 
@@ -55,7 +59,7 @@ def match_term(term: Term, groups: Mapping[str, Sequence[str]]) -> list[str]:
         by_name = [name for name in by_name if name in groups["all"]]
     else:
         if term.name.startswith("~"):
-            regex = bounded_regex("^(?:" + term.name[1:] + ")", 60)
+            regex = bounded_regex(term.name[1:], 60)
         else:
             regex = re.compile(fnmatch.translate(term.name))
         names = [name for name in groups if regex and regex.match(name)]

@@ -23,5 +23,6 @@ def include_candidates(
     folders = list(including)
     if role:
         folders += [f"{role}/tasks", role]
-    folders += [f"{playbook_folder}/tasks", playbook_folder]
+    beside = [f"{playbook_folder}/tasks", playbook_folder]
+    folders += beside if role else beside[::-1]
     return list(dict.fromkeys(os.path.normpath(os.path.join(folder, name)) for folder in folders))

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from lintrules import limits
 from lintrules.project.keywords import TASK_KEYWORDS
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping, Text, as_list, located, position_of
@@ -95,6 +96,8 @@ def split_pairs(text: str, at: Position, is_command: bool = False) -> dict[Any, 
     kind = type(text) if isinstance(text, Text) else Text
     whole = {FREE_FORM: located(text, at, kind)} if text.strip() else {}
     if "=" not in text or (is_command and not _COMMAND_OPTION.search(text)):
+        return whole
+    if len(text) > limits.LINE_CHARACTERS:
         return whole
     # Importing Ansible takes a tenth of a second, which many projects need not pay.
     from ansible.errors import AnsibleError

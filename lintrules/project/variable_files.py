@@ -38,7 +38,8 @@ def variables_named(disk: Disk, folder: str, name: str, *, bare_first: bool = Tr
     path = next(filter(disk.exists, paths), None) if disk.entries(folder) else None
     if path and disk.is_folder(path):
         for file in sorted(disk.files_below(path), key=lambda file: file.split("/")):
-            if os.path.splitext(file)[1] in YAML_SUFFIXES and not file.endswith("~"):
+            passed_over = file.endswith("~") or "." in os.path.dirname(file[len(path) :])
+            if os.path.splitext(file)[1] in YAML_SUFFIXES and not passed_over:
                 found.read(disk, file)
     elif path:
         found.read(disk, path)

@@ -87,6 +87,8 @@ def _effect(effect: kinds.Effect) -> str:
             text = f"{action}s {name}"
         case kinds.Account(name=name, kind=account):
             text = f"makes the {account} {name}"
+        case kinds.Need(name=name, kind=needed):
+            text = f"needs the {needed} {name}"
         case kinds.Install(names=names):
             text = f"installs {', '.join(names)}"
         case kinds.Call(host=host, port=port, service=service, container=container):

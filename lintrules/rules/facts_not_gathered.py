@@ -4,6 +4,7 @@ from lintrules.rules.finding import Finding, Related
 from lintrules.rules.reporting import Occurrence, occurrences
 from lintrules.rules.rule import Message, Rule
 from lintrules.run.trace import Trace
+from lintrules.values.facts import FROM_OWN_MODULES
 from lintrules.values.faults import Kind
 
 ID = "facts-not-gathered"
@@ -15,6 +16,10 @@ def check(trace: Trace) -> Iterator[Finding]:
         return
     by_play: dict[object, list[Occurrence]] = {}
     for found in occurrences(trace, Kind.NO_FACT):
+        # The switch of a side walk may also turn on an earlier step that gathers them.
+        aside = trace.gathered_aside
+        if found.step.side and aside is not None and aside <= found.step.index:
+            continue
         of_another = found.fault.detail not in ("", found.step.host.name)
         by_play.setdefault((found.step.play.play, of_another), []).append(found)
     for reads in by_play.values():
@@ -27,6 +32,12 @@ def _finding(first: Occurrence, others: list[Occurrence], cached: bool) -> Findi
     of_another = fault.detail not in ("", step.host.name)
     whose = f"of {fault.detail} " if of_another else ""
     assumed = ["the fact cache is cold or has expired"] if cached else []
+    if module := FROM_OWN_MODULES.get(fault.subject):
+        help = f"run `{module}` first"
+    elif of_another:
+        help = "gather those hosts' facts in an earlier play"
+    else:
+        help = "set `gather_facts: true`, or run `setup` first"
     return first.report(
         ID,
         f"the fact '{fault.subject}' {whose}is read before any step has gathered it",
@@ -36,9 +47,7 @@ def _finding(first: Occurrence, others: list[Occurrence], cached: bool) -> Findi
         related=[Related(step.play.play.written.key_position("gather_facts"), "not gathered here")],
         also=others,
         ansible_says=f"'ansible_{fault.subject}' is undefined",
-        help="gather those hosts' facts in an earlier play"
-        if of_another
-        else "set `gather_facts: true`, or run `setup` first",
+        help=help,
     )
 
 
@@ -47,8 +56,9 @@ RULE = Rule(
     "A fact of this or another host is read before any step has gathered it",
     """
     A host has facts only after a play with `gather_facts`, or a `setup` task, has run for it;
-    `setup` with a `filter` gathers only those. Reading another host's facts through `hostvars`
-    needs an earlier play on that host, or `delegate_facts`.
+    a `filter` or a minimal `gather_subset` gathers only some.
+    Reading another host's facts through `hostvars` needs an earlier play on that host, or
+    `delegate_facts`.
 
     There is one finding for each play. It is an error, a warning when `ansible.cfg` sets up a fact
     cache that expires, and nothing when the cache never does.

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from lintrules.effects.kinds import Effect, Install, Opaque, Service, Wait, Write
+from lintrules.effects.kinds import Call, Effect, Install, Opaque, Service, Wait, Write
 from lintrules.rules.finding import Finding, Related
 from lintrules.rules.reporting import doubts, finding, is_tested, note
 from lintrules.rules.rule import Message, Rule
@@ -13,7 +13,7 @@ _MAKING_WORDS = frozenset({"create", "activate", "init", "install", "migrate", "
 
 
 def check(trace: Trace) -> Iterator[Finding]:
-    for kind in (Service, Wait, Write, Install, Opaque):
+    for kind in (Service, Wait, Call, Write, Install, Opaque):
         for step, effect in trace.effects(kind):
             if step.outcome.ignores and not step.context.rescuing and not is_tested(trace, step):
                 if action := _relied_on(step, effect):
@@ -28,7 +28,10 @@ def _relied_on(step: Step, effect: Effect) -> str | None:
             else None
         )
     if isinstance(effect, Wait):
-        return "wait" if step.task.module != "reboot" else None
+        return "wait" if step.task.module != "reboot" and not effect.guessed else None
+    if isinstance(effect, Call):
+        polls = step.task.module == "uri" and step.outcome.retries_for is not None
+        return "wait" if polls else None
     if isinstance(effect, Install):
         return "install"
     if isinstance(effect, Write):

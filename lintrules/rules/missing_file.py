@@ -1,4 +1,5 @@
 import os
+import re
 from collections.abc import Iterator
 
 from lintrules.effects.kinds import Opaque, Write
@@ -14,6 +15,7 @@ from lintrules.values.faults import Kind
 from lintrules.values.unknown import has_holes
 
 ID = "missing-file"
+_EXISTENCE_TEST = re.compile(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fileglob")
 _NOUNS = {"files": "file", "templates": "template", "vars": "variables file", "tasks": "task file"}
 
 
@@ -64,7 +66,9 @@ def _file(found: Occurrence) -> Finding | None:
     supplied = fault.detail in ("files", "vars") and (found.step.side or found.is_undecided)
     if (supplied or (trace.lone_role and fault.detail != "tasks")) and not near:
         return None
-    if trace.project.is_ignored(fault.options):
+    conditions = (found.step.task.written.get("when"), *found.step.context.keywords.when)
+    tested = any(_EXISTENCE_TEST.search(str(each)) for each in conditions)
+    if (tested and found.is_undecided) or trace.project.is_ignored(fault.options):
         return None
     edit = ReplaceText(fault.at, base, near[0]) if len(near) == 1 else None
     return found.report(

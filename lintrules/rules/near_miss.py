@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 _PUNCTUATION = re.compile(r"[\W_]+")
-_DIGITS = re.compile(r"\d+")
+_NUMBERING = re.compile(r"\d+|(?<=_)[a-z]$")
 
 
 @cache
@@ -24,7 +24,7 @@ def _one_edit_apart(one: str, other: str) -> bool:
 
 
 def near_misses(name: str, candidates: Iterable[str]) -> list[str]:
-    """Names that differ in case, punctuation or one letter. Other digits mean another thing."""
+    """Names that differ in case, punctuation or one letter. Another number is another thing."""
     bare, found = _bare(name), []
     for candidate in candidates:
         if abs(len(candidate) - len(name)) > 3 or candidate == name:
@@ -33,7 +33,7 @@ def near_misses(name: str, candidates: Iterable[str]) -> list[str]:
         if other[:2] != bare[:2] and other[-2:] != bare[-2:]:
             continue
         close = other == bare or (len(bare) > 4 and _one_edit_apart(bare, other))
-        if close and _DIGITS.findall(name) == _DIGITS.findall(candidate):
+        if close and _NUMBERING.findall(name) == _NUMBERING.findall(candidate):
             found.append(candidate)
     return sorted(set(found))
 

@@ -20,9 +20,10 @@ def is_tested(trace: Trace, step: Step) -> bool:
     """Whether anything reads the step's result for more than that it changed."""
     if not step.task.register:
         return False
-    return bool(
-        trace.session.registration(step.task).fields_read - {"changed", "skipped", "results"}
-    )
+    no_test = {"changed", "skipped", "results"}
+    # Under `failed_when: false` the result has always succeeded.
+    no_test |= {"failed", "succeeded"} if step.outcome.ignores == "failed_when" else set()
+    return bool(trace.session.registration(step.task).fields_read - no_test)
 
 
 def doubts(trace: Trace, step: Step, *earlier: Step, curable: bool = False) -> list[str]:

@@ -30,6 +30,8 @@ def _is_awaited(started: Started) -> bool:
         # The next batch goes down before any later play starts.
         if step.play.rolling and not same_play:
             break
+        if started.is_elsewhere(wait):
+            continue
         if started.is_asked_by(wait.port, wait.kind, wait.container):
             return True
         roles = wait.step.context.roles

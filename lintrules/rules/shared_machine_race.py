@@ -13,6 +13,8 @@ ID = "shared-machine-race"
 
 
 def check(trace: Trace) -> Iterator[Finding]:
+    if trace.project.config.get("forks") == "1":
+        return
     staged = {
         each.read.path
         for each in trace.model(Handovers).all

@@ -55,7 +55,7 @@ def check(trace: Trace) -> Iterator[Finding]:
         name = found.fault.subject
         yield found.report(
             ID,
-            f"no host or group is called '{name}', so this play is skipped",
+            f"no host or group is called '{name}', so it adds no host to this play",
             hazard=True,
             ansible_says=f"Could not match supplied host pattern, ignoring: {name}",
             help=suggestion(list(found.fault.options), ""),

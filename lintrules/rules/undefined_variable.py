@@ -13,6 +13,7 @@ from lintrules.values.secrets import is_secret_name
 
 ID = "undefined-variable"
 _IN_ROLE_VARIABLES = re.compile(r"/roles/.*/(?:defaults|vars)/")
+_MAGIC = ("inventory_hostname", "inventory_hostname_short", "inventory_dir", "playbook_dir")
 _OF_A_HOST = (Source.INVENTORY, Source.FACT, Source.REGISTERED, Source.INCLUDED)
 
 
@@ -50,6 +51,10 @@ def _out_of_reach(found: Occurrence, definition: Definition | None) -> Finding |
     if (step.side and not of_a_role) or excuses > 1:
         return None
     if fault.kind is Kind.NO_HOST_VARIABLE:
+        # An earlier batch has been through the whole play.
+        if step.play.rolling and of_a_host and fault.detail != step.host.name and definition:
+            if definition.source is not Source.INVENTORY:
+                return None
         if step.host.invented and (definition is None or definition.source is not Source.DEFAULTS):
             return None
         whom = "this host" if step.host.invented else fault.detail
@@ -79,7 +84,7 @@ def _misspelt(found: Occurrence) -> Finding | None:
     trace, fault, name = found.trace, found.fault, found.fault.subject
     vocabulary, cache = trace.session.vocabulary, trace.session.cache
     if ("near", name) not in cache:
-        near = [fault.detail] if "-" in name else near_misses(name, trace.defined)
+        near = [fault.detail] if "-" in name else near_misses(name, (*trace.defined, *_MAGIC))
         longer = [each for each in trace.defined if each.rpartition("_")[0] == name]
         if not near and len(longer) == 1 and "_" in name and vocabulary.occurrences(longer[0]) == 1:
             near = longer
@@ -95,15 +100,16 @@ def _misspelt(found: Occurrence) -> Finding | None:
                 else []
             )
         cache["near", name] = [] if near and vocabulary.defines(name) and "-" not in name else near
-    near = [each for each in cache["near", name] if each in trace.defined]
+    near = [each for each in cache["near", name] if each in trace.defined or each in _MAGIC]
     if not near:
         return None
+    meant = trace.defined.get(near[0])
     return found.report(
         ID,
         f"'{name}' is defined nowhere, but '{near[0]}' is",
         label="undefined",
         hazard=True,
-        related=[Related(trace.defined[near[0]].at, "the name that is defined")],
+        related=[Related(meant.at, "the name that is defined")] if meant else [],
         ansible_says=f"'{name.partition('-')[0]}' is undefined",
         help=f"did you mean '{near[0]}'? If it is supplied at run time, declare it in the settings",
         fix=Fix(f"read {near[0]}", (ReplaceText(fault.at, name, near[0]),), safe=False)

@@ -1,7 +1,10 @@
 import posixpath
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from lintrules.effects.kinds import Account, Write
+from lintrules.effects.kinds import Account, Need, Opaque, Service, Write
+from lintrules.effects.tables import plain_name
 from lintrules.rules.finding import Finding
 from lintrules.rules.reporting import doubts, finding, note, place_of
 from lintrules.rules.rule import Message, Rule
@@ -12,114 +15,112 @@ from lintrules.values.unknown import has_holes, show
 ID = "used-before-created"
 _STOCK_ACCOUNTS = frozenset(
     """root daemon bin sys adm sudo wheel users nobody nogroup staff www-data backup mail shadow
-    disk tty video audio syslog operator games""".split()
+    disk tty video audio syslog operator games ubuntu debian centos ec2-user vagrant pi""".split()
 )
+Makers = dict[tuple[str, str], list[Step]]
 
 
 def check(trace: Trace) -> Iterator[Finding]:
-    files = trace.model(Files)
-    made: dict[tuple[str, str], list[Step]] = {}
+    files, made = trace.model(Files), _account_makers(trace)
+    for step, kind, name in _needed_accounts(trace) if made else ():
+        if (kind, name) in made and not step.outcome.ignores:
+            yield from _account(files, step, kind, name or "", made[kind, name or ""])
+    for step, write in trace.effects(Write):
+        harmless = write.optional or write.local or write.guessed or step.outcome.ignores
+        if not (harmless or write.makes_parents or write.kind in ("own", "remove")):
+            folder = write.path if write.kind == "into" else posixpath.dirname(write.path)
+            yield from _folder(files, step, folder, write)
+    for step, need in trace.effects(Need):
+        if need.kind == "folder" and not step.outcome.ignores:
+            yield from _folder(files, step, need.name, None)
+
+
+def _account_makers(trace: Trace) -> Makers:
+    made: Makers = {}
+    there_before = {trace.session.settings.login_user, *_STOCK_ACCOUNTS}
     for step, account in trace.effects(Account):
+        if account.adjusts:
+            there_before.add(account.name)
         for kind in {account.kind, *(["group"] if account.has_own_group else [])}:
             made.setdefault((kind, account.name), []).append(step)
+    if made:
+        there_before |= {str(play.play.written.get("remote_user")) for play in trace.plays}
+        there_before |= {str(trace.project.config.get("remote_user"))}
+        there_before |= {str(d.value) for n, d in trace.defined.items() if n == "ansible_user"}
+    return {key: steps for key, steps in made.items() if key[1] not in there_before}
+
+
+def _needed_accounts(trace: Trace) -> Iterator[tuple[Step, str, str | None]]:
     for step, write in trace.effects(Write):
-        if step.outcome.ignores or write.optional or write.local or write.kind == "remove":
-            continue
-        user = step.outcome.user
-        for kind, name in (
-            ("user", write.owner),
-            ("group", write.group),
-            ("user", user.name if user.escalated else None),
-        ):
-            if (kind, name) in made and name:
-                yield from _account(files, step, kind, name, made[kind, name])
-        if not write.makes_parents and not write.guessed and write.kind != "own":
-            yield from _folder(files, step, write)
+        if not (write.optional or write.local or write.kind == "remove"):
+            yield step, "user", write.owner
+            yield step, "group", write.group
+    for step, effect in (*trace.effects(Write), *trace.effects(Opaque)):
+        if step.outcome.user.escalated and not effect.local:
+            yield step, "user", step.outcome.user.name
+    for step, need in trace.effects(Need):
+        yield step, need.kind, need.name
     for step, account in trace.effects(Account):
-        for name in account.groups:
-            if ("group", name) in made:
-                yield from _account(files, step, "group", name, made["group", name])
+        yield from ((step, "group", name) for name in account.groups)
 
 
 def _account(
     files: Files, step: Step, kind: str, name: str, makers: list[Step]
 ) -> Iterator[Finding]:
     here = [maker for maker in makers if maker.machine.may_be(step.machine)]
-    if (
-        name in _STOCK_ACCOUNTS
-        or has_holes(name)
-        or any(maker.index <= step.index for maker in here)
-    ):
+    if has_holes(name) or any(maker.index <= step.index for maker in here):
         return
-    # A task that only adds an account to groups shows that it expects the account to be there.
-    here = [
-        maker
-        for maker in here
-        if not maker.outcome.arguments.flag("append") and maker.task.module in ("user", "group")
-    ]
-    later = next(
-        (maker for maker in here if maker.machine == step.machine and step.sees(maker)), None
+    later = next((m for m in here if m.machine == step.machine and step.sees(m)), None)
+    if later and not _came_with_its_software(files, name, step):
+        what = f"{kind} {name}"
+        yield _finding(files, step, later, f"the {what}", f"failed to look up {what}", "owner")
+
+
+def _came_with_its_software(files: Files, name: str, step: Step) -> bool:
+    """An earlier step has installed a package of a like name, or has found its service there."""
+    services = (
+        effect for other, effect in files.trace.effects(Service) if other.index < step.index
     )
-    if later and not files.package_may_supply(name, step, unknown_too=False):
-        yield _finding(
-            files, step, later, f"the {kind} {name}", f"failed to look up {kind} {name}", "owner"
-        )
+    in_use = any(plain_name(each.name) in re.split(r"[/.]", plain_name(name)) for each in services)
+    return in_use or files.package_may_supply(name, step, unknown_too=False)
 
 
-def _folder(files: Files, step: Step, write: Write) -> Iterator[Finding]:
-    folder = write.path if write.kind == "into" else posixpath.dirname(write.path)
+def _folder(files: Files, step: Step, folder: str, write: Write | None) -> Iterator[Finding]:
     makers = [each for each, event in files.at.get(folder, ()) if event.kind == "folder"]
-    if (
-        not makers
-        or folder in SYSTEM_FOLDERS
-        or folder in TEMPORARY_FOLDERS
-        or not folder.startswith("/")
-    ):
+    if not makers or folder in SYSTEM_FOLDERS or folder in TEMPORARY_FOLDERS:
         return
-    if has_holes(folder) or files.history(folder, step, step.machine, write):
+    if not folder.startswith("/") or has_holes(folder):
         return
-    later = next(
-        (m for m in makers if m.machine == step.machine and m.index > step.index and step.sees(m)),
-        None,
-    )
-    elsewhere = next(
-        (
-            m
-            for m in makers
-            if m.play is step.play
-            and m.index < step.index
-            and step.sees(m)
-            and not m.outcome.delegate
-        ),
-        None,
-    )
-    if not (later or (elsewhere and not step.outcome.delegate)):
+    if files.history(folder, step, step.machine, write):
         return
-    homes = (
-        a.home or f"/home/{a.name}"
-        for each, a in files.trace.effects(Account)
-        if each.index < step.index
+    makers = [maker for maker in makers if step.sees(maker)]
+    later = (m for m in makers if m.machine == step.machine and m.index > step.index)
+    elsewhere = (
+        m
+        for m in makers
+        if m.play is step.play
+        and m.index < step.index
+        and not (m.outcome.delegate or step.outcome.delegate)
     )
-    if any(is_within(home, folder) for home in homes) or files.package_may_supply(
-        folder, step, unknown_too=False
-    ):
+    maker = next(later, None) or next(elsewhere, None)
+    if maker is None or _may_be_there(files, step, folder):
         return
-    own = (
-        each
-        for each in (folder, *parents(folder))
-        if each not in SYSTEM_FOLDERS and each not in TEMPORARY_FOLDERS
-    )
-    if not any(files.named_by_unknown_step(each, step) for each in own) and (
-        maker := later or elsewhere
-    ):
-        yield _finding(
-            files,
-            step,
-            maker,
-            f"the folder {show(folder)}",
-            f"Destination directory {show(folder)} does not exist",
-            "dest",
-        )
+    removals = (other for other, event in files.at[folder] if event.kind == "remove")
+    if not any(step.index < other.index < maker.index for other in removals):
+        says = f"Destination directory {show(folder)} does not exist" if write else ""
+        found = _finding(files, step, maker, f"the folder {show(folder)}", says, "dest")
+        # A command may be meant for what an earlier run has left there.
+        yield found if write else replace(found, level="warning")
+
+
+def _may_be_there(files: Files, step: Step, folder: str) -> bool:
+    accounts = (a for other, a in files.trace.effects(Account) if other.index < step.index)
+    if any(is_within(each.home or f"/home/{each.name}", folder) for each in accounts):
+        return True
+    around = (folder, *parents(folder))
+    own = (each for each in around if each not in SYSTEM_FOLDERS and each not in TEMPORARY_FOLDERS)
+    named = any(files.named_by_unknown_step(each, step) for each in own)
+    return named or _came_with_its_software(files, folder, step)
 
 
 def _finding(files: Files, step: Step, maker: Step, what: str, says: str, argument: str) -> Finding:
@@ -151,8 +152,8 @@ RULE = Rule(
     "A folder, user or group is needed before the step that makes it",
     """
     Such a playbook works on every host that has seen it before, and fails on a new one. `copy`,
-    `template` and `unarchive` do not make the folder that they write in, and `owner`, `group` and
-    `become_user` need the account.
+    `template` and `unarchive` do not make the folder that they write in, nor a command its
+    `chdir`, and `owner`, `group` and `become_user` need the account.
 
     The rule speaks only of what the run itself makes later, or makes only on other hosts of the
     play. It is silent when a package of a like name was installed first, and a warning after any

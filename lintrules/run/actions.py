@@ -1,9 +1,11 @@
 """Evaluates what a task does once its conditions hold: arguments, files, user and keywords."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from lintrules.effects.kinds import Call, Effect, Read, address_in, clean_path
 from lintrules.effects.modules import KNOWN_MODULES, Arguments, effects_of
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.run.context import Keywords
@@ -52,10 +54,30 @@ def act(session: Session, task: Task, keywords: Keywords, outcome: Outcome, boun
         outcome.arguments.content = _source(evaluator, task, outcome.arguments)
         if session.tables.module(task.full_module) is None and task.module not in KNOWN_MODULES:
             _render_guessed(evaluator, task, outcome.arguments)
-        outcome.effects = effects_of(task.full_module, outcome.arguments, session.tables)
+        outcome.effects = _effects(session, task, keywords, outcome.arguments)
         if outcome.effects:
             outcome.user = user_of(session, keywords, outcome.delegate)
         _afterwards(session, task, keywords, outcome, bound)
+
+
+def _effects(
+    session: Session, task: Task, keywords: Keywords, arguments: Arguments
+) -> tuple[Effect, ...]:
+    evaluator, values = session.evaluator, keywords.values
+    if "check_mode" in values and to_bool(evaluator.value(values["check_mode"], task.at)) is True:
+        return ()
+    looked_up = [
+        Read(clean_path(fault.subject), local=True, optional=fault.maybe)
+        for fault in evaluator.faults
+        if fault.kind is Kind.READ_FILE and fault.detail == "controller"
+    ]
+    effects = [*looked_up, *effects_of(task.full_module, arguments, session.tables)]
+    for index, effect in enumerate(effects if "server" in values else ()):
+        if isinstance(effect, Call) and effect.service and not effect.host:
+            server = to_text(evaluator.rescue(lambda: evaluator.value(values["server"]))[0])
+            host, port = address_in(server if "://" in server else f"tcp://{server}") or ("", None)
+            effects[index] = replace(effect, host=host, port=port)
+    return tuple(effects)
 
 
 def _arguments(evaluator: Evaluator, task: Task, keywords: Keywords) -> Arguments:

@@ -10,7 +10,8 @@ from lintrules.run.trace import Step
 from lintrules.run.variable_loading import include_vars
 from lintrules.syntax.yaml_tree import as_list, position_of
 from lintrules.values.definitions import Source
-from lintrules.values.facts import Gathered
+from lintrules.values.facts import MINIMAL, Gathered
+from lintrules.values.faults import Kind
 from lintrules.values.hosts import Host, Unseen
 from lintrules.values.objects import Result
 from lintrules.values.secrets import could_be_secret, is_secret_name
@@ -108,6 +109,10 @@ def _set_fact(walk: "Walk", step: Step, host: Host, complete: bool) -> None:
             walk.fleet.set_incomplete(host, Unseen.TASKS)
         elif name not in ("cacheable", "!delegate_facts"):
             old = host.view[name]
+            # A fact that is built on its own name expects that name from outside.
+            own = (Kind.UNDEFINED, name, position_of(step.task.arguments.get(name), step.task.at))
+            if any(fault[:3] == own for fault in step.outcome.faults):
+                walk.evaluator.tested_names.add(name)
             differs = old and not (old.final and is_known(value) and old.value == value)
             hidden = step.outcome.no_log or (is_secret_name(name) and could_be_secret(value))
             at = next(
@@ -129,7 +134,13 @@ def gather(walk: "Walk", host: Host, filters: list[str]) -> None:
 def _setup(walk: "Walk", step: Step, host: Host, complete: bool) -> None:
     given = step.outcome.arguments.get("filter")
     names = [part.strip() for each in as_list(given) for part in to_text(each).split(",")]
-    gather(walk, host, names if any(names) and is_known(given) else ["*"])
+    subset = filters_of_subset(step.outcome.arguments.get("gather_subset"))
+    gather(walk, host, names if any(names) and is_known(given) else subset)
+
+
+def filters_of_subset(subset: Any) -> list[str]:
+    terms = {part.strip() for each in as_list(subset) for part in to_text(each).split(",")}
+    return [MINIMAL] if terms and terms <= {"!all", "min"} else ["*"]
 
 
 def _service_facts(walk: "Walk", step: Step, host: Host, complete: bool) -> None:

@@ -77,6 +77,7 @@ class Clients:
         """The last start of the service, if nothing has waited for it since."""
         earlier = [link for link in self._links(step, call) if link.started.step.turn < step.turn]
         earlier = [link for link in earlier if not self._was_running(link.started)]
+        earlier = [link for link in earlier if not self._has_answered(link.started)]
         if not earlier or earlier[-1].started.blocks:
             return None
         link = earlier[-1]
@@ -85,7 +86,8 @@ class Clients:
             if between and step.sees(wait.step):
                 # A wait on the service itself does not show that the balancer has noticed.
                 direct = link.through and wait.port and wait.host != link.through
-                if not direct and (wait.port == call.port or link.started.may_be_meant_by(wait)):
+                meant = wait.port == call.port or link.started.may_be_meant_by(wait)
+                if meant and not direct and not link.started.is_elsewhere(wait):
                     return None
         return link
 
@@ -104,6 +106,24 @@ class Clients:
             ):
                 running = effect.action != "stop"
         return running
+
+    def _has_answered(self, started: Started) -> bool:
+        """A start only makes sure of a service that an earlier step has used."""
+        start = started.step
+        for step, call in self.trace.effects(Call) if started.effect.action == "start" else ():
+            if step.index >= start.index:
+                break
+            needed = not (step.outcome.ignores or call.optional) and start.follows_from(step)
+            asks = needed and started.is_asked_by(call.port, call.service, call.container)
+            if asks and self._link(step, call, started) and not self._was_stopped(started, step):
+                return True
+        return False
+
+    def _was_stopped(self, started: Started, since: Step) -> bool:
+        return any(
+            since.index < step.index < started.step.index and effect.action == "stop"
+            for step, effect in self.trace.effects(Service)
+        )
 
     def pending(self, step: Step, call: Call) -> Link | None:
         """A restart that has been notified, of a service that has not started since."""

@@ -1,5 +1,6 @@
 """Where in the playbook the walk is: the play, the role, and what is inherited."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ Walkers = dict[Host, Claims]
 _INHERITED = (
     *("become", "become_user", "remote_user", "connection", "delegate_to", "delegate_facts"),
     *("run_once", "ignore_errors", "no_log", "throttle", "notify", "module_defaults"),
+    "check_mode",
 )
 _OLD_NAMES = {
     "sudo": "become",
@@ -25,7 +27,8 @@ _OLD_NAMES = {
     "sudo_user": "become_user",
     "su_user": "become_user",
 }
-_RELEVANT = frozenset({*_INHERITED, *_OLD_NAMES, "when", "user", "tags"})
+_RELEVANT = frozenset({*_INHERITED, *_OLD_NAMES, "when", "user", "tags", "environment"})
+_SERVER_SETTING = re.compile(r"(?:_ADDR|HOST|(?<!PROXY)_URL|_ENDPOINTS?)$")
 
 
 class Keywords:
@@ -52,6 +55,11 @@ class Keywords:
             )
             if name in _INHERITED and value is not None and name not in skip:
                 child.values[name], child.places[name] = value, written.key_position(key)
+        # Only a client's server is kept, so that other environments share their evaluations.
+        environment = written.get("environment")
+        for name, value in environment.items() if isinstance(environment, dict) else ():
+            if _SERVER_SETTING.search(str(name)):
+                child.values["server"] = value
         if "never" in as_list(written.get("tags")):
             child.values["never"] = True
         child = child._pooled()

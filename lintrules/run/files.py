@@ -120,6 +120,12 @@ class Files:
                     state.owner, state.step, state.stated = write.owner, other, True
         return state
 
+    def is_behind_a_link(self, path: str, step: Step) -> bool:
+        """Such a path lies wherever the link points, which is not followed."""
+        around = (self.at.get(each, []) for each in (path, *parents(path)))
+        earlier = (e for events in around for e in self.before(events, step, step.machine))
+        return any(write.is_link and other is not step for other, write in earlier)
+
     def named_by_unknown_step(self, text: str, step: Step, machine: Machine | None = None) -> bool:
         """Whether an earlier program that we do not know was given this path or name."""
         if text not in self._naming:

@@ -17,6 +17,7 @@ from lintrules.syntax.yaml_tree import Mapping, position_of
 from lintrules.values import finding_files
 from lintrules.values.definitions import Definition, Source
 from lintrules.values.faults import Fault, Kind
+from lintrules.values.hosts import Frame
 from lintrules.values.lookups import Choice
 from lintrules.values.unknown import HOLE, Unknown, has_holes, show, to_text
 
@@ -142,6 +143,8 @@ def _enter(
 def candidates_for(name: str, task: Task, context: Context) -> list[str]:
     folders = [os.path.dirname(path) for path in (task.at.path, *reversed(context.files))]
     role = context.role.path if context.role else None
+    if role and task.module == "include_tasks":
+        folders.insert(0, f"{role}/tasks")
     return include_candidates(name, folders, role, context.play.folder)
 
 
@@ -168,7 +171,8 @@ def files_named(
     elif path := next(filter(disk.is_file, candidates), None):
         yield path, hosts
         return
-    if context.off is not None:
+    # An import is read before any condition is.
+    if context.off is not None and task.module != "import_tasks":
         return
     ours = [path for path in candidates if walk.project.holds(path)]
     if isinstance(name, str) and not has_holes(text) and ours:
@@ -228,4 +232,18 @@ def walk_file(walk: "Walk", path: str, context: Context, hosts: Walkers) -> None
     elif (tasks := walk.project.tasks(path)) is None:
         walk.give_up(at, f"{os.path.basename(path)} is encrypted or cannot be read", hosts)
     else:
-        walk.tasks(tasks, context._replace(files=(*context.files, path)), hosts)
+        frame = _frame_in(walk, os.path.dirname(path), context)
+        walk.tasks(tasks, context._replace(files=(*context.files, path), frame=frame), hosts)
+
+
+def _frame_in(walk: "Walk", folder: str, context: Context) -> Frame:
+    frame, name = context.frame, finding_files.TASK_FOLDER
+    usual = f"{context.role.path}/tasks" if context.role else context.play.folder
+    if folder == usual and name not in frame.task_vars:
+        return frame
+    key = (frame, name, own := None if folder == usual else folder)
+    if key not in walk.session.cache:
+        layer = {name: walk.definitions.fixed(name, own)}
+        walk.session.cache[key] = frame.with_layer(walk.definitions, layer, False)
+    found: Frame = walk.session.cache[key]
+    return found

@@ -9,6 +9,7 @@ from lintrules.values.evaluator import Evaluator
 from lintrules.values.hosts import Host
 from lintrules.values.unknown import has_holes, show, to_text, varies_by_host
 
+_JUMP_HOST = re.compile(r"(?:-J|ProxyJump|ProxyCommand)[ =]*(.+)")
 _GROUP_MEMBER = re.compile(r"groups\.([\w-]+)\.")
 
 
@@ -55,6 +56,10 @@ def machine_of(
     port = setting("ansible_port", "ansible_ssh_port")[0]
     if has_holes(address + port + kind) or not address:
         address, address_at = host.name, None
+    options = " ".join(setting(f"ansible_ssh_{kind}_args")[0] for kind in ("common", "extra"))
+    # Behind different jump hosts, one private address is several machines.
+    if address_at and (jump := _JUMP_HOST.search(options)):
+        return Machine(f"{address}:{port or 22} behind {jump[1]}", cause=address_at)
     if port not in ("", "22"):
         return Machine(f"{address}:{port}", cause=address_at)
     if address in LOCAL_NAMES:

@@ -70,6 +70,8 @@ class Permissions:
             return None
         if user is None and (self.trace.lone_role or not self._escalates_by_habit):
             return None
+        if self.files.is_behind_a_link(write.path, step):
+            return None
         deciding = self._deciding_folder(step, write)
         if deciding is None:
             return None

@@ -56,7 +56,7 @@ def _start(walk: Walk, play: Play, folder: str, imported: Imported) -> Context:
     names = [str(each.get("name")) for each in prompts if isinstance(each, dict)]
     asked = {name: definitions.fixed(name, named(name), Source.PLAY, play.at) for name in names}
     search = {"ansible_search_path": definitions.shared(folder, "ansible_search_path", [folder])}
-    own = definitions.stack(search, own, *imported.variables, asked)
+    own = definitions.stack(search, own, *imported.variables, asked, may_merge=False)
     magic = {"playbook_dir": definitions.fixed("playbook_dir", folder)}
     fleet.set_play(PlayVariables(own=own, magic=magic))
     for host in fleet.hosts.values():
@@ -191,9 +191,10 @@ def _run(
     play = context.play.play
     default = walk.project.config.get("gathering") != "explicit"
     gathers = to_bool(_value(walk, context, play.written.get("gather_facts", default)))
+    filters = changes.filters_of_subset(_value(walk, context, play.written.get("gather_subset")))
     for host in hosts:
         if gathers is not False:
-            changes.gather(walk, host, ["*"])
+            changes.gather(walk, host, filters)
         walk.note_definitions(host.inventory)
         load_vars_files(walk, place, context, host, vars_files)
     key = (play, "roles")

@@ -16,8 +16,8 @@ from lintrules.values import finding_files
 from lintrules.values.definitions import Layer, Source
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.filters import to_bool
-from lintrules.values.hosts import Frame, Unseen
-from lintrules.values.unknown import has_holes, show, to_text
+from lintrules.values.hosts import Frame, Host, Unseen
+from lintrules.values.unknown import NO_CLAIMS, has_holes, show, to_text
 
 if TYPE_CHECKING:
     from lintrules.run.walk import Walk
@@ -210,10 +210,19 @@ def listed_role(walk: "Walk", entry: RoleEntry, context: Context, hosts: Walkers
     )
     walk.guarded(entry.keywords, inner, hosts, lambda c, h: _run(walk, role, MAIN, c, h))
     # Under an inherited condition it may have been skipped, and Ansible then runs it again.
-    if context.off is None and not context.keywords.when:
-        done = {(key, host) for host, claims in hosts.items() if not claims}
+    if context.off is None:
+        certain = (host for host, claims in hosts.items() if not claims)
+        done = {(key, host) for host in certain if _passes_conditions(walk, host, context)}
         walk.completed_roles |= done
         walk.fleet.record(lambda: walk.completed_roles.difference_update(done))
+
+
+def _passes_conditions(walk: "Walk", host: Host, context: Context) -> bool:
+    when, at = context.keywords.when, context.play.play.at
+    if not when:
+        return True
+    entry = walk.evaluate(host, context.frame, lambda: walk.evaluator.conditions(when, at))
+    return bool(entry.value == (None, NO_CLAIMS))
 
 
 def include_role(

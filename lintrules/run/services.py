@@ -8,6 +8,7 @@ from functools import cached_property
 from lintrules.effects.kinds import Call, Install, Service, Wait, Write
 from lintrules.effects.ports import listening_ports
 from lintrules.effects.tables import ServiceFacts, plain_name
+from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.run.files import Event
 from lintrules.run.trace import Step, Trace
 from lintrules.syntax.ini import parse_ini
@@ -16,6 +17,7 @@ from lintrules.values.unknown import has_holes, known_parts, show
 # A client that tries again for this many seconds is a wait.
 PATIENT = 30
 _UNIT = re.compile(r"/systemd/(?:system|user)/([^/]+?)(\.d/[^/]+)?$")
+_POLL_AFTER_START = re.compile(r"ExecStartPost=.*(?:until|while|wait|retry|ready|health)")
 _PORT_VARIABLE = re.compile(r"(\w+?)_+(?:(?:api|https?|listen|client|server|bind|web)_)?port")
 _SERVING = frozenset(
     "api apiserver server master proxy gateway web http frontend registry db".split()
@@ -90,10 +92,12 @@ class Started:
 
     @property
     def blocks(self) -> bool:
-        packaged = (
-            self.facts.blocks and self.unit_type in (None, "unknown") and not self.effect.container
-        )
-        return self.effect.blocks or packaged or (self.unit_type or "").startswith("notify")
+        if self.effect.queued:
+            return False
+        packaged = self.unit_type in (None, "unknown") and not self.effect.container
+        polls = any(_POLL_AFTER_START.search(write.content or "") for _, write in self.units)
+        notifies = (self.unit_type or "").startswith("notify")
+        return self.effect.blocks or (packaged and self.facts.blocks) or notifies or polls
 
     @cached_property
     def own_ports(self) -> list[str]:
@@ -117,6 +121,8 @@ class Started:
         words = set(re.split(r"[\W_]+", known_parts(self.name)))
         if self.kind or self.effect.ports or (words & _SERVING and not words & _WORKING):
             return True
+        if self.services.port_waiters.intersection(self.step.notified_by):
+            return True
         return bool(self.own_ports) and not (self.effect.container and words & _WORKING)
 
     def is_asked_by(self, port: str | None, kind: str | None, container: str | None) -> bool:
@@ -129,10 +135,25 @@ class Started:
             return port in self.ports
         return kind is not None and kind == self.kind
 
+    def is_elsewhere(self, wait: Waiting) -> bool:
+        """Whether a wait for a port is known to ask another machine."""
+        step, fleet = wait.step, self.services.trace.fleet
+        if not wait.port or step.once or self.step.outcome.delegate or self.step.host.invented:
+            return False
+        if wait.host is None or wait.host in LOCAL_NAMES:
+            return not (step.outcome.delegate or step.machine.may_be(self.step.machine))
+        asked = None if has_holes(wait.host) else fleet.host(wait.host)
+        peers = (each.step for each in self.services.starts if each.name == self.name)
+        return asked is not None and not any(wait.host in peer.host.names for peer in peers)
+
     def may_be_meant_by(self, wait: Waiting) -> bool:
         """False only when the wait is known to be for something else."""
         if self.is_asked_by(wait.port, wait.kind, wait.container):
             return True
+        if wait.step.task.module == "wait_for_connection":
+            return False
+        if wait.port in _BACKEND_PORTS and self.facts.ports:
+            return False
         if wait.port and not has_holes(wait.port):
             known = self.own_ports and not any(map(has_holes, self.own_ports))
             return not (known or self.services.owner_of(wait.port, self))
@@ -195,6 +216,11 @@ class Services:
             ):
                 found.append(Waiting(step))
         return sorted(found, key=lambda wait: wait.step.index)
+
+    @cached_property
+    def port_waiters(self) -> set[Step]:
+        """The steps that notify a wait for a port, and so change something that has clients."""
+        return {each for wait in self.waits if wait.port for each in wait.step.notified_by}
 
     @staticmethod
     def _polls(step: Step) -> bool:

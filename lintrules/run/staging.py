@@ -28,7 +28,7 @@ def _may_be_singled_out(step: Step) -> bool:
 
 
 def contents_differ(events: list[Event]) -> Differs:
-    contents = {write.content for _, write in events}
+    contents = {(write.content or "") + write.pattern for _, write in events}
     texts = [text for text in contents if text]
     holes = (key for text in texts for key in HOLE.findall(text))
     if len({HOLE.sub("", text) for text in texts}) > 1 or any(

@@ -44,7 +44,7 @@ def choose(walk: "Walk", pattern: Any) -> Targets:
     decided = [
         t._replace(name=HOLE.sub("*", t.name)) if HOLE.sub("", t.name) else t for t in decided
     ]
-    targets = Targets()
+    targets = Targets(misspelt=_misspelt(walk, [term for term in terms if term not in undecided]))
     names = match_pattern(decided, fleet.members) if terms else []
     if not names and any(not term.operator for term in undecided) | (not terms):
         return _invent(walk, targets, terms)
@@ -67,6 +67,23 @@ def choose(walk: "Walk", pattern: Any) -> Targets:
     if fleet.environment.is_open and not fleet.environment.inventory.hosts and undecided:
         _invent(walk, targets, [term for term in terms if term.name not in LOCAL_NAMES])
     return targets
+
+
+def _misspelt(walk: "Walk", terms: list[Term]) -> list[tuple[str, str]]:
+    fleet, found = walk.fleet, []
+    names = {term.name for term in terms}
+    for term in terms:
+        known = term.name in fleet.members or fleet.host(term.name)
+        if term.is_plain and not term.operator and not known:
+            near = difflib.get_close_matches(term.name, list(fleet.environment.members), 1, 0.85)
+            # A pattern that has both spellings is written for old and new inventories alike.
+            if near and near[0] not in names and _differ_in_letters(near[0], term.name):
+                found.append((term.name, near[0]))
+    return found
+
+
+def _differ_in_letters(one: str, other: str) -> bool:
+    return re.sub(r"\d", "", one) != re.sub(r"\d", "", other)
 
 
 def _is_undecided(walk: "Walk", term: Term) -> bool:
@@ -96,10 +113,6 @@ def _switch_on(walk: "Walk", targets: Targets, terms: list[Term]) -> list[str]:
         elif term.operator:
             rest.remove(term)
             targets.wishes |= {variable: _VALUES[value]} if value in _VALUES else {}
-        elif term.is_plain and term.name not in fleet.members:
-            near = difflib.get_close_matches(term.name, list(fleet.environment.members), 1, 0.85)
-            if near and re.sub(r"\d", "", near[0]) != re.sub(r"\d", "", term.name):
-                targets.misspelt.append((term.name, near[0]))
     stated = [
         f"{name} is {'on' if value is True else value}" for name, value in targets.wishes.items()
     ]

@@ -1,12 +1,16 @@
 """Jinja text to trees. Nothing is ever compiled or rendered."""
 
 import ast
+import itertools
 import re
 from functools import cache
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
 from jinja2.parser import Parser
+
+from lintrules import limits
+from lintrules.syntax.numbers import has_long_number
 
 
 class Broken(NamedTuple):
@@ -16,6 +20,7 @@ class Broken(NamedTuple):
     past_limit: bool = False
 
 
+_TOO_LARGE = Broken(1, "the Jinja is nested too deeply, or is too large", past_limit=True)
 Options = tuple[tuple[str, Any], ...]
 
 _HEADER = "#jinja2:"
@@ -55,8 +60,18 @@ def parse_template(text: str, options: Options = ()) -> list[nodes.Node] | Broke
     return _parse(body, tuple(chosen.items()), 1)
 
 
+def _is_past_limit(text: str, options: Options = ()) -> bool:
+    """Lexing is cheap enough to count a long text's tokens before the parser holds them all."""
+    if len(text) <= limits.JINJA_TOKENS:
+        return has_long_number(text)
+    beyond = itertools.islice(_environment(options).lex(text), limits.JINJA_TOKENS, None)
+    return has_long_number(text) or next(beyond, None) is not None
+
+
 def _parse(text: str, options: Options, lines_before: int) -> list[nodes.Node] | Broken:
     try:
+        if _is_past_limit(text, options):
+            return _TOO_LARGE
         tree = Parser(_environment(options), text).parse()
         if lines_before:
             for node in tree.find_all(nodes.Node):
@@ -64,7 +79,7 @@ def _parse(text: str, options: Options, lines_before: int) -> list[nodes.Node] |
     except TemplateSyntaxError as error:
         return Broken(error.lineno + lines_before, error.message or "invalid syntax")
     except (RecursionError, ValueError):
-        return Broken(1, "the expression is nested too deeply or too large", past_limit=True)
+        return _TOO_LARGE
     except (AssertionError, TypeError, re.error):
         return Broken(1, "the template's delimiters are not usable")
     return tree.body
@@ -90,7 +105,7 @@ def parse_scalar(text: str) -> list[nodes.Node] | Broken:
 
 def _keep_backslashes(text: str) -> str:
     """In YAML, Ansible takes a backslash in a string inside {{ }} literally."""
-    if "\\" not in text or "{{" not in text:
+    if "\\" not in text or "{{" not in text or len(text) > limits.JINJA_TOKENS:
         return text
     pieces, inside = [], False
     try:
@@ -109,6 +124,8 @@ def parse_expression(text: str) -> nodes.Expr | Broken:
     if simple and simple[1] not in _CONSTANTS:
         name = nodes.Name(simple[1], "load", lineno=1)
         return nodes.Filter(name, simple[2], [], [], None, None, lineno=1) if simple[2] else name
+    if len(text) > limits.JINJA_TOKENS or has_long_number(text):
+        return _TOO_LARGE
     try:
         parser = Parser(_environment(()), text, state="variable")
         expression = parser.parse_expression()
@@ -117,5 +134,5 @@ def parse_expression(text: str) -> nodes.Expr | Broken:
     except TemplateSyntaxError as error:
         return Broken(error.lineno, error.message or "invalid syntax")
     except (RecursionError, ValueError):
-        return Broken(1, "the expression is nested too deeply or too large", past_limit=True)
+        return _TOO_LARGE
     return expression

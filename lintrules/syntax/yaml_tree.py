@@ -27,6 +27,12 @@ class VaultText(Text):
     __slots__ = ()
 
 
+class _MergeKey(Text):
+    """`<<` without quotes."""
+
+    __slots__ = ()
+
+
 class Mapping(dict[Any, Any]):
     __slots__ = ("at", "last_line")
     at: Position
@@ -131,7 +137,12 @@ class _Builder:
                 if pattern.match(text):
                     tag = candidate
                     break
+            if text == "<<":
+                return located(text, self.position(event), _MergeKey)
         if tag in _CONVERTED:
+            if len(text) > limits.NUMBER_DIGITS:
+                reason = f"a number is past the limit of {limits.NUMBER_DIGITS:,} digits"
+                raise Unreadable(self.position(event), reason)
             try:
                 return self.loader.yaml_constructors[tag](self.loader, yaml.ScalarNode(tag, text))
             except (ValueError, LookupError):
@@ -170,7 +181,7 @@ class _Builder:
             if isinstance(key, list | dict):
                 reason = "a key is a list or a mapping; quote a value that starts with {{"
                 raise Unreadable(position_of(key, mapping.at), reason)
-            if key == "<<":
+            if type(key) is _MergeKey:
                 self.merge(mapping, value)
             else:
                 mapping.pop(key, None)

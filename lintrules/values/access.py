@@ -80,6 +80,8 @@ def items_of(evaluator: "Evaluator", value: Any) -> tuple[list[Any], bool]:
 def call_method(evaluator: "Evaluator", owner: Any, name: str, arguments: list[Any]) -> Any:
     if name == "index" and len(arguments) == 1:
         return _index(evaluator, owner, arguments[0])
+    if name == "count" and isinstance(owner, list) and is_known([owner, arguments]) and arguments:
+        return owner.count(arguments[0])
     if name == "get" and arguments and isinstance(owner, (dict, Structure)):
         fallback = arguments[1] if len(arguments) > 1 else None
         value, defined = evaluator.rescue(lambda: get(evaluator, owner, arguments[0]))

@@ -30,7 +30,7 @@ def flatten(items: Any, levels: int | None = None, skip_nulls: bool = True) -> l
         item, depth = pending.pop()
         if isinstance(item, list) and (levels is None or depth < levels):
             pending += [(inner, depth + 1) for inner in reversed(item)]
-        elif item is not None or not skip_nulls:
+        elif item not in (None, "None", "null") or not skip_nulls:
             flat.append(item)
     return None
 

@@ -111,14 +111,14 @@ class Definitions:
             self._made[stronger, weaker] = merged
         return self._made[stronger, weaker]
 
-    def stack(self, *layers: Layer) -> Layer:
+    def stack(self, *layers: Layer, may_merge: bool = True) -> Layer:
         """Layers, weakest first, as one. The result may be one of them, and must not be changed."""
         filled = [layer for layer in layers if layer]
         if len(filled) == 1:
             return filled[0]
         result: Layer = {}
         for layer in filled:
-            if self.merges_hashes:
+            if self.merges_hashes and may_merge:
                 layer = {name: self.over(new, result.get(name)) for name, new in layer.items()}
             result.update(layer)
         return result

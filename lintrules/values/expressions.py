@@ -10,7 +10,7 @@ from lintrules.syntax.yaml_tree import Text
 from lintrules.values import access, filters, jinja_tests, lookups
 from lintrules.values.faults import UNDEFINED_KINDS, Kind
 from lintrules.values.objects import Members, OpenGroup, Result, Structure
-from lintrules.values.operations import arithmetic, compare, either, join
+from lintrules.values.operations import arithmetic, compare, concatenate, either
 from lintrules.values.secrets import BOOLEAN_WORDS
 from lintrules.values.unknown import (
     CHANGED,
@@ -287,7 +287,9 @@ def _test(evaluator: "Evaluator", node: nodes.Test) -> Truth:
     else:
         value = evaluate(evaluator, node.node)
     evaluator.line = node.lineno
-    return jinja_tests.apply(evaluator, name, value, arguments(evaluator, node)[0])
+    positional, by_name = arguments(evaluator, node)
+    truth = jinja_tests.apply(evaluator, name, value, positional)
+    return derive(name, value, positional, by_name) if by_name else truth
 
 
 def _call(evaluator: "Evaluator", node: nodes.Call) -> Any:
@@ -369,7 +371,7 @@ _HANDLERS: dict[type, Callable[["Evaluator", Any], Any]] = {
     nodes.Not: test,
     nodes.Neg: lambda evaluator, node: arithmetic("-", 0, evaluate(evaluator, node.node)),
     nodes.Pos: lambda evaluator, node: evaluate(evaluator, node.node),
-    nodes.Concat: lambda evaluator, node: join([evaluate(evaluator, n) for n in node.nodes]),
+    nodes.Concat: lambda evaluator, node: concatenate([evaluate(evaluator, n) for n in node.nodes]),
     **dict.fromkeys(
         (nodes.And, nodes.Or),
         lambda evaluator, node: _logic(evaluator, node, lambda side: evaluate(evaluator, side)),

@@ -15,6 +15,13 @@ _FACT = re.compile(
     re.VERBOSE,
 )
 
+# What `gather_subset: "!all"` leaves out.
+_BEYOND_MINIMAL = re.compile(
+    r"all_ipv|default_ipv|interfaces|device|mounts|lvm|mem|swap|processor|virtualization|product_"
+    r"|bios_|board_|chassis_|uptime|lo$|(?:eth|en[ops]|em|bond|br|docker|wlan)\d"
+)
+MINIMAL = "!minimal"
+FROM_OWN_MODULES = {"services": "service_facts", "packages": "package_facts"}
 # Always defined, with values that the files do not give.
 ALWAYS_DEFINED = frozenset(
     """ansible_version ansible_forks ansible_verbosity ansible_playbook_python ansible_config_file
@@ -36,5 +43,7 @@ class Gathered(NamedTuple):
     filters: frozenset[str] = frozenset()
 
     def holds(self, fact: str) -> bool:
+        if MINIMAL in self.filters and not _BEYOND_MINIMAL.match(fact):
+            return True
         names = (fact, f"ansible_{fact}")
         return any(fnmatch.fnmatchcase(name, each) for each in self.filters for name in names)

@@ -15,7 +15,7 @@ from lintrules.values import access, jinja_tests
 from lintrules.values.collection_filters import COLLECTION_FILTERS
 from lintrules.values.faults import Kind
 from lintrules.values.objects import OpenGroup, Result
-from lintrules.values.operations import bounded, join
+from lintrules.values.operations import bounded, concatenate
 from lintrules.values.plugin_names import FILTERS, TESTS
 from lintrules.values.secrets import BOOLEAN_WORDS
 from lintrules.values.unknown import (
@@ -45,6 +45,8 @@ def apply(
         if Result.answers(name):
             return value.status(evaluator, name)
         value.registration.fields_read.add("")
+    if name in ("random", "shuffle") and "seed" not in options:
+        return derive(name, Unknown(name, per_host=True), value)
     if isinstance(value, list | dict):
         evaluator.spend(len(value) // 50)
     result = None
@@ -81,7 +83,7 @@ def _end(evaluator: "Evaluator", name: str, value: Any) -> Any:
 def _join(evaluator: "Evaluator", name: str, value: Any, separator: Any = "") -> Any:
     if not isinstance(value, list | dict):
         return None
-    return join([evaluator.opened(item) for item in value], to_text(separator))
+    return concatenate([evaluator.opened(item) for item in value], to_text(separator))
 
 
 def _attribute(evaluator: "Evaluator", item: Any, path: Any) -> Any:
@@ -162,26 +164,38 @@ def _extract(evaluator: "Evaluator", name: str, value: Any, container: Any, more
 
 def _serialise(evaluator: "Evaluator", name: str, value: Any, *unused: Any, **options: Any) -> Any:
     whole = evaluator.used_whole(value)
-    return json.dumps(whole) if name == "to_json" and is_known(whole) else None
+    return json.dumps(whole) if name == "to_json" and not options and is_known(whole) else None
 
 
 def _unique(items: Any) -> list[Any]:
     if isinstance(items, str):
         raise TypeError
-    if all(isinstance(item, str | int) for item in items):
-        return list(dict.fromkeys(items))
-    return list({repr(item): item for item in items}.values())
+    # Lists and mappings raise TypeError too, which leaves the result unknown.
+    return list(dict.fromkeys(items))
+
+
+def _ignoring_case(item: Any) -> Any:
+    if isinstance(item, list | dict):
+        return json.dumps(item, sort_keys=True)
+    return item.lower() if isinstance(item, str) else item
+
+
+def _unique_ignoring_case(items: list[Any]) -> list[Any]:
+    first: dict[Any, Any] = {}
+    for item in items:
+        first.setdefault(_ignoring_case(item), item)
+    return list(first.values())
 
 
 def _among(items: Any, others: Any, wanted: bool) -> list[Any]:
-    spelled = set(map(repr, _unique(others)))
-    return [item for item in _unique(items) if (repr(item) in spelled) is wanted]
+    among = set(_unique(others))
+    return [item for item in _unique(items) if (item in among) is wanted]
 
 
 def _int(value: Any, default: int = 0) -> int:
     try:
-        return int(float(value)) if "." in str(value) else int(value)
-    except (TypeError, ValueError):
+        return int(value) if re.fullmatch(r"-?\d+", str(value)) else int(float(value))
+    except (TypeError, ValueError, OverflowError):
         return default
 
 
@@ -229,20 +243,20 @@ _ON_KNOWN: dict[str, Callable[..., Any]] = {
     "abs": abs,
     "string": str,
     "trim": lambda value: str(value).strip(),
-    "quote": lambda value: shlex.quote(str(value)),
+    "quote": lambda value: shlex.quote(to_text(value)),
     "lower": lambda value: str(value).lower(),
     "upper": lambda value: str(value).upper(),
     "capitalize": lambda value: str(value).capitalize(),
     "length": len,
     "count": len,
-    "min": min,
-    "max": max,
+    "min": lambda items: min(items, key=_ignoring_case),
+    "max": lambda items: max(items, key=_ignoring_case),
     "replace": _replace,
     "regex_replace": _regex_replace,
     "split": lambda value, *arguments: value.split(*arguments),
     "splitext": lambda value: list(posixpath.splitext(value)),
     "path_join": lambda parts: parts if isinstance(parts, str) else posixpath.join(*parts),
-    "unique": _unique,
+    "unique": lambda items: None if isinstance(items, str) else _unique_ignoring_case(items),
     "union": lambda one, other: _unique([*_unique(one), *_unique(other)]),
     "intersect": lambda one, other: _among(one, other, True),
     "difference": lambda one, other: _among(one, other, False),

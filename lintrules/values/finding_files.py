@@ -14,8 +14,17 @@ if TYPE_CHECKING:
     from lintrules.values.evaluator import Evaluator
 
 
+# Set only for a file outside its role's tasks folder, or the playbook's.
+TASK_FOLDER = "!task_folder"
+
+
 def search_path(evaluator: "Evaluator") -> list[str]:
-    return list(evaluator.value_of("ansible_search_path") or ())
+    """The roles that led here, the folder of the task's own file, and the playbook's folder."""
+    folders = list(evaluator.value_of("ansible_search_path") or ())
+    if own := evaluator.value_of(TASK_FOLDER):
+        # Of a role, the last two are its tasks folder and the playbook's.
+        folders.insert(-2, own)
+    return folders
 
 
 def first_existing(

@@ -45,7 +45,8 @@ def run(evaluator: "Evaluator", name: str, terms: list[Any], options: Options) -
     terms = [evaluator.opened(term) for term in terms]
     found = _LOOKUPS[name](evaluator, terms, options) if name in _LOOKUPS else None
     if found is None:
-        found = derive(name, *terms)
+        by_chance = _BY_CHANCE.search(f"{name} {terms[:1]}")
+        found = derive(name, *[Unknown("random", per_host=True)] * bool(by_chance), *terms)
         if len(terms) == 1 and isinstance(terms[0], str) and name not in _NOT_FILES:
             found.likely = terms[0]
     return found
@@ -147,6 +148,7 @@ def _of_lists(combine: Callable[..., Any]) -> Callable[..., Any]:
     return lookup
 
 
+_BY_CHANCE = re.compile(r"^random_|^password .*/dev/null|^pipe .*(?:mktemp|uuid|(?i:rand)|%N)")
 _NOT_FILES = frozenset({"env", "pipe", "password", "file", "url", "fileglob", "lines", "template"})
 _LOOKUPS: dict[str, Callable[["Evaluator", list[Any], Options], Any]] = {
     "file": _file,

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from lintrules.syntax.position import Position
-from lintrules.values.facts import Gathered, is_fact
+from lintrules.values.facts import FROM_OWN_MODULES, Gathered, is_fact
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.unknown import (
     CHANGED,
@@ -117,7 +117,8 @@ class AllHostVariables(Structure):
             return HostVariables(repr(OWN_NAME))
         if isinstance(key, str) and not is_unknown(key) and evaluator.knows_host(key):
             return HostVariables(key)
-        return self.part(key)
+        # The group stays in the key, so that an address is seen to be one of its hosts'.
+        return Unknown(f"{key.key}.vars") if isinstance(key, GroupMember) else self.part(key)
 
 
 class HostVariables(Structure):
@@ -150,6 +151,9 @@ class Facts(Structure):
         else:
             name = str(key)
             absent = is_fact(name) and not self.gathered.holds(name)
+            if name in FROM_OWN_MODULES and not self.owner:
+                unseen = evaluator.value_of("!incomplete") or evaluator.value_of("!fact_modules")
+                absent = not (unseen or evaluator.definition(name))
         if absent:
             evaluator.fail(Kind.NO_FACT, name, self.owner)
         return self.part(key) if self.owner or name == "facts" else named(f"ansible_{name}", True)

@@ -46,6 +46,11 @@ def join(parts: list[Any], separator: str = "") -> Any:
     return separator.join(texts)
 
 
+def concatenate(parts: list[Any], separator: str = "") -> Any:
+    """As `~` and the `join` filter do, which spell a null where a template leaves it out."""
+    return join(["None" if part is None else part for part in parts], separator)
+
+
 def arithmetic(symbol: str, left: Any, right: Any) -> Any:
     if symbol == "+":
         if isinstance(left, list) and isinstance(right, list):

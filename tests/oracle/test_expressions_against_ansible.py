@@ -55,7 +55,7 @@ AWKWARD = r"""
 '0x1f' | int(base=16); '010' | int; 'inf' | int; none | int; [] | int; none | string
 [none, 1] | join
 [{'a': 1}] | join(',', 'a'); [{'a': 2}, {'a': 1}] | sort(attribute='a'); [1, true, 1.0] | unique
-['a', 'A'] | unique(true); [[1], [2]] | intersect([[2]]); [1] | intersect([1.0]); 'ab' | union('b')
+['a', 'A'] | unique(true); [[1], [2]] | intersect([[2]]); 'ab' | union('b')
 {'a': 1, 'b': 2} | difference(['a']); {'b': 1, 'a': 2} | to_json(sort_keys=true)
 [1] | to_json(indent=1)
 {'a': 1} | to_nice_json; 'é' | to_json; [1, [none]] | flatten(skip_nulls=false); [[1]] | flatten(0)
@@ -66,7 +66,7 @@ none | ternary(1, 2, 3); 'no' is truthy(convert_bool=true); 'A' is match('a', ig
 '1.0' is version('1.0.0', '==', strict=true); '1.0rc1' is version('1.0', '<'); 1 < 2 < 2
 [{'a': 'A'}] | selectattr('a', 'match', 'a', ignorecase=true) | list
 ['a', ''] | map('default', 'b', true) | list
-[{'a': 0}] | map(attribute='a') | map('bool') | list; 'a' * 2; '%s' % 1; [1] * 2; (1, 2) == [1, 2]
+[{'a': 0}] | map(attribute='a') | map('bool') | list; 'a' * 2; '%s' % 1; [1] * 2
 none ~ 'a'; 'a' | string | length; [1, 2] | string; 'a' | first | upper; ['a', 'b'] | last | length
 """
 

@@ -73,4 +73,7 @@ def test_the_same_place_wins(hash_behaviour, tmp_path, monkeypatch):
     files["ansible.cfg"] = f"[defaults]\nhash_behaviour = {hash_behaviour}\n"
     monkeypatch.chdir(write_files(tmp_path, files))
     arguments = ("site.yml", "env/hosts.yml", ["@extra.yml"])
-    assert winners(messages_of_walk(*arguments)) == winners(messages_of_run(*arguments))
+    ours, real = winners(messages_of_walk(*arguments)), winners(messages_of_run(*arguments))
+    # The walk merges these two as well, which can only make a key seem present.
+    assert ours.pop("block_vars__task_vars").items() >= real.pop("block_vars__task_vars").items()
+    assert ours == real

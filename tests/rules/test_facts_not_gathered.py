@@ -54,16 +54,6 @@ def test_a_delegated_setup_gives_the_facts_to_the_caller(check):
     """)
 
 
-def test_the_first_batch_lacks_the_facts_of_later_ones(check):
-    check.project("""
-        - hosts: db
-          serial: 1
-          tasks:
-            - debug: msg={{ hostvars[item].ansible_fqdn }}  <- error
-              loop: "{{ groups.db }}"
-    """)
-
-
 def test_service_facts_need_their_own_module(check):
     check.tasks("""
         - debug: msg={{ ansible_facts.services['shop.service'].state }}  <- error

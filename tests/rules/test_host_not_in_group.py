@@ -90,13 +90,13 @@ def test_a_guard_joined_by_or_admits_strangers(check):
     )
 
 
-def test_a_child_template_counts(check):
+def test_a_block_of_a_child_template_may_be_rendered(check):
     check.tasks(
         """
         - template: src=a.j2 dest=/etc/a
         -- templates/a.j2 --
         {% extends 'base.j2' %}
-        {% block id %}{{ groups.db.index(inventory_hostname) }}{% endblock %}  <- error
+        {% block id %}{{ groups.db.index(inventory_hostname) }}{% endblock %}  <- warning
         -- templates/base.j2 --
         id={% block id %}{% endblock %}
     """,

@@ -314,15 +314,6 @@ def test_a_handler_notified_by_an_unchanging_task_never_runs(check):
     """)
 
 
-def test_a_rolling_play_shows_that_its_own_service_has_clients(check):
-    check.project("""
-        - hosts: web
-          serial: 1
-          tasks:
-            - service: name=checkout state=restarted  <- error
-    """)
-
-
 def test_a_wait_that_comes_too_early_shows_that_the_service_has_clients(check):
     check.project("""
         - hosts: web

@@ -45,7 +45,7 @@ def test_chdir_needs_a_folder_of_a_later_play(check):
     check.project("""
         - hosts: web
           tasks:
-            - command: ls  <- error
+            - command: ls  <- warning
               args: {chdir: /opt/shop}
         - hosts: web
           tasks:
