@@ -114,12 +114,14 @@ class _Check:
         listed = {path for run in self.scopes.settings.runs for path in run.playbooks}
         tops = [p for p in playbooks if p not in imported or p in scope.named or p in listed]
         files: set[str] = set()
+        covered: set[str] = set()
         for done, path in enumerate([*tops, *(p for p in playbooks if p not in tops)]):
-            if path in tops or path not in session.walked_playbooks - session.narrowed_playbooks:
+            if path in tops or path not in covered:
                 if self.progress:
                     self.progress(path, min(done, len(tops)), len(tops))
                 for run, trace in playbook_traces(session, self.scopes.runs(scope, path)):
                     files |= self._take(scope, run, trace, path in whole)
+                    covered |= trace.playbooks - trace.narrowed_playbooks
         for folder in dict.fromkeys(scope.roles):
             role = project.role_at(folder)
             if not is_under(folder, self.hidden) and not project.is_third_party(role):

@@ -13,8 +13,10 @@ from lintrules.syntax.position import Unreadable
 ONLY_WHEN_NAMED = frozenset({"molecule", "test", "tests", "docs"})
 _DATA_FOLDERS = frozenset({"group_vars", "host_vars", "templates", "files", "defaults", "vars"})
 _SKIPPED = NEVER_ENTERED | ONLY_WHEN_NAMED
-_YAML_NAME = re.compile(r"\.ya?ml(?:\.(?:sample|example|dist))?$|/[^./]+$")
-_PLAY_KEY = re.compile(r"""^[-\s{\[]{1,12}["']?(?:hosts|[\w.]*import_playbook)["']?\s*:""", re.M)
+_YAML_NAME = re.compile(r"\.(?:ya?ml|json)(?:\.(?:sample|example|dist))?$|/[^./]+$")
+_PLAY_KEY = re.compile(
+    r"""(?:^[-\s{\[]{1,12}["']?|[{,] ?")(?:hosts|[\w.]*import_playbook)["']?\s*:""", re.M
+)
 _INVENTORY_NAME = re.compile(r"(?:^[^.]+|\.(?:ini|ya?ml|json|inv|hosts)|^(?:hosts|inventory)\..*)$")
 _HOST_LINE = re.compile(r"[\w.\[\]:-]+(?:\s+\w+=.*|\s*#.*)?")
 _INVENTORY_FOLDERS = ("inventor", "environment", "env", "hosts")

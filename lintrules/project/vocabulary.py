@@ -37,6 +37,10 @@ class Vocabulary:
             name in pair for place in self._places(name) for pair in _DEFINITION.findall(place)
         )
 
+    def offers(self, name: str) -> bool:
+        """Whether a commented-out line shows it as a setting for the operator."""
+        return any(re.search(rf"# ?{re.escape(name)}:", place) for place in self._places(name))
+
     @cached_property
     def _manuals(self) -> str:
         manuals = (path for path in self.project.files if path.endswith((".md", ".rst")))

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from lintrules.effects.kinds import Call, Effect, Install, Opaque, Service, Wait, Write
+from lintrules.effects.kinds import Call, Effect, Install, Opaque, Read, Service, Wait, Write
 from lintrules.rules.finding import Finding, Related
 from lintrules.rules.reporting import doubts, finding, is_tested, note
 from lintrules.rules.rule import Message, Rule
@@ -9,6 +9,7 @@ from lintrules.run.trace import Step, Trace
 from lintrules.values.unknown import show
 
 ID = "masked-failure"
+_SPARE = (".log", ".old", ".bak", ".backup", ".orig")
 _MAKING_WORDS = frozenset({"create", "activate", "init", "install", "migrate", "import", "join"})
 
 
@@ -16,11 +17,11 @@ def check(trace: Trace) -> Iterator[Finding]:
     for kind in (Service, Wait, Call, Write, Install, Opaque):
         for step, effect in trace.effects(kind):
             if step.outcome.ignores and not step.context.rescuing and not is_tested(trace, step):
-                if action := _relied_on(step, effect):
+                if action := _relied_on(trace, step, effect):
                     yield _finding(trace, step, effect, action)
 
 
-def _relied_on(step: Step, effect: Effect) -> str | None:
+def _relied_on(trace: Trace, step: Step, effect: Effect) -> str | None:
     if isinstance(effect, Service):
         return (
             f"{effect.action} {show(effect.name)}"
@@ -35,15 +36,22 @@ def _relied_on(step: Step, effect: Effect) -> str | None:
     if isinstance(effect, Install):
         return "install"
     if isinstance(effect, Write):
-        is_probe = effect.by_shell and step.task.written.get("changed_when") is False
-        made = effect.kind in ("file", "into") or (effect.makes_parents and effect.kind == "edit")
-        made = made or (effect.kind == "stream" and not effect.path.endswith(".log"))
-        wanted = made and not (is_probe or effect.optional or effect.local or effect.guessed)
-        return f"write {show(effect.path)}" if wanted else None
+        return f"write {show(effect.path)}" if _makes_a_needed_file(trace, step, effect) else None
     if isinstance(effect, Opaque) and step.task.module in ("command", "shell"):
         verb = next((word for word in effect.words[1:] if word in _MAKING_WORDS), None)
         return f"run the `{verb}` command" if verb else None
     return None
+
+
+def _makes_a_needed_file(trace: Trace, step: Step, write: Write) -> bool:
+    is_probe = write.by_shell and step.task.written.get("changed_when") is False
+    if is_probe or write.optional or write.local or write.guessed or write.path.endswith(_SPARE):
+        return False
+    if write.kind == "stream":
+        # A redirect that neither copies nor downloads only keeps output, unless that is read.
+        brings = any(isinstance(each, Call | Read) for each in step.outcome.effects)
+        return brings or any(read.path == write.path for _, read in trace.effects(Read))
+    return write.kind in ("file", "into") or (write.kind == "edit" and write.makes_parents)
 
 
 def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding:

@@ -12,6 +12,9 @@ ID = "skipped-result"
 def check(trace: Trace) -> Iterator[Finding]:
     for found in occurrences(trace, Kind.SKIPPED, Kind.LOOPED, where=_is_worth_saying):
         fault = found.fault
+        # The caller's values may keep the reader's condition and the writer's in step.
+        if trace.lone_role and fault.kind is Kind.SKIPPED and "when" in found.step.task.written:
+            continue
         read = f"{fault.subject}.{fault.detail}"
         if fault.kind is Kind.LOOPED:
             message = f"{read} is undefined: the task loops, so its fields are under `results`"

@@ -6,6 +6,7 @@ from lintrules.rules.finding import Finding, Related
 from lintrules.rules.near_miss import near_misses, one_word_apart, suggestion
 from lintrules.rules.reporting import Occurrence, occurrences
 from lintrules.rules.rule import Message, Rule
+from lintrules.run.files import is_within
 from lintrules.run.trace import Trace
 from lintrules.values.definitions import Definition, Source
 from lintrules.values.faults import Kind
@@ -50,6 +51,10 @@ def _out_of_reach(found: Occurrence, definition: Definition | None) -> Finding |
     of_a_role = definition is not None and definition.source in (Source.DEFAULTS, Source.ROLE_VARS)
     if (step.side and not of_a_role) or excuses > 1:
         return None
+    if definition and of_a_role and _is_for_another_caller(found, definition):
+        return None
+    if step.side and found.trace.session.vocabulary.offers(name):
+        return None
     if fault.kind is Kind.NO_HOST_VARIABLE:
         # An earlier batch has been through the whole play.
         if step.play.rolling and of_a_host and fault.detail != step.host.name and definition:
@@ -77,6 +82,15 @@ def _out_of_reach(found: Occurrence, definition: Definition | None) -> Finding |
         else [],
         ansible_says=f"'{name}' is undefined",
         help=help,
+    )
+
+
+def _is_for_another_caller(found: Occurrence, definition: Definition) -> bool:
+    """A shared task may read, under a condition, what only one of the roles that use it has."""
+    return found.is_undecided and any(
+        step.task is found.step.task
+        and any(is_within(definition.at.path, role.path) for role in step.context.roles)
+        for step in found.trace.steps
     )
 
 

@@ -173,7 +173,11 @@ class Files:
         kinds = {tables.service_named(word) for word in words} - {None}
         for other, install in self.trace.effects(Install):
             if other.index < step.index and other.machine.may_be(step.machine) and step.sees(other):
-                for package in map(plain_name, install.names):
+                role = other.context.role
+                names = list(install.names)
+                # A role's packages are most likely named as it is.
+                names += [role.name] if role and any(map(has_holes, names)) else []
+                for package in map(plain_name, names):
                     stem = package.partition("-")[0]
                     alike = any(word in package or word.startswith(stem) for word in words)
                     if (

@@ -91,7 +91,7 @@ def _dynamic(walk: "Walk", task: Task, own: Context, hosts: Walkers, handed_down
             together.setdefault(key, (outcome, index, {}))[2][host] = step.claims
     for name, playbook in walk.passed.items():
         if f"{{{{ {name} }}}}" in to_text(file_name(task.arguments)):
-            walk.session.narrowed_playbooks.add(playbook)
+            walk.trace.narrowed_playbooks.add(playbook)
     apply = task.arguments.get("apply")
     context = own._replace(keywords=handed_down)
     if isinstance(apply, Mapping):

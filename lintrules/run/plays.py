@@ -38,7 +38,7 @@ class Imported(NamedTuple):
 
 def walk_playbook(walk: Walk, path: str, imported: Imported) -> None:
     walk.trace.files.add(path)
-    walk.session.walked_playbooks.add(path)
+    walk.trace.playbooks.add(path)
     imported = imported._replace(files=(*imported.files, path))
     for play in walk.project.plays(path):
         walk.spend(play)

@@ -34,9 +34,6 @@ class Session:
         self.vocabulary = Vocabulary(project)
         self.reached: set[Task] = set()
         self.no_log_tasks: set[Task] = set()
-        self.walked_playbooks: set[str] = set()
-        # Playbooks whose importer chose one of the task files that they can include.
-        self.narrowed_playbooks: set[str] = set()
         self.entered_roles: set[str] = set()
         self.registrations: dict[Task, Registration] = {}
         self.cache: dict[Any, Any] = {}

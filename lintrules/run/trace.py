@@ -174,6 +174,9 @@ class Trace:
         self.alternative: Alternative | None = None
         # A role that is walked as a play of its own.
         self.lone_role = False
+        self.playbooks: set[str] = set()
+        # Those whose importer chose one of the task files that they can include.
+        self.narrowed_playbooks: set[str] = set()
         self.plays: list[PlayRun] = []
         self.steps: list[Step] = []
         self.unfollowed: list[Unfollowed] = []
@@ -206,6 +209,9 @@ class Trace:
         for effect in outcome.effects:
             self._effects[type(effect)].append((step, effect))
         for fault in outcome.faults:
+            if fault.kind is Kind.LIMIT:
+                at = fault.at if fault.at.path else step.task.at
+                self.unfollowed.append(Unfollowed(at, fault.detail, step.index, bool(step.side)))
             if fault.unless:
                 fault = fault._replace(unless=fault.unless - step.outer_claims - asserted)
                 if not fault.unless:

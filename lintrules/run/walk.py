@@ -15,6 +15,7 @@ from lintrules.run.trace import OnceConflict, Outcome, Step, Trace, Unfollowed
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping, as_list
 from lintrules.values.definitions import Definition, Layer, Source
+from lintrules.values.evaluator import PAST_LIMIT
 from lintrules.values.faults import Fault
 from lintrules.values.hosts import Frame, Host, Unseen
 from lintrules.values.memo import Entry
@@ -179,10 +180,7 @@ class Walk:
                 host.view.enter(frame)
             plan = plans[host] = plan_for(session, task, keywords, host)
             if plan.past_limit:
-                reason = (
-                    f"evaluating this task passes the limit of {limits.EVALUATION_STEPS:,} steps"
-                )
-                self.give_up(task.at, reason + ", or nests too deeply", {host: NO_CLAIMS})
+                self.give_up(task.at, PAST_LIMIT, {host: NO_CLAIMS})
         return plans
 
     def explore_if_off(

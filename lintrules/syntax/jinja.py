@@ -20,7 +20,7 @@ class Broken(NamedTuple):
     past_limit: bool = False
 
 
-_TOO_LARGE = Broken(1, "the Jinja is nested too deeply, or is too large", past_limit=True)
+_TOO_LARGE = Broken(1, "this Jinja is past the limit on nesting or size", past_limit=True)
 Options = tuple[tuple[str, Any], ...]
 
 _HEADER = "#jinja2:"

@@ -32,6 +32,11 @@ T = TypeVar("T")
 _PER_HOST_CONNECTION = ("ansible_host", "ansible_ssh_host")
 
 
+PAST_LIMIT = (
+    f"evaluating this passes the limit of {limits.EVALUATION_STEPS:,} steps, or nests too deeply"
+)
+
+
 class PastLimit(Exception):
     pass
 
@@ -64,7 +69,7 @@ class Evaluator:
         except (PastLimit, RecursionError):
             self.view, self.scope = view, scope
             self._active.clear()
-            entry = Entry(None, (Fault(Kind.LIMIT, "", NOWHERE),), frozenset())
+            entry = Entry(None, (Fault(Kind.LIMIT, "", NOWHERE, PAST_LIMIT),), frozenset())
             if key is not None:
                 self.memo.store(key, view, entry)
             return entry

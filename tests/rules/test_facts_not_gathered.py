@@ -147,3 +147,24 @@ def test_a_later_filtered_setup_keeps_earlier_facts(check):
         - action: setup filter=ansible_local
         - debug: msg={{ ansible_memtotal_mb }}
     """)
+
+
+def test_a_playbook_that_is_only_imported_has_the_facts_of_its_importers(check):
+    check.project(
+        """
+        - {hosts: web, tasks: []}
+        - import_playbook: shop.yml
+        -- upgrade.yml --
+        - {hosts: web, tasks: []}
+        - import_playbook: shop.yml
+          vars: {stage: renew}
+        -- shop.yml --
+        - hosts: web
+          gather_facts: false
+          tasks:
+            - include_tasks: "steps/{{ stage }}.yml"
+        -- steps/renew.yml --
+        - debug: msg={{ ansible_hostname }}
+    """,
+        arguments=".",
+    )

@@ -166,3 +166,20 @@ def test_logs_gathered_in_a_rescue_are_fine(check):
               ignore_errors: true
             - fail: msg=down
     """)
+
+
+def test_backups_and_kept_output_are_fine(check):
+    check.tasks("""
+        - copy: src=/etc/shop.crt dest=/etc/shop.crt.old remote_src=true
+          ignore_errors: true
+        - shell: shopctl report > /var/tmp/report
+          failed_when: false
+    """)
+
+
+def test_output_that_a_later_step_reads_counts(check):
+    check.tasks("""
+        - shell: shopctl export > /var/tmp/orders  <- warning
+          failed_when: false
+        - slurp: src=/var/tmp/orders
+    """)

@@ -419,3 +419,16 @@ def test_one_address_behind_different_jump_hosts_is_two_machines(check):
         web1 ansible_host=10.0.0.5 ansible_ssh_common_args="-J gate-east"
         web2 ansible_host=10.0.0.5 ansible_ssh_common_args="-J gate-west"
     """)
+
+
+def test_hosts_that_elect_one_writer_are_fine(check):
+    check.tasks(
+        """
+        - {command: shopctl is-newest, register: newest}
+        - copy: content={{ inventory_hostname }} dest=/tmp/leader
+          delegate_to: localhost
+          when: newest.stdout == "yes"
+        - set_fact: leader={{ lookup('file', '/tmp/leader') }}
+    """,
+        become=False,
+    )

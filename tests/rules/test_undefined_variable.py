@@ -694,3 +694,22 @@ def test_localhost_sees_the_variables_of_all(check):
         -- group_vars/all.yml --
         region: east
     """)
+
+
+def test_a_shared_role_may_read_what_only_one_caller_has(check):
+    check.project("""
+        - hosts: web
+          roles: [shop]
+        - hosts: db
+          roles: [store]
+        -- roles/shop/tasks/main.yml --
+        - include_role: name=audit
+        -- roles/store/tasks/main.yml --
+        - include_role: name=audit
+        -- roles/store/defaults/main.yml --
+        store_shard: 1
+        -- roles/audit/tasks/main.yml --
+        - {command: whatami, register: kind}
+        - debug: msg={{ store_shard }}
+          when: kind.stdout == "store"
+    """)

@@ -156,3 +156,22 @@ def test_a_numeric_owner_needs_no_account(check):
         - file: path=/srv/shop state=directory owner=1500 group=1500
         - user: name=shop uid=1500
     """)
+
+
+def test_unknown_packages_of_a_role_may_bring_its_folder(check):
+    check.project("""
+        - hosts: web
+          roles: [ledger]
+        -- roles/ledger/tasks/main.yml --
+        - package: name={{ ledger_packages }}
+        - copy: content=x dest=/etc/ledger/main.conf
+        - file: path=/etc/ledger state=directory
+    """)
+
+
+def test_the_account_of_a_service_that_was_stopped_exists(check):
+    check.tasks("""
+        - service: name=ledger state=stopped
+        - file: path=/var/lib/restored state=directory owner=ledger
+        - user: name=ledger
+    """)
