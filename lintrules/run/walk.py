@@ -255,7 +255,7 @@ class Walk:
         delegate, values = outcome.delegate, context.keywords.values
         connection = values.get("connection")
         local = context.frame.task_vars.get("ansible_connection")
-        key = (host, delegate, connection, local)
+        key = (host, delegate, str(connection), local)
         if key not in self.machines:
             self.machines[key] = self._find_machine(host, context, delegate)
         return self.machines[key]
