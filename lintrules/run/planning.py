@@ -103,9 +103,9 @@ class _Planner:
 
     def _loop(self, plan: Plan, bound: Bound) -> None:
         evaluator, task = self.evaluator, self.task
-        evaluator.faults.clear()
-        items, plan.complete = self._items()
-        faults = list(evaluator.faults)
+        # Remembered apart, so that other hosts and runs meet the very same items.
+        found = evaluator.entry((task, "items"), self._items)
+        (items, plan.complete), faults = found.value, list(found.faults)
         name = task.loop_variable
         outer = evaluator.definition(name)
         outer = outer if outer and outer.source is Source.LOOP else None

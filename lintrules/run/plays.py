@@ -145,6 +145,8 @@ def walk_play(walk: Walk, play: Play, folder: str, imported: Imported) -> None:
     for name, near in chosen.misspelt:
         fault = Fault(Kind.NO_HOSTS, name, position_of(written, place.at), options=(near,))
         walk.add_faults(place, context, {fleet.invented: NO_CLAIMS}, fault)
+    if chosen.assumption and not walk.takes_side_walks:
+        return
     side = sides.new_side(walk, chosen.assumption, chosen.wishes) if chosen.assumption else None
     with sides.aside(walk, side) if side else nullcontext():
         if fleet.invented in chosen.hosts:

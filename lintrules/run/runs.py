@@ -48,8 +48,9 @@ def _finish(walk: Walk) -> Trace:
     return trace
 
 
-def _walk(session: Session, run: Run, alternative: Alternative | None) -> Walk:
+def _walk(session: Session, run: Run, alternative: Alternative | None, brief: bool) -> Walk:
     walk = _begin(session, run, os.path.dirname(run.path))
+    walk.takes_side_walks = not brief
     walk.trace.alternative = alternative
     if alternative:
         definition = session.definitions.fixed(alternative.name, alternative.value, Source.EXTRA)
@@ -76,17 +77,19 @@ def imported_playbooks(session: Session, path: str) -> list[str]:
 def playbook_traces(session: Session, runs: list[Run]) -> Iterator[tuple[Run, Trace]]:
     """The traces of one playbook's runs.
 
-    Of several inventories that were only recognised, the first tries every alternative and the
-    others only the longest, which keeps the cost of a project near that of one environment.
+    Of several inventories that were only recognised, the first tries every alternative and every
+    switch. The others take the longest alternative and no side walk, which keeps the cost of a
+    project near that of one environment.
     """
     longest: list[Alternative] | None = None
     for run in runs:
-        first = _walk(session, run, None)
+        brief = longest is not None and run.inventory_guessed
+        first = _walk(session, run, None, brief)
         yield run, _finish(first)
         lengths = {}
-        tried = longest if longest and run.inventory_guessed else alternatives(first)
+        tried = longest if longest and brief else alternatives(first)
         for alternative in tried:
-            trace = _finish(_walk(session, run, alternative))
+            trace = _finish(_walk(session, run, alternative, brief))
             lengths[alternative] = len(trace.steps)
             yield run, trace
         longest = sorted(lengths, key=lengths.__getitem__)[-1:]

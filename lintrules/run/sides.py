@@ -80,7 +80,9 @@ def explore(
     hosts: Walkers,
     body: Callable[[Context, Walkers], None],
 ) -> None:
-    if not isinstance(condition, str) or not (names := _names_in(condition)):
+    if not walk.takes_side_walks or not isinstance(condition, str):
+        return
+    if not (names := _names_in(condition)):
         return
     key = (
         place,

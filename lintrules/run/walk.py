@@ -37,6 +37,7 @@ class Walk:
         self.evaluator = trace.session.evaluator
         self.definitions = trace.session.definitions
         self.side: Side | None = None
+        self.takes_side_walks = True
         self.turn = self.spent = 0
         self.explored: set[Any] = set()
         self.known_layers: set[int] = set()
