@@ -58,7 +58,8 @@ def _fix(step: Step, write: Write, refusal: Refusal) -> Fix | None:
         return None
     written = step.context.keywords.values.get("become_user")
     ownerless = maker and maker.task.module == "file" and "owner" not in maker.task.arguments
-    if maker and ownerless and user.name and re.fullmatch(r"[\w.-]+", user.name):
+    # A loop would give away the other folders too.
+    if maker and ownerless and not maker.task.loop and user.name and _is_plain(user.name):
         same_scope = (
             isinstance(written, str)
             and maker.context.role is step.context.role
@@ -69,9 +70,18 @@ def _fix(step: Step, write: Write, refusal: Refusal) -> Fix | None:
         return Fix(
             f"give {posixpath.basename(show(refusal.folder))} to {user.name}", (edit,), safe=False
         )
-    edits = [SetKeyword(task.at, "become", True)]
-    edits += [SetKeyword(task.at, "become_user", "root")] if written else []
+    keywords = step.context.keywords
+    edits = [] if user.escalated else [SetKeyword(task.at, "become", True)]
+    if user.escalated and user.at != keywords.places.get("become_user", user.at):
+        # A variable chose the user, and outranks any keyword.
+        return None
+    if user.escalated or written not in (None, "root"):
+        edits.append(SetKeyword(task.at, "become_user", "root"))
     return Fix("run this task as root", tuple(edits), safe=False)
+
+
+def _is_plain(name: str) -> bool:
+    return bool(re.fullmatch(r"[\w.-]+", name))
 
 
 RULE = Rule(

@@ -4,7 +4,7 @@ from typing import Any
 from lintrules.rules.finding import Finding, Related
 from lintrules.rules.reporting import doubts, finding, note
 from lintrules.rules.rule import Message, Rule
-from lintrules.rules.waiting_fix import add_wait
+from lintrules.rules.waiting_fix import add_waits
 from lintrules.run.services import Services, Started
 from lintrules.run.trace import Trace
 
@@ -86,7 +86,7 @@ def _finding(trace: Trace, restarts: list[Started]) -> Finding:
             ),
         ],
         help="follow the restart with `wait_for` on its port, or a `uri` check with `until`",
-        fix=add_wait(first),
+        fix=add_waits(restarts),
     )
 
 
