@@ -15,11 +15,7 @@ ID = "shared-machine-race"
 def check(trace: Trace) -> Iterator[Finding]:
     if trace.project.config.get("forks") == "1":
         return
-    staged = {
-        each.read.path
-        for each in trace.model(Handovers).all
-        if each.here and (each.read.moves or each.differs != "no")
-    }
+    staged = {each.read.path for each in trace.model(Handovers).all if each.can_be_spoiled}
     together: dict[object, list[Event]] = {}
     for step, write in trace.effects(Write):
         if (

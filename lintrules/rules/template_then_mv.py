@@ -10,7 +10,7 @@ from lintrules.run.files import Event, Files, is_temporary
 from lintrules.run.staging import Handover, Handovers, are_several
 from lintrules.run.trace import Step, Trace
 from lintrules.syntax.yaml_tree import Text
-from lintrules.values.unknown import has_holes, leave_doubt, show, varies_by_host
+from lintrules.values.unknown import has_holes, show, varies_by_host
 
 ID = "template-then-mv"
 
@@ -24,10 +24,7 @@ def check(trace: Trace) -> Iterator[Finding]:
 def _race(trace: Trace, handover: Handover) -> Finding | None:
     step, read, staged = handover.step, handover.read, handover.here
     stager, path = staged[0][0], show(read.path)
-    if varies_by_host(read.path) or not (read.moves or handover.differs != "no"):
-        return None
-    # Where each host writes its own content under a condition, that usually picks one of them.
-    if leave_doubt(stager.outcome.claims - step.claims) and not read.moves:
+    if varies_by_host(read.path) or not handover.can_be_spoiled:
         return None
     assumed = doubts(trace, step, stager)
     if are_several([each for each, _ in staged], staged[0][1].local) and not step.once:

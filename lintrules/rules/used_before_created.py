@@ -39,7 +39,7 @@ def _account_makers(trace: Trace) -> Makers:
     made: Makers = {}
     there_before = {trace.session.settings.login_user, *_STOCK_ACCOUNTS}
     for step, account in trace.effects(Account):
-        if account.adjusts:
+        if account.adjusts and (account.kind, account.name) not in made:
             there_before.add(account.name)
         for kind in {account.kind, *(["group"] if account.has_own_group else [])}:
             made.setdefault((kind, account.name), []).append(step)

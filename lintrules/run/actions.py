@@ -16,7 +16,7 @@ from lintrules.syntax.jinja import DELIMITER_OPTIONS
 from lintrules.syntax.yaml_tree import Text, as_list, located, position_of
 from lintrules.values import finding_files, statements
 from lintrules.values.binding import Bound
-from lintrules.values.definitions import Source
+from lintrules.values.definitions import Definition, Source
 from lintrules.values.evaluator import Evaluator
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.filters import to_bool
@@ -26,6 +26,7 @@ from lintrules.values.unknown import OMIT, Unknown, is_known, is_unknown, to_tex
 
 _NEVER_CHANGE = frozenset({"debug", "set_fact", "assert", "fail", "stat", "meta", "wait_for"})
 _INCLUDES = frozenset({"include", "include_tasks", "include_role", "import_role", "import_tasks"})
+_ONLY_ARGUMENTS = _INCLUDES | {"assert", "fail"}
 _SMALL_FILE = 20_000
 _POSSIBLE_TEMPLATES = 12
 
@@ -42,22 +43,36 @@ def delegate_faults(evaluator: Evaluator, task: Task, keywords: Keywords) -> lis
     return [f._replace(detail="delegate_to") for f in evaluator.faults if f.kind in kinds]
 
 
-def act(session: Session, task: Task, keywords: Keywords, outcome: Outcome, bound: Bound) -> None:
+def act(
+    session: Session, task: Task, keywords: Keywords, item: Definition | None, bound: Bound
+) -> Outcome:
     evaluator = session.evaluator
     with statements.entered(evaluator, statements.Scope(task.module_at)):
-        outcome.arguments = _arguments(evaluator, task, keywords)
-        if task.module in _INCLUDES:
-            return
+        # Remembered apart: what a task does seldom depends on all that its conditions read.
+        key = (task, keywords.unconditional(), "action")
+        found = evaluator.entry(key, lambda: _action(session, task, keywords))
+        evaluator.faults += found.faults
+        outcome = Outcome(**vars(found.value))
+        outcome.item = item
+        if task.module not in _ONLY_ARGUMENTS:
+            _afterwards(session, task, keywords, outcome, bound)
+    return outcome
+
+
+def _action(session: Session, task: Task, keywords: Keywords) -> Outcome:
+    evaluator = session.evaluator
+    outcome = Outcome(arguments=_arguments(evaluator, task, keywords))
+    if task.module not in _INCLUDES:
         _keywords(evaluator, task, keywords, outcome)
-        if task.module in ("assert", "fail"):
-            return
-        outcome.arguments.content = _source(evaluator, task, outcome.arguments)
-        if session.tables.module(task.full_module) is None and task.module not in KNOWN_MODULES:
-            _render_guessed(evaluator, task, outcome.arguments)
-        outcome.effects = _effects(session, task, keywords, outcome.arguments)
-        if outcome.effects:
-            outcome.user = user_of(session, keywords, outcome.delegate)
-        _afterwards(session, task, keywords, outcome, bound)
+    if task.module in _ONLY_ARGUMENTS:
+        return outcome
+    outcome.arguments.content = _source(evaluator, task, outcome.arguments)
+    if session.tables.module(task.full_module) is None and task.module not in KNOWN_MODULES:
+        _render_guessed(evaluator, task, outcome.arguments)
+    outcome.effects = _effects(session, task, keywords, outcome.arguments)
+    if outcome.effects:
+        outcome.user = user_of(session, keywords, outcome.delegate)
+    return outcome
 
 
 def _effects(

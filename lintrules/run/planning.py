@@ -1,6 +1,7 @@
 """Evaluates a task for a host: its loop, its conditions, and what each item does."""
 
 import re
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -159,22 +160,20 @@ class _Planner:
         evaluator, task = self.evaluator, self.task
         evaluator.faults.clear()
         outer_reads, evaluator.reads = evaluator.reads, set()
-        outcome = Outcome(item)
         false, claims = evaluator.conditions(self.keywords.when, task.at)
         if "never" in self.keywords.values:
             claims |= {("tagged never", True)}
-        outcome.claims = claims
         faults = list(evaluator.faults)
         if false is not None or contradictory(claims):
-            outcome.skipped, outcome.skipped_by = True, false
+            outcome = Outcome(item, skipped=True, skipped_by=false)
             faults += actions.delegate_faults(evaluator, task, self.keywords)
         else:
             evaluator.faults.clear()
-            actions.act(self.session, task, self.keywords, outcome, bound)
+            outcome = actions.act(self.session, task, self.keywords, item, bound)
             faults += under(evaluator.faults, claims)
             if task.module == "set_fact" and item:
                 self._carry_facts(outcome, bound)
-        outcome.no_log = self.no_log
+        outcome.claims, outcome.no_log = claims, self.no_log
         outcome.record(faults)
         outcome.reads = frozenset(evaluator.reads)
         evaluator.reads |= outer_reads
@@ -184,6 +183,8 @@ class _Planner:
         """Each item sees the facts that the items before it set."""
         assert outcome.item
         unsure = outcome.claims or isinstance(outcome.item.value, Unknown)
+        # The evaluated arguments are shared with other outcomes.
+        outcome.arguments = copy(outcome.arguments)
         for name, value in outcome.arguments.items():
             if isinstance(name, str) and name != FREE_FORM:
                 if unsure or (is_secret_name(name) and could_be_secret(value)):

@@ -1,7 +1,9 @@
 """The services that a run starts: their ports, their units, and what waits for them."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -234,14 +236,12 @@ class Services:
             asks or step.task.written.get("changed_when") is False
         )
 
-    def waits_after(self, started: Started, until: int | None = None) -> list[Waiting]:
+    def waits_after(self, started: Started) -> Iterator[Waiting]:
         step = started.step
-        return [
-            wait
-            for wait in self.waits
-            if step.index <= wait.step.index <= (len(self.trace.steps) if until is None else until)
-            and (step.sees(wait.step) or (wait.step.side and step.side and wait.step.sees(step)))
-        ]
+        first = bisect_left(self.waits, step.index, key=lambda wait: wait.step.index)
+        for wait in self.waits[first:]:
+            if step.sees(wait.step) or (wait.step.side and step.side and wait.step.sees(step)):
+                yield wait
 
 
 def _is_download(effect: object) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal
 from lintrules.effects.kinds import Read
 from lintrules.run.files import SYSTEM_FOLDERS, Event, Files, is_temporary, parents
 from lintrules.run.trace import Step, Trace
-from lintrules.values.unknown import HOLE, varies_by_host
+from lintrules.values.unknown import HOLE, leave_doubt, varies_by_host
 
 Differs = Literal["yes", "maybe", "no"]
 _ABOUT_THE_HOST = ("inventory_hostname", "groups", "in_group", "ansible_play", "hostvars", "...")
@@ -47,6 +47,15 @@ class Handover:
     # When there are none: the writes on other machines.
     elsewhere: list[Event]
     differs: Differs = "no"
+
+    @property
+    def can_be_spoiled(self) -> bool:
+        """Whether another host's write or move would change what the reader gets."""
+        if not self.here or self.read.moves:
+            return bool(self.here)
+        # Where each host writes its own content under a condition, that usually picks one of them.
+        picked = leave_doubt(self.here[0][0].outcome.claims - self.step.claims)
+        return self.differs != "no" and not picked
 
 
 class Handovers:

@@ -136,3 +136,19 @@ def test_equal_content_is_fine(check):
         - copy: content=same dest=/tmp/report
           delegate_to: localhost
     """)
+
+
+def test_a_marker_that_every_host_removes_and_one_fills(check):
+    check.tasks(
+        """
+        - command: pgrep leader
+          register: probe
+        - file: path=/tmp/leader state=absent  <- warning
+          delegate_to: localhost
+        - copy: content={{ inventory_hostname }} dest=/tmp/leader
+          delegate_to: localhost
+          when: probe.stdout != ""
+        - debug: msg={{ lookup('file', '/tmp/leader') }}
+    """,
+        become=False,
+    )

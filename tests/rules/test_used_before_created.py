@@ -175,3 +175,11 @@ def test_the_account_of_a_service_that_was_stopped_exists(check):
         - file: path=/var/lib/restored state=directory owner=ledger
         - user: name=ledger
     """)
+
+
+def test_adding_a_made_user_to_a_group_does_not_show_that_it_was_there(check):
+    check.tasks("""
+        - file: path=/opt/ledger state=directory owner=clerk  <- error
+        - user: name=clerk
+        - user: name=clerk groups=adm append=true
+    """)
