@@ -109,6 +109,7 @@ class _Check:
         playbooks = list(
             dict.fromkeys([*whole, *(p for p in others if not is_under(p, self.hidden))])
         )
+        session.checked_playbooks = set(playbooks)
         # One that another imports is walked there, with what that one has set up.
         imported = {each for path in playbooks for each in imported_playbooks(session, path)}
         listed = {path for run in self.scopes.settings.runs for path in run.playbooks}

@@ -1,7 +1,7 @@
 """A role's files."""
 
 import os
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from lintrules.project.disk import YAML_SUFFIXES, Disk
@@ -34,8 +34,9 @@ class Role:
         self.path = path
         self.name = os.path.basename(path)
         self._variables: dict[tuple[str, str], Variables] = {}
+        self.entry_file = cache(self._entry_file)
 
-    def entry_file(self, folder: str, name: str = "main") -> str | None:
+    def _entry_file(self, folder: str, name: str = "main") -> str | None:
         suffixes = YAML_SUFFIXES if name == "main" else ("", *YAML_SUFFIXES)
         paths = (os.path.normpath(os.path.join(self.path, folder, name + s)) for s in suffixes)
         return next(filter(self.disk.is_file, paths), None)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import lru_cache
 
 
 def file_candidates(name: str, kind: str, search_path: Sequence[str]) -> list[str]:
@@ -16,13 +17,14 @@ def file_candidates(name: str, kind: str, search_path: Sequence[str]) -> list[st
     return list(dict.fromkeys(map(os.path.normpath, paths)))
 
 
+@lru_cache(maxsize=4096)
 def include_candidates(
-    name: str, including: Sequence[str], role: str | None, playbook_folder: str
-) -> list[str]:
+    name: str, including: tuple[str, ...], role: str | None, playbook_folder: str
+) -> Sequence[str]:
     """The places tried for a task file. `including` holds the including folders, inner first."""
     folders = list(including)
     if role:
         folders += [f"{role}/tasks", role]
     beside = [f"{playbook_folder}/tasks", playbook_folder]
     folders += beside if role else beside[::-1]
-    return list(dict.fromkeys(os.path.normpath(os.path.join(folder, name)) for folder in folders))
+    return tuple(dict.fromkeys(os.path.normpath(os.path.join(folder, name)) for folder in folders))

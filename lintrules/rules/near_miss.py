@@ -26,8 +26,9 @@ def _one_edit_apart(one: str, other: str) -> bool:
 def near_misses(name: str, candidates: Iterable[str]) -> list[str]:
     """Names that differ in case, punctuation or one letter. Another number is another thing."""
     bare, found = _bare(name), []
+    lengths = range(len(name) - 3, len(name) + 4)
     for candidate in candidates:
-        if abs(len(candidate) - len(name)) > 3 or candidate == name:
+        if len(candidate) not in lengths or candidate == name:
             continue
         other = _bare(candidate)
         if other[:2] != bare[:2] and other[-2:] != bare[-2:]:

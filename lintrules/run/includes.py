@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from lintrules import limits
@@ -89,9 +89,7 @@ def _dynamic(walk: "Walk", task: Task, own: Context, hosts: Walkers, handed_down
             outcome = step.outcome
             key = (repr(outcome.arguments), index if outcome.item else None, _spelled(outcome))
             together.setdefault(key, (outcome, index, {}))[2][host] = step.claims
-    for name, playbook in walk.passed.items():
-        if f"{{{{ {name} }}}}" in to_text(file_name(task.arguments)):
-            walk.trace.narrowed_playbooks.add(playbook)
+    _note_narrowing(walk, task, own, hosts)
     apply = task.arguments.get("apply")
     context = own._replace(keywords=handed_down)
     if isinstance(apply, Mapping):
@@ -101,6 +99,17 @@ def _dynamic(walk: "Walk", task: Task, own: Context, hosts: Walkers, handed_down
         if outcome.item:
             inner = _with_item(walk, task, context, outcome.item, index)
         _enter(walk, task, outcome.arguments, outcome, inner, its_hosts)
+
+
+def _note_narrowing(walk: "Walk", task: Task, context: Context, hosts: Walkers) -> None:
+    """An importer's variable that chooses the task file shows one of the playbook's runs."""
+    for name, playbook in walk.passed.items():
+        if f"{{{{ {name} }}}}" in to_text(file_name(task.arguments)):
+            walk.trace.narrowed_playbooks.add(playbook)
+            weaker = (context.frame.role_defaults, *(host.inventory for host in hosts))
+            # On its own it is then walked with this value too, side walks and all.
+            if playbook in walk.session.checked_playbooks and all(name not in w for w in weaker):
+                walk.takes_side_walks = False
 
 
 def _with_item(walk: "Walk", task: Task, context: Context, item: Definition, index: int) -> Context:
@@ -140,12 +149,12 @@ def _enter(
         walk_file(walk, path, context._replace(route=(*context.route, hop)), its_hosts)
 
 
-def candidates_for(name: str, task: Task, context: Context) -> list[str]:
+def candidates_for(name: str, task: Task, context: Context) -> Sequence[str]:
     folders = [os.path.dirname(path) for path in (task.at.path, *reversed(context.files))]
     role = context.role.path if context.role else None
     if role and task.module == "include_tasks":
         folders.insert(0, f"{role}/tasks")
-    return include_candidates(name, folders, role, context.play.folder)
+    return include_candidates(name, tuple(folders), role, context.play.folder)
 
 
 def files_named(

@@ -124,10 +124,10 @@ def _import(walk: Walk, entry: Play, folder: str, imported: Imported) -> None:
             (*imported.entries, entry.written),
             imported.files,
         )
-        outer = walk.passed
+        outer, takes_side_walks = walk.passed, walk.takes_side_walks
         walk.passed = {name: path for layer in inner.variables for name in layer} | outer
         walk_playbook(walk, path, inner)
-        walk.passed = outer
+        walk.passed, walk.takes_side_walks = outer, takes_side_walks
 
 
 def walk_play(walk: Walk, play: Play, folder: str, imported: Imported) -> None:

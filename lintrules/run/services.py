@@ -130,9 +130,10 @@ class Started:
     def is_asked_by(self, port: str | None, kind: str | None, container: str | None) -> bool:
         if container:
             # A command can run in a container at once; only one that needs its service must wait.
-            words = self.name.split("-")
-            serves = kind or any(map(self.services.trace.tables.service_named, (self.name, *words)))
-            return self.effect.container and plain_name(container) == self.name and bool(serves)
+            if not self.effect.container or plain_name(container) != self.name:
+                return False
+            words = (self.name, *self.name.split("-"))
+            return bool(kind) or any(map(self.services.trace.tables.service_named, words))
         if port:
             return port in self.ports
         return kind is not None and kind == self.kind

@@ -35,6 +35,8 @@ class Session:
         self.reached: set[Task] = set()
         self.no_log_tasks: set[Task] = set()
         self.entered_roles: set[str] = set()
+        # Each of these is walked on its own, unless an importer covers all of it.
+        self.checked_playbooks: set[str] = set()
         self.registrations: dict[Task, Registration] = {}
         self.cache: dict[Any, Any] = {}
         self._inventories: dict[tuple[str, ...], Inventory] = {}

@@ -3,6 +3,7 @@
 import fnmatch
 import glob
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from lintrules.project.search import file_candidates
@@ -47,7 +48,7 @@ def find_file(evaluator: "Evaluator", name: Any, kind: str, optional: bool = Fal
     return first_existing(evaluator, name, candidates, kind, optional)
 
 
-def matching_files(evaluator: "Evaluator", candidates: list[str]) -> list[str]:
+def matching_files(evaluator: "Evaluator", candidates: Sequence[str]) -> list[str]:
     """The files that a partly known name may stand for, from the first place that has any."""
     disk = evaluator.project.disk
     for candidate in candidates:

@@ -135,7 +135,8 @@ class Fleet:
         changed = [layer for old, new in pairs if old is not new for layer in (old, new)]
         self.play = play
         for host in self.hosts.values():
-            host.view.forget(*changed)
+            if host.view:
+                host.view.forget(*changed)
 
     def forget_host(self, host: Host) -> None:
         host.view.clear()

@@ -97,7 +97,7 @@ class View(dict[str, Definition | None]):
 
     def forget(self, *layers: Layer) -> None:
         """Look again for the names of layers that have come or gone."""
-        for layer in layers:
+        for layer in filter(None, layers):
             for name in self.keys() & layer.keys():
                 del self[name]
 

@@ -85,12 +85,14 @@ def derive(operation: str, *operands: Any) -> Unknown:
 
 
 def _fingerprint(value: Any, depth: int = 2) -> str:
+    if isinstance(value, str):
+        return str.__str__(value)
     if isinstance(value, dict):
         value = [*list(value)[:8], *list(value.values())[:4], len(value)]
     if isinstance(value, (list, tuple)):
         shown = value[:12] if depth else ()
         return f"{len(value)}:" + ",".join(_fingerprint(item, depth - 1) for item in shown)
-    return str.__str__(value) if isinstance(value, str) else repr(value)
+    return repr(value)
 
 
 def negate(truth: Truth) -> Truth:
@@ -102,7 +104,7 @@ def negate(truth: Truth) -> Truth:
 
 
 def contradictory(claims: Claims) -> bool:
-    return any((key, False) in claims for key, outcome in claims if outcome)
+    return len(claims) > 1 and any((key, False) in claims for key, outcome in claims if outcome)
 
 
 def leave_doubt(claims: Claims) -> bool:

@@ -175,3 +175,27 @@ def test_one_of_several_vars_files_is_enough(check):
         -- vars/common.yml --
         a: 1
     """)
+
+
+IMPORTED_WITH_A_CHOICE = """
+    - import_playbook: main.yml
+      vars: {stage: install}
+    -- main.yml --
+    - hosts: web
+      vars: {with_banner: false}
+      tasks:
+        - include_tasks: "stages/{{ stage }}.yml"
+    -- stages/install.yml --
+    - template: src=banner.j2 dest=/etc/motd  <- warning
+      when: with_banner
+    -- stages/remove.yml --
+    - file: path=/etc/motd state=absent
+"""
+
+
+def test_a_switch_is_tried_in_an_imported_playbook(check):
+    check.project(IMPORTED_WITH_A_CHOICE)
+
+
+def test_a_switch_is_tried_when_the_imported_playbook_is_checked_too(check):
+    check.project(IMPORTED_WITH_A_CHOICE, arguments=".")
