@@ -1,6 +1,7 @@
 """A play's handlers: who answers a notification, and what a flush runs."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,7 @@ class Home:
 class Handler:
     definition: HandlerDefinition
     home: Home
+    order: int
     pending: dict[Side | None, dict[Host, list[tuple[Step, Claims]]]] = field(default_factory=dict)
 
 
@@ -51,6 +53,8 @@ class Handlers:
         self.incomplete = False
         self.running_for: dict[Host, tuple[Step, ...]] = {}
         self._answers: dict[Any, list[Handler]] = {}
+        # By name and by topic; under None, those with a name or topic that is not plain text.
+        self._labelled: dict[str | None, list[Handler]] = {}
         self._homes: dict[tuple[Role, str], Home] = {}
         self._flushing = False
 
@@ -73,7 +77,11 @@ class Handlers:
         self.walk.trace.files.update(found.files)
         self.walk.session.reached.update(found.tasks)
         for definition in found.definitions:
-            self.all.setdefault(definition.task, Handler(definition, home))
+            if definition.task not in self.all:
+                handler = self.all[definition.task] = Handler(definition, home, len(self.all))
+                for label in (definition.task.name, *definition.topics):
+                    plain = not (is_template(label) or has_holes(label))
+                    self._labelled.setdefault(label if plain else None, []).append(handler)
         self._answers.clear()
         return home
 
@@ -94,13 +102,20 @@ class Handlers:
             return to_text(self.walk.evaluate(host, frame, lambda: evaluator.value(name)).value)
         return name
 
+    def _candidates(self, name: str) -> Iterable[Handler]:
+        if has_holes(name):
+            return self.all.values()
+        labels = (name, name.partition(" : ")[2] or name, None)
+        found = {handler for label in labels for handler in self._labelled.get(label, ())}
+        return sorted(found, key=lambda handler: handler.order)
+
     def _answering(self, name: str, step: Step) -> list[Handler]:
         roles = step.context.roles if has_holes(name) else ()
         key = (name, step.host, roles)
         if key not in self._answers:
             by_name, listeners = [], []
-            for task, handler in self.all.items():
-                role = handler.home.context.role
+            for handler in self._candidates(name):
+                task, role = handler.definition.task, handler.home.context.role
                 if roles and role not in roles:
                     continue
                 plain = name.partition(" : ")[2] if role and f"{role.name} : " in name else name
