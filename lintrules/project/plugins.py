@@ -17,14 +17,14 @@ _RETURNS_LITERAL = re.compile(
 
 
 class Plugins:
-    def __init__(self, disk: Disk, config: Config, files: list[str]) -> None:
+    def __init__(self, disk: Disk, configs: list[Config], files: list[str]) -> None:
         self.disk = disk
-        self.config = config
+        self.configs = configs
         self.files = files
         self._fact_names: dict[str, frozenset[str]] = {}
 
     def _sources(self, folders: re.Pattern[str], *keys: str) -> list[str]:
-        configured = [folder for key in keys for folder in self.config.paths(key)]
+        configured = [f for config in self.configs for key in keys for f in config.paths(key)]
         found = [file for file in self.files if folders.search(file)]
         return found + [
             f"{folder}/{name}" for folder in configured for name in self.disk.entries(folder)
@@ -70,6 +70,7 @@ class Plugins:
 
     @cached_property
     def has_vars_plugin(self) -> bool:
-        enabled = (self.config.get("vars_plugins_enabled") or "").replace(" ", "").split(",")
+        listed = ",".join(config.get("vars_plugins_enabled") or "" for config in self.configs)
+        enabled = listed.replace(" ", "").split(",")
         foreign = any(name and not name.endswith("host_group_vars") for name in enabled)
         return foreign or bool(self._sources(_VARS_FOLDERS, "vars_plugins"))

@@ -64,7 +64,11 @@ class Project:
 
     @cached_property
     def plugins(self) -> Plugins:
-        return Plugins(self.disk, self.config, self.files + self._plugins_of_outside_roles())
+        # A playbook with its own ansible.cfg may also be run from a folder above, with another.
+        above = (f"{folder}/ansible.cfg" for folder in folders_above(self.root))
+        others = [path for path in above if path != self.config.path and self.disk.is_file(path)]
+        configs = [self.config, *(Config(self.disk, path) for path in others)]
+        return Plugins(self.disk, configs, self.files + self._plugins_of_outside_roles())
 
     def _plugins_of_outside_roles(self) -> list[str]:
         outside = [f for f in self._role_folders if not f.startswith(self.root + "/")]

@@ -130,7 +130,7 @@ def _assertion(evaluator: Evaluator, task: Task) -> Arguments:
     for fault in evaluator.faults[start:]:
         if fault.kind is Kind.UNDEFINED:
             evaluator.tested_names.add(fault.subject)
-    return Arguments(claims=claims if false is None else frozenset())
+    return Arguments(claims=claims) if false is None else Arguments(refused_by=false)
 
 
 def _keywords(evaluator: Evaluator, task: Task, keywords: Keywords, outcome: Outcome) -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.run.context import Context, Walkers
+from lintrules.run.placeholders import forget_placeholders
 from lintrules.run.planning import Plan
 from lintrules.run.trace import Step
 from lintrules.run.variable_loading import include_vars
@@ -152,10 +153,12 @@ def _assert(walk: "Walk", step: Step, host: Host, complete: bool) -> None:
     if not step.claims:
         established = step.outcome.arguments.get("claims", NO_CLAIMS)
         walk.asserted[host] = walk.asserted.get(host, NO_CLAIMS) | established
+        forget_placeholders(walk, step, host, [step.outcome.arguments.get("refused_by")])
 
 
 def _fail(walk: "Walk", step: Step, host: Host, complete: bool) -> None:
     walk.asserted[host] = walk.asserted.get(host, NO_CLAIMS) | _opposite(step.outcome.claims)
+    forget_placeholders(walk, step, host, as_list(step.task.written.get("when")))
 
 
 def _opposite(claims: Claims) -> Claims:

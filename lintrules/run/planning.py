@@ -141,6 +141,9 @@ class _Planner:
             if evaluator.definition(written.split(".")[0].split("|")[0].split("[")[0].strip()):
                 written = located("{{ " + written + " }}", position_of(written, self.task.at))
         value = evaluator.value(written, self.task.at)
+        if lookup == "items" and isinstance(value, dict):
+            # Its keys until Ansible 2.19, and since then the mapping itself.
+            value = named("loop")
         if lookup and not isinstance(value, Unknown):
             terms = value if isinstance(value, list) else [value]
             value = lookups.run(evaluator, lookup, terms, {})

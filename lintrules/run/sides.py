@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import nodes
 
 from lintrules.run.context import Context, Side, Walkers
-from lintrules.syntax.jinja import Broken, parse_expression
+from lintrules.syntax.jinja import names_in_condition, parse_condition
 from lintrules.values import expressions, statements
 from lintrules.values.definitions import Layer, Source
 from lintrules.values.secrets import is_secret_name
@@ -20,16 +19,6 @@ if TYPE_CHECKING:
 # What decides by host, by item or by the caller is no switch.
 _FIXED = (Source.EXTRA, Source.PARAMETER, Source.LOOP, Source.MAGIC)
 _IDENTITY = ("inventory_hostname", "group_names", "item")
-
-
-@cache
-def _names_in(condition: str) -> tuple[str, ...]:
-    tree = parse_expression(condition.strip().removeprefix("{{").removesuffix("}}"))
-    if isinstance(tree, Broken):
-        return ()
-    return tuple(
-        node.name for node in (tree, *tree.find_all(nodes.Name)) if isinstance(node, nodes.Name)
-    )
 
 
 def best_switch(conditions: list[Any]) -> Any:
@@ -82,7 +71,7 @@ def explore(
 ) -> None:
     if not walk.takes_side_walks or not isinstance(condition, str):
         return
-    if not (names := _names_in(condition)):
+    if not (names := names_in_condition(condition)):
         return
     key = (
         place,
@@ -95,7 +84,7 @@ def explore(
     walk.explored.add(key)
     host = next(iter(hosts))
     wishes: dict[str, Any] = {}
-    tree = parse_expression(condition.strip().removeprefix("{{").removesuffix("}}"))
+    tree = parse_condition(condition)
     walk.evaluate(host, context.frame, lambda: _wish(walk, tree, True, wishes))
     sources = [
         definition.source for name in names if name != "groups" and (definition := host.view[name])

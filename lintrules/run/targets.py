@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from lintrules.project.patterns import LOCAL_NAMES, Term, match_pattern, match_term, parse_pattern
 from lintrules.run.context import Walkers
-from lintrules.values.definitions import Source
+from lintrules.values.definitions import Layer, Source
 from lintrules.values.facts import Gathered
 from lintrules.values.hosts import Host
 from lintrules.values.objects import membership
@@ -141,6 +141,8 @@ def prepare_invented(walk: "Walk", targets: Targets, pattern: Any) -> None:
     terms = parse_pattern(pattern if isinstance(pattern, list) else to_text(pattern))
     fleet.invented_pattern = ":".join(t.operator + t.name for t in terms if t.operator != "!")
     fleet.regroup(host, fleet.environment.with_ancestors(targets.groups))
+    if fleet.environment.inventory.hosts:
+        host.inventory = _with_real_inventory(walk, host.inventory, not targets.assumption)
     fleet.forget_host(host)
     for name, set_for in list(walk.set_by.items()):
         if set_for not in ("all", fleet.invented_pattern) and name in host.set:
@@ -150,6 +152,23 @@ def prepare_invented(walk: "Walk", targets: Targets, pattern: Any) -> None:
             walk.set_by[name] = "all"
     if fleet.environment.inventory.hosts:
         _inherit_from_real_hosts(walk, host)
+
+
+def _with_real_inventory(walk: "Walk", own: Layer, may_be_any: bool) -> Layer:
+    """What the inventory gives all of its hosts, and as unknown values, what it gives some."""
+    layers = [host.inventory for host in walk.fleet.hosts.values() if host.at]
+    key = ("inventory of any host", may_be_any, id(own), *map(id, layers))
+    if key not in walk.session.cache:
+        merged = dict(own)
+        for name, definition in walk.definitions.stack(*layers).items():
+            if all(layer.get(name) is definition for layer in layers):
+                merged.setdefault(name, definition)
+            elif may_be_any and name not in merged:
+                value = named(name, per_host=True)
+                merged[name] = walk.definitions.fixed(name, value, Source.INVENTORY, definition.at)
+        walk.session.cache[key] = merged, own
+    layer: Layer = walk.session.cache[key][0]
+    return layer
 
 
 def _inherit_from_real_hosts(walk: "Walk", host: Host) -> None:

@@ -136,3 +136,14 @@ def parse_expression(text: str) -> nodes.Expr | Broken:
     except (RecursionError, ValueError):
         return _TOO_LARGE
     return expression
+
+
+def parse_condition(text: str) -> nodes.Expr | Broken:
+    return parse_expression(text.strip().removeprefix("{{").removesuffix("}}"))
+
+
+@cache
+def names_in_condition(text: str) -> tuple[str, ...]:
+    tree = parse_condition(text)
+    found = () if isinstance(tree, Broken) else (tree, *tree.find_all(nodes.Name))
+    return tuple(node.name for node in found if isinstance(node, nodes.Name))

@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_a_default_does_not_rescue_a_play_variable(check):
     check.project("""
         - hosts: web
@@ -108,4 +111,24 @@ def test_a_chain_of_three_counts_once(check):
         first: "{{ second }}"  <- error
         second: "{{ third }}"
         third: "{{ first }}"
+    """)
+
+
+@pytest.mark.parametrize("group", ["web", "everyone"])
+def test_hosts_of_an_unknown_pattern_may_have_the_inventorys_value(check, group):
+    check.project(f"""
+        - hosts: "{{{{ chosen }}}}"
+          roles: [shop]
+        -- roles/shop/defaults/main.yml --
+        edition: "{{{{ edition | default('free') }}}}"
+        -- roles/shop/tasks/main.yml --
+        - debug: msg={{{{ edition }}}}
+        -- hosts.ini --
+        [web]
+        web1
+        [everyone]
+        web1
+        db1
+        [{group}:vars]
+        edition=paid
     """)

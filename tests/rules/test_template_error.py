@@ -124,3 +124,25 @@ def test_a_test_plugin_of_a_role_counts(check):
             def tests(self):
                 return dict(canary=lambda name: True)
     """)
+
+
+def test_a_filter_that_the_configuration_above_names(check):
+    check.project(
+        """
+        -- ansible.cfg --
+        [defaults]
+        filter_plugins = extras
+        -- extras/networks.py --
+        class FilterModule:
+            def filters(self):
+                return {"in_ranges": None}
+        -- upkeep/ansible.cfg --
+        [defaults]
+        forks = 20
+        -- upkeep/move.yml --
+        - hosts: web
+          tasks:
+            - debug: msg={{ [] | in_ranges }}
+        """,
+        arguments="upkeep/move.yml",
+    )

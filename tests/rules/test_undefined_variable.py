@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_a_default_of_a_role_in_another_play_does_not_reach(check):
     check.project("""
         - hosts: db
@@ -712,4 +715,48 @@ def test_a_shared_role_may_read_what_only_one_caller_has(check):
         - {command: whatami, register: kind}
         - debug: msg={{ store_shard }}
           when: kind.stdout == "store"
+    """)
+
+
+@pytest.mark.parametrize(
+    "guard",
+    [
+        "{fail: msg=choose, when: [strict, release == 'CHANGE_ME']}",
+        "assert: {that: release != 'CHANGE_ME'}",
+    ],
+)
+def test_a_default_that_the_role_refuses_is_an_input(check, guard):
+    check.project(f"""
+        - hosts: web
+          roles: [shop]
+        -- roles/shop/defaults/main.yml --
+        release: CHANGE_ME
+        strict: true
+        builds: {{stable: 4}}
+        -- roles/shop/tasks/main.yml --
+        - {guard}
+        - debug: msg={{{{ builds[release] }}}}
+    """)
+
+
+def test_a_default_that_passes_the_guard_is_a_value(check):
+    check.project("""
+        - hosts: web
+          roles: [shop]
+        -- roles/shop/defaults/main.yml --
+        release: beta
+        builds: {stable: 4}
+        -- roles/shop/tasks/main.yml --
+        - assert: {that: release != 'CHANGE_ME'}
+        - debug: msg={{ builds[release] }}  <- warning
+    """)
+
+
+def test_with_items_over_a_mapping_differs_by_release(check):
+    check.project("""
+        - hosts: web
+          vars: {disks: {}}
+          tasks:
+            - debug: msg={{ item.pool }}
+              with_items: "{{ disks }}"
     """)

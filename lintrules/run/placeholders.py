@@ -1,0 +1,37 @@
+"""Defaults that the project itself refuses, such as `release: CHANGE_ME`, stand for inputs."""
+
+from typing import TYPE_CHECKING, Any
+
+from lintrules.run.trace import Step
+from lintrules.syntax.jinja import names_in_condition
+from lintrules.values.definitions import Definition, Source
+from lintrules.values.hosts import Host
+from lintrules.values.secrets import BOOLEAN_WORDS
+from lintrules.values.unknown import named
+
+if TYPE_CHECKING:
+    from lintrules.run.walk import Walk
+
+
+def forget_placeholders(walk: "Walk", step: Step, host: Host, conditions: list[Any]) -> None:
+    """A run that gets past a certain `fail` or `assert` was given other values."""
+    if step.claims or step.outcome.ignores or step.context.rescued:
+        return
+    for condition in conditions:
+        for name in names_in_condition(condition) if isinstance(condition, str) else ():
+            definition = host.view[name]
+            if (
+                definition
+                and definition.source is Source.DEFAULTS
+                and _is_blank_or_word(definition)
+            ):
+                supplied = walk.definitions.fixed(name, named(name), Source.FACT, definition.at)
+                walk.fleet.assign(host, host.set, name, supplied)
+
+
+def _is_blank_or_word(definition: Definition) -> bool:
+    """A switch among the conditions says when the input is needed, and is not the input."""
+    value = definition.value
+    if isinstance(value, str):
+        return definition.final and value.lower() not in BOOLEAN_WORDS
+    return value in (None, [], {})
