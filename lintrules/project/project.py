@@ -193,7 +193,7 @@ class Project:
 
     def is_required(self, role: str) -> bool:
         collection = ".".join(role.split(".")[:2])
-        return role in self.required or collection in self.required
+        return not self.required.isdisjoint((role.rpartition("/")[2], role, collection))
 
     def is_third_party(self, role: Role) -> bool:
         installed = self.disk.exists(f"{role.path}/meta/.galaxy_install_info")

@@ -6,6 +6,8 @@ from functools import cached_property
 from lintrules.project.project import Project
 
 _SUFFIXES = (".yml", ".yaml", ".j2", ".ini", ".sample", ".example", ".md", ".rst", ".cfg", ".sh")
+_WRAPPERS = (".sh", "/Makefile")
+_EXTRA_VARIABLE = re.compile(r"\s(?:-e|--extra-vars)[ =]+[\"']?([a-z_]\w*)=")
 _DEFINITION = re.compile(r"(?<![\w.])(\w+)(?::(?:\s|$)|=(?!=))|(?:register|loop_var): *['\"]?(\w+)")
 
 
@@ -54,6 +56,13 @@ class Vocabulary:
     def is_run_with_become(self) -> bool:
         """Whether the manuals tell users to escalate on the command line."""
         return bool(re.search(r"ansible-playbook .* (?:--become|-b)(?![\w-])", self._manuals))
+
+    @cached_property
+    def passed_by_scripts(self) -> frozenset[str]:
+        """The names that the project's wrapper scripts give with `-e NAME=`."""
+        texts = (self.project.disk.peek(p) for p in self.project.files if p.endswith(_WRAPPERS))
+        wrappers = (text for text in texts if "ansible" in text.lower())
+        return frozenset(name for text in wrappers for name in _EXTRA_VARIABLE.findall(text))
 
     def occurrences(self, name: str) -> int:
         return len(self._places(name))

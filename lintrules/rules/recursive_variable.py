@@ -11,6 +11,8 @@ ID = "recursive-variable"
 
 def check(trace: Trace) -> Iterator[Finding]:
     for found in occurrences(trace, Kind.RECURSION):
+        if found.fault.subject in trace.session.vocabulary.passed_by_scripts:
+            continue
         # Two defaults may be defined by each other, for the user to override one.
         overridable = found.fault.detail.count("->") > 1 and (
             found.step.host.invented or found.step.side

@@ -20,6 +20,7 @@ _OF_A_HOST = (Source.INVENTORY, Source.FACT, Source.REGISTERED, Source.INCLUDED)
 
 def check(trace: Trace) -> Iterator[Finding]:
     expected = trace.declared_inputs | trace.session.evaluator.tested_names
+    expected |= trace.session.vocabulary.passed_by_scripts
     for found in occurrences(trace, Kind.UNDEFINED, Kind.NO_HOST_VARIABLE):
         name = found.fault.subject
         if name == "item":
@@ -162,9 +163,10 @@ RULE = Rule(
     when the name is defined nowhere but nearly matches one that is.
 
     A name that is defined nowhere and resembles nothing is taken for an input, from `-e`, a vault
-    or a caller; so is one in `argument_specs`, or one that the project asserts or tests to be
-    defined. The summary lists inputs once. After an encrypted file or an absent role, any name may
-    be defined, and none is reported.
+    or a caller; so is one in `argument_specs`, one that the project asserts or tests to be defined,
+    and one that its shell scripts pass with `-e`. The summary lists inputs once. A default that a
+    `fail` or `assert` refuses is unknown from there on. After an encrypted file or an absent role,
+    any name may be defined, and none is reported.
     """,
     bad="""
     -- hosts.ini --

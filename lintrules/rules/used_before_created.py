@@ -73,7 +73,8 @@ def _account(
     later = next((m for m in here if m.machine == step.machine and step.sees(m)), None)
     if later and not _came_with_its_software(files, name, step):
         what = f"{kind} {name}"
-        yield _finding(files, step, later, f"the {what}", f"failed to look up {what}", "owner")
+        found = _finding(files, step, later, f"the {what}", f"failed to look up {what}", "owner")
+        yield replace(found, covers=step.task.at.path)
 
 
 def _came_with_its_software(files: Files, name: str, step: Step) -> bool:

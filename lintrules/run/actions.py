@@ -234,7 +234,7 @@ def _afterwards(
     if is_never("failed_when"):
         outcome.ignores = "failed_when"
     unchanged = is_never("changed_when") or (
-        task.module in _NEVER_CHANGE and "changed_when" not in written
+        "changed_when" not in written and _never_changes(task, outcome.arguments)
     )
     if "notify" in keywords.values and not unchanged:
         listed = as_list(keywords.values["notify"])
@@ -245,6 +245,13 @@ def _afterwards(
         outcome.retries_for = _retry_seconds(evaluator, task, outcome)
     if "async" in written and _number(evaluator, task, "async", 0):
         outcome.detached = _number(evaluator, task, "poll", 15) == 0
+
+
+def _never_changes(task: Task, arguments: Arguments) -> bool:
+    if task.module in ("systemd", "systemd_service"):
+        # A reload of the daemon is not reported as a change.
+        return arguments.keys() <= {"daemon_reload", "daemon_reexec", "scope"}
+    return task.module in _NEVER_CHANGE
 
 
 def _number(evaluator: Evaluator, task: Task, keyword: str, default: float) -> float:

@@ -155,12 +155,18 @@ def prepare_invented(walk: "Walk", targets: Targets, pattern: Any) -> None:
 
 
 def _with_real_inventory(walk: "Walk", own: Layer, may_be_any: bool) -> Layer:
-    """What the inventory gives all of its hosts, and as unknown values, what it gives some."""
-    layers = [host.inventory for host in walk.fleet.hosts.values() if host.at]
+    """What the inventory gives all of its hosts, and as unknown values, what it gives some.
+
+    How they are reached is left out, as the host may also be a new one.
+    """
+    real = (host for host in walk.fleet.hosts.values() if host.at and host.name not in LOCAL_NAMES)
+    layers = [host.inventory for host in real]
     key = ("inventory of any host", may_be_any, id(own), *map(id, layers))
     if key not in walk.session.cache:
         merged = dict(own)
         for name, definition in walk.definitions.stack(*layers).items():
+            if name.startswith("ansible_"):
+                continue
             if all(layer.get(name) is definition for layer in layers):
                 merged.setdefault(name, definition)
             elif may_be_any and name not in merged:

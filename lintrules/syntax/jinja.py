@@ -31,6 +31,7 @@ _OPTIONS = {*DELIMITER_OPTIONS, "trim_blocks", "lstrip_blocks", "line_statement_
 _OPTIONS.add("line_comment_prefix")
 _CONSTANTS = {"true", "false", "none", "True", "False", "None", "not"}
 _NAME_AND_FILTER = re.compile(r" *([A-Za-z_]\w*)(?: *\| *([a-z]\w*))? *", re.ASCII)
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ONLY_NAMES = re.compile(r"\{\{ *([A-Za-z_]\w*) *\}\}", re.ASCII)
 
 
@@ -111,10 +112,15 @@ def _keep_backslashes(text: str) -> str:
     try:
         for _, kind, token in Environment().lex(text):
             inside = kind == "variable_begin" or (inside and kind != "variable_end")
-            pieces.append(token.replace("\\", "\\\\") if inside and kind == "string" else token)
+            pieces.append(_ESCAPE.sub(_literal, token) if inside and kind == "string" else token)
     except TemplateSyntaxError:
         return text
     return "".join(pieces)
+
+
+def _literal(escape: re.Match[str]) -> str:
+    """Since Ansible 2.19, a backslash before a quote both stays and keeps the string open."""
+    return "\\\\" + ("\\" if escape[1] in "\\'\"" else "") + escape[1]
 
 
 @cache

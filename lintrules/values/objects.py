@@ -158,6 +158,12 @@ class Facts(Structure):
             evaluator.fail(Kind.NO_FACT, name, self.owner)
         return self.part(key) if self.owner or name == "facts" else named(f"ansible_{name}", True)
 
+    def contains(self, evaluator: "Evaluator", key: Any) -> Truth:
+        empty = not (self.gathered.filters or self.owner or evaluator.project.config.caches_facts)
+        if empty and not (evaluator.value_of("!incomplete") or evaluator.value_of("!fact_modules")):
+            return False
+        return derive("in", self, key)
+
 
 class Registration:
     """One task's `register`, and the fields of it that anything reads."""

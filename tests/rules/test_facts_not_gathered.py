@@ -168,3 +168,12 @@ def test_a_playbook_that_is_only_imported_has_the_facts_of_its_importers(check):
     """,
         arguments=".",
     )
+
+
+def test_a_test_for_the_fact_guards_its_read(check):
+    check.project("""
+        - hosts: web
+          gather_facts: false
+          tasks:
+            - debug: msg="{% if 'fqdn' in ansible_facts %}{{ ansible_facts.fqdn }}{% endif %}"
+    """)

@@ -199,3 +199,12 @@ def test_a_switch_is_tried_in_an_imported_playbook(check):
 
 def test_a_switch_is_tried_when_the_imported_playbook_is_checked_too(check):
     check.project(IMPORTED_WITH_A_CHOICE, arguments=".")
+
+
+def test_a_required_role_that_is_installed_in_a_sub_folder(check):
+    check.project("""
+        - hosts: web
+          roles: [galaxy/docker]
+        -- requirements.yml --
+        - {src: "git+https://example.org/docker-role.git", name: docker}
+    """)

@@ -132,3 +132,19 @@ def test_hosts_of_an_unknown_pattern_may_have_the_inventorys_value(check, group)
         [{group}:vars]
         edition=paid
     """)
+
+
+def test_a_name_that_the_wrapper_script_passes_is_an_input(check):
+    check.project("""
+        - hosts: db
+          tasks: [debug: msg=leases]
+        - hosts: web
+          vars: {with_dhcp: "{{ with_dhcp | bool }}"}
+          tasks:
+            - debug: msg={{ with_dhcp }}
+        - hosts: lb
+          tasks:
+            - debug: msg={{ with_dhcp }}
+        -- deploy.sh --
+        ansible-playbook site.yml -e with_dhcp=$WITH_DHCP
+    """)

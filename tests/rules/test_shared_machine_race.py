@@ -152,3 +152,13 @@ def test_a_marker_that_every_host_removes_and_one_fills(check):
     """,
         become=False,
     )
+
+
+def test_an_unknown_host_is_not_reached_as_the_inventorys_are(check):
+    check.project("""
+        - hosts: "{{ chosen }}"
+          tasks:
+            - copy: content={{ inventory_hostname }} dest=/etc/identity
+        -- hosts.ini --
+        builder ansible_connection=local
+    """)

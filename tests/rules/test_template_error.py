@@ -146,3 +146,11 @@ def test_a_filter_that_the_configuration_above_names(check):
         """,
         arguments="upkeep/move.yml",
     )
+
+
+def test_an_escaped_quote_keeps_a_string_open(check):
+    check.tasks(r"""
+        - debug:
+            msg: >-
+              {{ 'the shop\'s token' ~ "a \"word\"" ~ 'ends in \\' }}
+    """)

@@ -173,3 +173,12 @@ def test_a_handler_name_may_use_role_defaults(check):
         - name: reload {{ unit }}
           ping:
     """)
+
+
+def test_a_daemon_reload_notifies_nobody(check):
+    check.tasks("""
+        - systemd: daemon_reload=true
+          notify: Restart shop
+        - systemd: name=shop enabled=true daemon_reload=true
+          notify: Restart shop  <- error
+    """)
