@@ -11,6 +11,7 @@ from lintrules.project.playbooks import Play
 from lintrules.project.plugins import Plugins
 from lintrules.project.roles import Role, is_role
 from lintrules.project.tasks import Task, parse_tasks
+from lintrules.syntax.ini import parse_ini
 from lintrules.syntax.yaml_tree import Mapping, as_list
 
 NEVER_ENTERED = frozenset({"node_modules", "__pycache__", "site-packages", "venv"})
@@ -82,7 +83,18 @@ class Project:
 
     def holds(self, path: str) -> bool:
         """Whether the checkout decides if this path exists, rather than the controller."""
-        return any(path.startswith(top + "/") for top in (self.root, self._top))
+        inside = path.startswith((self.root + "/", self._top + "/"))
+        return inside and not self.is_in_absent_submodule(path)
+
+    @cached_property
+    def _absent_submodules(self) -> tuple[str, ...]:
+        listing = parse_ini(self.disk.peek(f"{self._top}/.gitmodules"))
+        paths = (path for (_, key), path in listing.items() if key == "path")
+        folders = (os.path.normpath(f"{self._top}/{path}") for path in paths)
+        return tuple(f"{folder}/" for folder in folders if not self.disk.entries(folder))
+
+    def is_in_absent_submodule(self, path: str) -> bool:
+        return f"{path}/".startswith(self._absent_submodules)
 
     def tasks(self, path: str) -> list[Task] | None:
         if path not in self.task_files:
@@ -99,11 +111,12 @@ class Project:
     def role_at(self, path: str) -> Role:
         real = os.path.realpath(path)
         if real not in self._roles:
-            real_root = os.path.realpath(self.root)
-            inside = real.startswith(real_root + "/")
-            self._roles[real] = Role(
-                self.disk, self.root + real[len(real_root) :] if inside else path
-            )
+            # One name for each role, however many links lead to it.
+            for base in (self._top, self.root):
+                real_base = os.path.realpath(base)
+                if real.startswith(real_base + "/"):
+                    path = base + real[len(real_base) :]
+            self._roles[real] = Role(self.disk, path)
         return self._roles[real]
 
     @cached_property
@@ -218,5 +231,6 @@ def _required_names(tree: Any) -> list[str]:
             names += [base, name.split(",")[-1]]
             if base.startswith("ansible-collection-"):
                 owner = name.split(",")[0].rstrip("/").split("/")[-2:][0]
-                names.append(f"{owner}.{base.removeprefix('ansible-collection-')}")
+                collection = f"{owner}.{base.removeprefix('ansible-collection-')}"
+                names.append(collection.replace("-", "_"))
     return names

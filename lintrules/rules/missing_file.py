@@ -25,8 +25,9 @@ def check(trace: Trace) -> Iterator[Finding]:
             yield report
     for found in occurrences(trace, Kind.NO_ROLE):
         name, project = found.fault.subject, trace.project
-        if not project.is_required(name):
-            folders = found.fault.options
+        folders = found.fault.options
+        fetched = any(project.is_in_absent_submodule(f"{folder}/{name}") for folder in folders)
+        if not (fetched or project.is_required(name)):
             near = near_misses(
                 name, (each for folder in folders for each in project.disk.entries(folder))
             )
@@ -110,8 +111,8 @@ RULE = Rule(
 
     It is an error for a template, a copied file, a script, a task file, a variables file or a
     template's own include. A file that an earlier step makes on the controller counts as there, and
-    so does one that `.gitignore` names or that lies outside the project. An absent role is a
-    warning, unless a requirements file lists it.
+    so does one that `.gitignore` names, or that lies outside the project or in a git submodule that
+    is not checked out. An absent role is a warning, unless a requirements file lists it.
     """,
     bad="""
     -- site.yml --

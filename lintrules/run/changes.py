@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.run.context import Context, Walkers
-from lintrules.run.placeholders import forget_placeholders
+from lintrules.run.placeholders import expect_facts, forget_placeholders
 from lintrules.run.planning import Plan
 from lintrules.run.trace import Step
 from lintrules.run.variable_loading import include_vars
@@ -154,11 +154,14 @@ def _assert(walk: "Walk", step: Step, host: Host, complete: bool) -> None:
         established = step.outcome.arguments.get("claims", NO_CLAIMS)
         walk.asserted[host] = walk.asserted.get(host, NO_CLAIMS) | established
         forget_placeholders(walk, step, host, [step.outcome.arguments.get("refused_by")])
+        expect_facts(walk, host, as_list(step.task.arguments.get("that")))
 
 
 def _fail(walk: "Walk", step: Step, host: Host, complete: bool) -> None:
     walk.asserted[host] = walk.asserted.get(host, NO_CLAIMS) | _opposite(step.outcome.claims)
-    forget_placeholders(walk, step, host, as_list(step.task.written.get("when")))
+    conditions = as_list(step.task.written.get("when"))
+    forget_placeholders(walk, step, host, conditions)
+    expect_facts(walk, host, conditions)
 
 
 def _opposite(claims: Claims) -> Claims:

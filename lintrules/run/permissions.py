@@ -68,7 +68,9 @@ class Permissions:
             return None
         if not write.path.startswith("/") or any(is_within(write.path, each) for each in _ANYONES):
             return None
-        if user is None and (self.trace.lone_role or not self._escalates_by_habit):
+        # A role's caller may escalate for it, whoever logs in.
+        as_login = not (write.sudo or step.outcome.user.escalated)
+        if (as_login and self.trace.lone_role) or (user is None and not self._escalates_by_habit):
             return None
         if self.files.is_behind_a_link(write.path, step):
             return None
@@ -86,6 +88,8 @@ class Permissions:
             self._named(step, user, folder, state) if user else self._unnamed(step, folder, state)
         )
         if refusal and user:
+            if as_login and self._is_named_by_a_guessed_inventory(step):
+                refusal.assumptions.append("this playbook is run with that inventory")
             if write.guessed:
                 refusal.assumptions.append(f"the module {step.task.module} writes its dest")
             if has_holes(posixpath.basename(write.path)) and folder in SYSTEM_FOLDERS:
@@ -95,6 +99,15 @@ class Permissions:
             if write.kind in ("folder", "stream", "append") and self.files.install_before(step):
                 refusal.assumptions.append("no package has made it for that user")
         return refusal
+
+    def _is_named_by_a_guessed_inventory(self, step: Step) -> bool:
+        """A play that never escalates may be the one that is run as root, to prepare new hosts."""
+        at, trace = step.outcome.user.at, self.trace
+        if not (
+            trace.inventory_guessed and at and at.path in trace.fleet.environment.inventory.files
+        ):
+            return False
+        return not any(s.play is step.play and s.outcome.user.escalated for s in trace.steps)
 
     def _deciding_folder(self, step: Step, write: Write) -> tuple[str, Ownership | None] | None:
         """The folder that must be writable, with what the run has made of it."""

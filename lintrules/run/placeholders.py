@@ -1,5 +1,6 @@
-"""Defaults that the project itself refuses, such as `release: CHANGE_ME`, stand for inputs."""
+"""What a `fail` or `assert` shows to be an input, such as the default `release: CHANGE_ME`."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from lintrules.run.trace import Step
@@ -11,6 +12,8 @@ from lintrules.values.unknown import named
 
 if TYPE_CHECKING:
     from lintrules.run.walk import Walk
+
+_FACT_TEST = re.compile(r"(?<![\w.])(ansible_\w+) +is +(?:not +|un)?defined")
 
 
 def forget_placeholders(walk: "Walk", step: Step, host: Host, conditions: list[Any]) -> None:
@@ -27,6 +30,14 @@ def forget_placeholders(walk: "Walk", step: Step, host: Host, conditions: list[A
             ):
                 supplied = walk.definitions.fixed(name, named(name), Source.FACT, definition.at)
                 walk.fleet.assign(host, host.set, name, supplied)
+
+
+def expect_facts(walk: "Walk", host: Host, conditions: list[Any]) -> None:
+    """A run that stops unless a fact's variable is defined gets it from outside."""
+    for name in _FACT_TEST.findall(" ".join(map(str, conditions))):
+        if host.view[name] is None:
+            supplied = walk.definitions.fixed(name, named(name, per_host=True), Source.FACT)
+            walk.fleet.assign(host, host.set, name, supplied)
 
 
 def _is_blank_or_word(definition: Definition) -> bool:

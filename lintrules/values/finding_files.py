@@ -36,6 +36,8 @@ def first_existing(
     ours = [path for path in candidates if project.holds(path) or not name.startswith(("/", "~"))]
     path = next(filter(project.disk.exists, ours), None)
     if path is None and not optional and any(map(project.holds, ours)):
+        if any(map(project.is_in_absent_submodule, ours)):
+            return None
         at = name.at if isinstance(name, Text) else evaluator.here
         evaluator.faults.append(Fault(Kind.NO_FILE, str(name), at, what, options=tuple(ours)))
     return path
@@ -84,8 +86,8 @@ def find_template_part(
     names = name if isinstance(name, list) else [name]
     if not names or any(is_unknown(each) for each in names):
         return None
-    folders = [f for base in search_path(evaluator) for f in (f"{base}/templates", base)]
-    paths = (f"{folder}/{to_text(each)}" for each in names for folder in (*folders, beside))
+    folders = [f for base in (*search_path(evaluator), beside) for f in (f"{base}/templates", base)]
+    paths = (f"{folder}/{to_text(each)}" for each in names for folder in folders)
     candidates = list(dict.fromkeys(map(os.path.normpath, paths)))
     return first_existing(
         evaluator, to_text(names[0]).lstrip("/"), candidates, "templates", optional

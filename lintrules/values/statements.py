@@ -27,12 +27,14 @@ Output = list[Any]
 class Scope:
     """The template being evaluated, and the names that it has set."""
 
-    __slots__ = ("at", "in_file", "mutated", "names", "options")
+    __slots__ = ("at", "in_file", "mutated", "names", "options", "outermost")
 
     def __init__(self, at: Position, in_file: bool = False, options: jinja.Options = ()) -> None:
         self.at = at
         self.in_file = in_file
         self.options = options
+        # The task's own template: every include, however deep, is looked for beside it.
+        self.outermost = at.path
         # Each value is in a cell that inner scopes share, so a change there shows outside.
         self.names: dict[str, list[Any]] = {}
         self.mutated = False
@@ -273,6 +275,7 @@ def _macro(evaluator: "Evaluator", node: nodes.Macro, output: Output) -> None:
         if node in calling:
             return derive("recursive", positional)
         scope = Scope(home.at, home.in_file, home.options)
+        scope.outermost = home.outermost
         scope.mutated = home.mutated or evaluator.scope.mutated
         scope.names = names | {name: [Unknown(name)] for name in ("caller", "varargs", "kwargs")}
         defaults = [None] * (len(node.args) - len(node.defaults)) + list(node.defaults)
@@ -297,14 +300,14 @@ def _other_template(evaluator: "Evaluator", node: Any) -> tuple[Output, Scope | 
     name = evaluate(evaluator, node.template)
     evaluator.line = node.lineno
     outer = evaluator.scope
-    beside = os.path.dirname(outer.at.path)
+    beside = os.path.dirname(outer.outermost)
     optional = getattr(node, "ignore_missing", False)
     path = finding_files.find_template_part(evaluator, name, beside, optional)
     if path is None:
         return [derive("include", name)], None
     scope = Scope(Position(path), in_file=True, options=outer.options)
     scope.names = dict(outer.names)
-    scope.mutated = outer.mutated
+    scope.mutated, scope.outermost = outer.mutated, outer.outermost
     return _run_file(evaluator, scope), scope
 
 
@@ -315,7 +318,7 @@ def _include(evaluator: "Evaluator", node: Any, output: Output) -> None:
 def _extends(evaluator: "Evaluator", node: nodes.Extends, output: Output) -> None:
     # Blocks of the parent may be replaced, so only its existence is checked.
     name = evaluate(evaluator, node.template)
-    beside = os.path.dirname(evaluator.scope.at.path)
+    beside = os.path.dirname(evaluator.scope.outermost)
     if path := finding_files.find_template_part(evaluator, name, beside, optional=False):
         evaluator.fail(Kind.READ_FILE, path)
 

@@ -428,3 +428,31 @@ def test_mkdir_p_of_a_system_folder_changes_nothing(check):
         - file: path=/opt state=directory
           become_user: shop
     """)
+
+
+def test_the_caller_of_a_lone_role_may_escalate(check):
+    check.project(
+        """
+        -- ansible.cfg --
+        [defaults]
+        remote_user = deploy
+        -- roles/banner/tasks/main.yml --
+        - copy: content=hello dest=/etc/motd
+        """,
+        arguments=".",
+    )
+
+
+def test_a_recognised_inventory_may_not_be_meant_for_a_play_that_never_escalates(check):
+    check.project(
+        """
+        - hosts: all
+          tasks:
+            - user: name=deploy
+            - lineinfile: path=/etc/sudoers line="deploy ALL=(ALL) ALL"  <- warning
+        -- inventory.ini --
+        [web]
+        web1 ansible_user=deploy
+        """,
+        inventory=False,
+    )

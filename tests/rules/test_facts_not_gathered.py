@@ -177,3 +177,15 @@ def test_a_test_for_the_fact_guards_its_read(check):
           tasks:
             - debug: msg="{% if 'fqdn' in ansible_facts %}{{ ansible_facts.fqdn }}{% endif %}"
     """)
+
+
+def test_a_fact_that_the_play_demands_is_an_input(check):
+    check.project("""
+        - hosts: web
+          gather_facts: false
+          tasks:
+            - fail: msg="pass it with -e"
+              when: ansible_user_dir is undefined
+            - debug: msg={{ ansible_user_dir }}
+            - debug: msg={{ ansible_fqdn }}  <- error
+    """)

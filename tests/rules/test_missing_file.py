@@ -208,3 +208,50 @@ def test_a_required_role_that_is_installed_in_a_sub_folder(check):
         -- requirements.yml --
         - {src: "git+https://example.org/docker-role.git", name: docker}
     """)
+
+
+def test_a_submodule_that_is_not_checked_out(check):
+    (check.folder / ".git").mkdir()
+    check.project("""
+        - hosts: web
+          vars_files: [vendor/base/vars.yml]
+          roles: [monitoring]
+        - import_playbook: vendor/base/site.yml
+        -- .gitmodules --
+        [submodule "base"]
+        \tpath = vendor/base
+        [submodule "monitoring"]
+        \tpath = roles/monitoring
+    """)
+
+
+def test_a_role_behind_a_link_is_reported_once(check):
+    for folder in (".git", "images"):
+        (check.folder / folder).mkdir()
+    (check.folder / "images/roles").symlink_to("../roles")
+    check.project(
+        """
+        - hosts: web
+          roles: [banner]
+        -- images/ansible.cfg --
+        -- images/build.yml --
+        - hosts: web
+          roles: [banner]
+        -- roles/banner/tasks/main.yml --
+        - template: src=motd.j2 dest=/etc/motd  <- error
+        """,
+        arguments=".",
+    )
+
+
+def test_a_nested_include_is_looked_for_beside_the_tasks_template(check):
+    check.tasks("""
+        - template: src=sites/shop.j2 dest=/etc/shop.conf
+        -- templates/sites/shop.j2 --
+        {% include "parts/common.j2" %}
+        -- templates/sites/parts/common.j2 --
+        {% include "parts/static.j2" %}
+        {% include "static.j2" %}  <- error
+        -- templates/sites/parts/static.j2 --
+        root /srv;
+    """)

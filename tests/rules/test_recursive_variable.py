@@ -148,3 +148,21 @@ def test_a_name_that_the_wrapper_script_passes_is_an_input(check):
         -- deploy.sh --
         ansible-playbook site.yml -e with_dhcp=$WITH_DHCP
     """)
+
+
+@pytest.mark.parametrize(
+    ("play_vars", "default", "mark"),
+    [("{}", "other", ""), ("{}", "cell", "<- warning"), ("{cell: one}", "cell", "<- error")],
+)
+def test_a_name_that_is_only_handed_on_is_an_input(check, play_vars, default, mark):
+    check.project(f"""
+        - hosts: web
+          vars: {play_vars}
+          roles:
+            - role: cells
+              cell: "{{{{ cell }}}}"  {mark}
+        -- roles/cells/defaults/main.yml --
+        {default}: ""
+        -- roles/cells/tasks/main.yml --
+        - debug: msg={{{{ cell }}}}
+    """)
