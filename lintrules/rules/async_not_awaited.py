@@ -34,7 +34,7 @@ def check(trace: Trace) -> Iterator[Finding]:
                 related=[note(step, "started with poll: 0")],
                 help="wait for the job first, with `async_status` and `until: job is finished`",
             )
-        elif end is None:
+        elif end is None and not _is_left_on_purpose(step):
             yield _unfollowed(trace, step, "this job is started with poll: 0", "async_status")
     for step, call in trace.effects(Call):
         if call.accepts_202 and not any(
@@ -43,6 +43,10 @@ def check(trace: Trace) -> Iterator[Finding]:
             yield _unfollowed(
                 trace, step, "HTTP 202 means only that the request was accepted", "uri"
             )
+
+
+def _is_left_on_purpose(step: Step) -> bool:
+    return bool(step.notified_by) and "background" in step.task.name.lower()
 
 
 def _unfollowed(trace: Trace, step: Step, what: str, module: str) -> Finding:
@@ -97,7 +101,7 @@ RULE = Rule(
     not count.
 
     It is a warning, and an error when a later step reads a file that the job writes. Reboots are
-    exempt.
+    exempt, and so is a handler whose name says that it works in the background.
     """,
     bad="""
     -- site.yml --

@@ -50,7 +50,8 @@ def _makes_a_needed_file(trace: Trace, step: Step, write: Write) -> bool:
     if write.kind == "stream":
         # A redirect that neither copies nor downloads only keeps output, unless that is read.
         brings = any(isinstance(each, Call | Read) for each in step.outcome.effects)
-        return brings or any(read.path == write.path for _, read in trace.effects(Read))
+        readers = [other for other, read in trace.effects(Read) if read.path == write.path]
+        return any(not other.outcome.ignores for other in readers) if readers else brings
     return write.kind in ("file", "into") or (write.kind == "edit" and write.makes_parents)
 
 

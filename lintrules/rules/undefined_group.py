@@ -8,6 +8,8 @@ from lintrules.run.trace import Trace
 from lintrules.values.faults import Kind
 
 ID = "undefined-group"
+# A group that is read this often is no slip: the run is meant for an inventory that has it.
+_MANY_READS = 4
 
 
 def check(trace: Trace) -> Iterator[Finding]:
@@ -22,7 +24,10 @@ def check(trace: Trace) -> Iterator[Finding]:
         # Whoever turns a switch on supplies its groups.
         if (found.step.side or found.step.host.invented) and not near:
             continue
-        if trace.inventory_guessed and trace.session.vocabulary.documents_group(group):
+        relied_on = absent and not near and len({each.fault.at for each in reads}) >= _MANY_READS
+        if trace.inventory_guessed and (
+            relied_on or trace.session.vocabulary.documents_group(group)
+        ):
             continue
         assumed = (
             ["this playbook is run with the inventory that was found"]
@@ -72,7 +77,8 @@ RULE = Rule(
     count, and with a dynamic inventory any group may exist.
 
     It is an error with an inventory that you named or configured, and a warning with one that was
-    only recognised. A `hosts:` pattern that nearly names a group is a warning.
+    only recognised, unless the project documents the group or reads it throughout. A `hosts:`
+    pattern that nearly names a group is a warning.
     """,
     bad="""
     -- hosts.ini --

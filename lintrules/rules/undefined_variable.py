@@ -1,3 +1,4 @@
+import os
 import re
 from collections.abc import Iterator
 
@@ -87,10 +88,18 @@ def _out_of_reach(found: Occurrence, definition: Definition | None) -> Finding |
 
 
 def _is_for_another_caller(found: Occurrence, definition: Definition) -> bool:
-    """A shared task may read, under a condition, what only one of the roles that use it has."""
-    return found.is_undecided and any(
+    """A shared task or role may read, under a condition, what only one of its callers has."""
+    if not found.is_undecided:
+        return False
+    role = found.step.context.role
+    if role and len(found.step.context.roles) > 1:
+        disk = found.trace.project.disk
+        tasks = f"{os.path.dirname(os.path.dirname(definition.at.path))}/tasks"
+        if any(role.name in disk.peek(path) for path in disk.files_below(tasks)):
+            return True
+    return any(
         step.task is found.step.task
-        and any(is_within(definition.at.path, role.path) for role in step.context.roles)
+        and any(is_within(definition.at.path, each.path) for each in step.context.roles)
         for step in found.trace.steps
     )
 

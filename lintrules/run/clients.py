@@ -31,7 +31,10 @@ class Clients:
     def _links(self, step: Step, call: Call) -> list[Link]:
         key = (call.port, call.service, call.container)
         if key not in self._asked:
-            self._asked[key] = [each for each in self.services.starts if each.is_asked_by(*key)]
+            asked = (each for each in self.services.starts if each.is_asked_by(*key))
+            # An unknown program, in a container from an unknown module, is one guess too many.
+            vague = call.container and not call.service
+            self._asked[key] = [each for each in asked if not (vague and each.effect.guessed)]
         if call.patience + (step.outcome.retries_for or 0) >= PATIENT:
             return []
         found = (self._link(step, call, each) for each in self._asked[key] if step.sees(each.step))

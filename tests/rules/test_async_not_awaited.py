@@ -143,3 +143,21 @@ def test_an_accepted_request_may_be_followed_by_a_command(check):
           until: "'done' in state.stdout"
           retries: 60
     """)
+
+
+def test_a_handler_that_says_it_works_in_the_background(check):
+    check.project("""
+        - hosts: web
+          tasks:
+            - copy: content=on dest=/etc/lists.conf
+              notify: [Refresh the lists in the background, Rebuild the index]
+          handlers:
+            - name: Refresh the lists in the background
+              command: refresh-lists
+              async: 1800
+              poll: 0
+            - name: Rebuild the index  <- warning
+              command: rebuild-index
+              async: 1800
+              poll: 0
+    """)

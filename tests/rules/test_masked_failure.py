@@ -183,3 +183,12 @@ def test_output_that_a_later_step_reads_counts(check):
           failed_when: false
         - slurp: src=/var/tmp/orders
     """)
+
+
+def test_output_that_is_only_collected_if_it_is_there(check):
+    check.tasks("""
+        - shell: dmesg > /tmp/kernel.txt
+          failed_when: false
+        - fetch: src=/tmp/kernel.txt dest=reports/
+          failed_when: false
+    """)

@@ -146,3 +146,21 @@ def test_a_group_filled_in_a_loop_of_unknown_items_may_have_hosts(check):
           loop: "{{ new_addresses }}"
         - debug: msg={{ groups.fresh[0] }}
     """)
+
+
+def test_a_group_that_is_read_throughout_belongs_to_another_inventory(check):
+    check.project(
+        """
+        - hosts: all
+          tasks:
+            - debug: msg={{ groups['spare'] }}  <- warning
+            - debug: msg={{ groups['damaged'] }}
+            - debug: msg={{ groups['damaged'] | length }}
+            - debug: msg={{ groups['damaged'] | first }}
+            - debug: msg={{ groups['damaged'] | last }}
+        -- inventory.ini --
+        [web]
+        web1
+        """,
+        inventory=False,
+    )

@@ -760,3 +760,23 @@ def test_with_items_over_a_mapping_differs_by_release(check):
             - debug: msg={{ item.pool }}
               with_items: "{{ disks }}"
     """)
+
+
+def test_a_shared_role_may_read_what_another_caller_has(check):
+    check.project("""
+        - hosts: web
+          roles: [front]
+        - hosts: db
+          roles: [store]
+        -- roles/front/tasks/main.yml --
+        - include_role: name=units tasks_from=each
+        -- roles/store/tasks/main.yml --
+        - include_role: name=units
+        -- roles/store/defaults/main.yml --
+        store_shards: 4
+        -- roles/units/tasks/main.yml --
+        - debug: msg=units
+        -- roles/units/tasks/each.yml --
+        - debug: msg={{ store_shards }}
+          when: ansible_hostname == "store"
+    """)
