@@ -64,5 +64,9 @@ class Vocabulary:
         wrappers = (text for text in texts if "ansible" in text.lower())
         return frozenset(name for text in wrappers for name in _EXTRA_VARIABLE.findall(text))
 
+    def is_named_by_tasks_of(self, role_folder: str, name: str) -> bool:
+        disk = self.project.disk
+        return any(name in disk.peek(path) for path in disk.files_below(f"{role_folder}/tasks"))
+
     def occurrences(self, name: str) -> int:
         return len(self._places(name))

@@ -93,9 +93,8 @@ def _is_for_another_caller(found: Occurrence, definition: Definition) -> bool:
         return False
     role = found.step.context.role
     if role and len(found.step.context.roles) > 1:
-        disk = found.trace.project.disk
-        tasks = f"{os.path.dirname(os.path.dirname(definition.at.path))}/tasks"
-        if any(role.name in disk.peek(path) for path in disk.files_below(tasks)):
+        home = os.path.dirname(os.path.dirname(definition.at.path))
+        if found.trace.session.vocabulary.is_named_by_tasks_of(home, role.name):
             return True
     return any(
         step.task is found.step.task

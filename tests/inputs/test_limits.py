@@ -3,6 +3,7 @@
 import resource
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from scratch_projects import write_files
@@ -125,3 +126,9 @@ def test_symlink_loops(tmp_path):
     assert status == 1
     assert "group_vars/all.yml" in said
     assert "broken link" in said
+
+
+def test_the_manual_states_each_limit():
+    manual = (Path(__file__).parents[2] / "docs" / "limits.md").read_text(encoding="utf-8")
+    values = {name: value for name, value in vars(limits).items() if name.isupper()}
+    assert [name for name, value in values.items() if f"| {value:,}" not in manual] == []
