@@ -167,8 +167,10 @@ def _guessed(module: str, arguments: Arguments) -> Iterator[Effect]:
         yield Service(name, action, container, guessed=True)
     if arguments.flag("wait"):
         yield Wait(guessed=True)
-    texts = (to_text(value) for value in arguments.values() if not isinstance(value, list | dict))
-    yield Opaque((module, *texts))
+    # A file's path is a write already; it must not also pass for a change to the folders above.
+    is_file = bool(posixpath.splitext(to_text(path))[1])
+    rest = (value for key, value in arguments.items() if key != "dest" or not is_file)
+    yield Opaque((module, *(to_text(each) for each in rest if not isinstance(each, list | dict))))
 
 
 def _file(arguments: Arguments) -> Iterator[Effect]:

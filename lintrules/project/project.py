@@ -2,6 +2,7 @@
 
 import fnmatch
 import os
+import re
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +17,7 @@ from lintrules.syntax.yaml_tree import Mapping, as_list
 
 NEVER_ENTERED = frozenset({"node_modules", "__pycache__", "site-packages", "venv"})
 _REQUIREMENTS = ("requirements", "galaxy", "ansiblefile")
+_FOR_USERS = re.compile(r"example|sample|(?:^|/)(?:molecule|tests?|docs?)/")
 
 
 def folders_above(path: str) -> list[str]:
@@ -180,15 +182,29 @@ class Project:
         return next(filter(self.disk.is_folder, paths), None)
 
     @cached_property
-    def required(self) -> set[str]:
-        """The roles and collections that requirements files list."""
+    def _requirements(self) -> dict[str, list[str]]:
+        """Each requirements file, with the roles and collections that it lists."""
         above = [f"{f}/{name}" for f in folders_above(self.root) for name in self.disk.entries(f)]
-        names: set[str] = set()
+        found = {}
         for path in (*self.files, *above):
             base = os.path.basename(path).lower()
             if base.endswith((".yml", ".yaml")) and any(word in base for word in _REQUIREMENTS):
-                names.update(_required_names(self.disk.parsed(path)))
-        return names
+                found[path] = _required_names(self.disk.parsed(path))
+        return found
+
+    @cached_property
+    def required(self) -> set[str]:
+        return {name for names in self._requirements.values() for name in names}
+
+    @cached_property
+    def _dependencies(self) -> set[str]:
+        """Examples and tests list the project's own roles, as its users would."""
+        return {
+            name
+            for path, names in self._requirements.items()
+            if not _FOR_USERS.search(os.path.relpath(path, self.root))
+            for name in names
+        }
 
     def is_ignored(self, paths: tuple[str, ...]) -> bool:
         """Whether a .gitignore names one of them, so that each checkout supplies its own."""
@@ -214,7 +230,7 @@ class Project:
         built = self.disk.exists(f"{collection}/MANIFEST.json")
         if role.path == self.root or self.root.startswith((role.path + "/", collection + "/")):
             return installed and not self.root.startswith(role.path)
-        return installed or (built and collection != self.root) or role.name in self.required
+        return installed or (built and collection != self.root) or role.name in self._dependencies
 
 
 def _required_names(tree: Any) -> list[str]:

@@ -126,7 +126,9 @@ class Files:
         earlier = (e for events in around for e in self.before(events, step, step.machine))
         return any(write.is_link and other is not step for other, write in earlier)
 
-    def named_by_unknown_step(self, text: str, step: Step, machine: Machine | None = None) -> bool:
+    def named_by_unknown_step(
+        self, text: str, step: Step, machine: Machine | None = None, since: int = 0
+    ) -> bool:
         """Whether an earlier program that we do not know was given this path or name."""
         if text not in self._naming:
             whole = re.compile(re.escape(text) + r"/?(?![\w./-])")
@@ -138,7 +140,9 @@ class Files:
             )
             self._naming[text] = sorted(naming, key=lambda other: other.index)
         earlier = (
-            other for other in self._naming[text] if other.index <= step.index and step.sees(other)
+            other
+            for other in self._naming[text]
+            if since <= other.index <= step.index and step.sees(other)
         )
         # Copying tools reach other machines than the one that they run on.
         return any(

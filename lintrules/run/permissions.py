@@ -78,8 +78,10 @@ class Permissions:
         if deciding is None:
             return None
         folder, state = deciding
+        # An owner and a mode that the run sets replace whatever a program did before.
+        since = state.step.index if state and state.step and state.stated and state.mode else 0
         if any(
-            self.files.named_by_unknown_step(each, step)
+            self.files.named_by_unknown_step(each, step, since=since)
             for each in (folder, *parents(folder))
             if each not in SYSTEM_FOLDERS and not is_temporary(each)
         ):

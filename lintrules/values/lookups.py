@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from lintrules.syntax.jinja import Broken, parse_scalar
 from lintrules.syntax.yaml_tree import as_list
 from lintrules.values import finding_files
 from lintrules.values.collection_filters import flatten, subelements
@@ -29,6 +30,8 @@ class Choice(Unknown):
 def call(evaluator: "Evaluator", arguments: list[Any], options: Options, as_list: bool) -> Any:
     name, *terms = arguments
     start = len(evaluator.faults)
+    # Ansible templates a term once more, so `lookup('file', '{{ path }}')` works.
+    terms = [evaluator.value(t, evaluator.here) if _is_nested(t) else t for t in terms]
     found = run(evaluator, to_text(name).rpartition(".")[2], terms, options)
     if options.get("errors") in ("ignore", "warn") and len(evaluator.faults) > start:
         del evaluator.faults[start:]
@@ -38,6 +41,10 @@ def call(evaluator: "Evaluator", arguments: list[Any], options: Options, as_list
     if found and all(isinstance(each, str) for each in found):
         return ",".join(found)
     return found[0] if len(found) == 1 else found
+
+
+def _is_nested(term: Any) -> bool:
+    return type(term) is str and "{{" in term and not isinstance(parse_scalar(term), Broken)
 
 
 def run(evaluator: "Evaluator", name: str, terms: list[Any], options: Options) -> Any:

@@ -456,3 +456,15 @@ def test_a_recognised_inventory_may_not_be_meant_for_a_play_that_never_escalates
         """,
         inventory=False,
     )
+
+
+def test_a_program_cannot_undo_an_owner_that_is_set_after_it(check):
+    check.tasks("""
+        - command: prepare-tree /opt/shop
+        - file: path=/opt/shop/conf state=directory owner=root mode=0750
+        - copy: content=on dest=/opt/shop/conf/state  <- error
+          become_user: shop
+        - command: grant-access /opt/shop
+        - copy: content=on dest=/opt/shop/conf/other
+          become_user: shop
+    """)

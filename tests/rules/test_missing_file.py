@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_a_template_in_the_files_folder_is_not_found(check):
     check.project("""
         - hosts: web
@@ -254,4 +257,32 @@ def test_a_nested_include_is_looked_for_beside_the_tasks_template(check):
         {% include "static.j2" %}  <- error
         -- templates/sites/parts/static.j2 --
         root /srv;
+    """)
+
+
+@pytest.mark.parametrize(
+    ("listing", "mark"), [("requirements.yml", ""), ("examples/requirements.yml", "<- error")]
+)
+def test_only_a_real_dependency_is_someone_elses_role(check, listing, mark):
+    check.project(f"""
+        - hosts: web
+          roles: [banner]
+        -- {listing} --
+        - name: banner
+        -- roles/banner/tasks/main.yml --
+        - template: src=motd.j2 dest=/etc/motd  {mark}
+    """)
+
+
+def test_braces_inside_a_lookups_term(check):
+    check.project("""
+        - hosts: web
+          vars: {stem: motd}
+          tasks:
+            - debug:
+                msg: "{{ lookup('file', '{{ stem }}.txt') }}"
+            - debug:
+                msg: "{{ lookup('file', '{{ stem }}.md') }}"  <- error
+        -- files/motd.txt --
+        Welcome
     """)
