@@ -78,21 +78,22 @@ class Project:
         return [file for folder in outside for file in self.disk.files_below(folder)]
 
     @cached_property
-    def _top(self) -> str:
+    def top(self) -> str:
+        """The top of the checkout, which may lie above the root."""
         top = folders_above(self.root)[-1]
         in_repository = os.path.exists(f"{top}/.git")
         return top if in_repository else os.path.dirname(self.config.path or f"{self.root}/")
 
     def holds(self, path: str) -> bool:
         """Whether the checkout decides if this path exists, rather than the controller."""
-        inside = path.startswith((self.root + "/", self._top + "/"))
+        inside = path.startswith((self.root + "/", self.top + "/"))
         return inside and not self.is_in_absent_submodule(path)
 
     @cached_property
     def _absent_submodules(self) -> tuple[str, ...]:
-        listing = parse_ini(self.disk.peek(f"{self._top}/.gitmodules"))
+        listing = parse_ini(self.disk.peek(f"{self.top}/.gitmodules"))
         paths = (path for (_, key), path in listing.items() if key == "path")
-        folders = (os.path.normpath(f"{self._top}/{path}") for path in paths)
+        folders = (os.path.normpath(f"{self.top}/{path}") for path in paths)
         return tuple(f"{folder}/" for folder in folders if not self.disk.entries(folder))
 
     def is_in_absent_submodule(self, path: str) -> bool:
@@ -114,7 +115,7 @@ class Project:
         real = os.path.realpath(path)
         if real not in self._roles:
             # One name for each role, however many links lead to it.
-            for base in (self._top, self.root):
+            for base in (self.top, self.root):
                 real_base = os.path.realpath(base)
                 if real.startswith(real_base + "/"):
                     path = base + real[len(real_base) :]

@@ -7,6 +7,7 @@ from lintrules.project.project import Project
 
 _SUFFIXES = (".yml", ".yaml", ".j2", ".ini", ".sample", ".example", ".md", ".rst", ".cfg", ".sh")
 _WRAPPERS = (".sh", "/Makefile")
+_WRAPPER_FOLDERS = (".", "bin", "scripts", "tools")
 _EXTRA_VARIABLE = re.compile(r"\s(?:-e|--extra-vars)[ =]+[\"']?([a-z_]\w*)=")
 _DEFINITION = re.compile(r"(?<![\w.])(\w+)(?::(?:\s|$)|=(?!=))|(?:register|loop_var): *['\"]?(\w+)")
 
@@ -60,7 +61,10 @@ class Vocabulary:
     @cached_property
     def passed_by_scripts(self) -> frozenset[str]:
         """The names that the project's wrapper scripts give with `-e NAME=`."""
-        texts = (self.project.disk.peek(p) for p in self.project.files if p.endswith(_WRAPPERS))
+        project = self.project
+        above = (f"{project.top}/{folder}" for folder in _WRAPPER_FOLDERS)
+        beside = (f"{folder}/{name}" for folder in above for name in project.disk.entries(folder))
+        texts = (project.disk.peek(p) for p in (*project.files, *beside) if p.endswith(_WRAPPERS))
         wrappers = (text for text in texts if "ansible" in text.lower())
         return frozenset(name for text in wrappers for name in _EXTRA_VARIABLE.findall(text))
 

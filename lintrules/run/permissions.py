@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from lintrules.effects.kinds import Opaque, Write
+from lintrules.effects.kinds import Account, Opaque, Write
 from lintrules.project.tasks import Task
 from lintrules.run.files import (
     SYSTEM_FOLDERS,
@@ -90,7 +90,7 @@ class Permissions:
             self._named(step, user, folder, state) if user else self._unnamed(step, folder, state)
         )
         if refusal and user:
-            if as_login and self._is_named_by_a_guessed_inventory(step):
+            if as_login and self._may_prepare_new_hosts(step):
                 refusal.assumptions.append("this playbook is run with that inventory")
             if write.guessed:
                 refusal.assumptions.append(f"the module {step.task.module} writes its dest")
@@ -102,12 +102,13 @@ class Permissions:
                 refusal.assumptions.append("no package has made it for that user")
         return refusal
 
-    def _is_named_by_a_guessed_inventory(self, step: Step) -> bool:
-        """A play that never escalates may be the one that is run as root, to prepare new hosts."""
+    def _may_prepare_new_hosts(self, step: Step) -> bool:
+        """Such a play never escalates, as it is run as root before the usual login user exists."""
         at, trace = step.outcome.user.at, self.trace
-        if not (
-            trace.inventory_guessed and at and at.path in trace.fleet.environment.inventory.files
-        ):
+        if not at or at.path not in trace.fleet.environment.files:
+            return False
+        makes_users = any(other.play is step.play for other, _ in trace.effects(Account))
+        if not (makes_users or trace.inventory_guessed):
             return False
         return not any(s.play is step.play and s.outcome.user.escalated for s in trace.steps)
 

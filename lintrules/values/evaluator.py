@@ -307,7 +307,7 @@ class Evaluator:
             return self.opened(value.value)
         return value
 
-    def used_whole(self, value: Any, depth: int = 6) -> Any:
+    def used_whole(self, value: Any, depth: int = 20) -> Any:
         """The value as a module gets it: every entry is read."""
         value = self.opened(value)
         if depth and isinstance(value, (list, dict)) and not hasattr(value, "group"):

@@ -468,3 +468,14 @@ def test_a_program_cannot_undo_an_owner_that_is_set_after_it(check):
         - copy: content=on dest=/opt/shop/conf/other
           become_user: shop
     """)
+
+
+def test_a_play_that_makes_users_without_escalating_is_run_as_root(check):
+    check.project("""
+        - hosts: all
+          tasks:
+            - user: name={{ new_user }}
+            - lineinfile: path=/etc/sudoers line="deploy ALL=(ALL) ALL"  <- warning
+        -- hosts.ini --
+        web1 ansible_user=deploy
+    """)

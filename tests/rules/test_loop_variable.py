@@ -132,3 +132,11 @@ def test_the_caller_of_a_lone_role_may_loop(check):
         inventory=False,
         arguments="roles/site",
     )
+
+
+def test_a_read_deep_inside_a_modules_argument(check):
+    check.tasks("""
+        - k8s:  <- error
+            definition:
+              spec: {template: {spec: {containers: [{mounts: [{path: "/mnt/{{ item }}"}]}]}}}
+    """)
