@@ -29,16 +29,22 @@ def find_playbooks(disk: Disk, folder: str) -> list[str]:
             text = disk.peek(path)
             if _PLAY_KEY.search(text) or ("include:" in text and _includes_plays(disk, path)):
                 tree = disk.parsed(path)
-                broken = isinstance(tree, Unreadable) and _looks_like_plays(path, text)
+                broken = _is_garbled(tree) and _looks_like_plays(path, text)
                 if broken or is_playbook(tree) or _includes_plays(disk, path):
                     found.append(path)
     return found
 
 
+def _is_garbled(tree: object) -> bool:
+    """With no-break spaces after its colons, a whole play reads as one string."""
+    only_text = isinstance(tree, list) and all(isinstance(entry, str) for entry in tree)
+    return only_text or isinstance(tree, Unreadable)
+
+
 def _looks_like_plays(path: str, text: str) -> bool:
-    has_plays = re.search(r"^ {0,2}(?:- |  )(?:hosts|[\w.]*import_playbook):", text, re.M)
+    has_plays = re.search(r"^(?: {0,2}(?:-\s|  )|\t)(?:hosts|[\w.]*import_playbook):", text, re.M)
     return path.endswith((".yml", ".yaml")) and bool(
-        has_plays and re.search(r"^ {0,2}- ", text, re.M)
+        has_plays and re.search(r"^ {0,2}-\s", text, re.M)
     )
 
 
@@ -59,7 +65,7 @@ def _includes_plays(disk: Disk, path: str, depth: int = 0) -> bool:
 
 def holds_plays(disk: Disk, path: str) -> bool:
     tree = disk.parsed(path)
-    if isinstance(tree, Unreadable):
+    if _is_garbled(tree):
         return _looks_like_plays(path, disk.peek(path))
     only_hosts = isinstance(tree, list) and any(isinstance(e, dict) and "hosts" in e for e in tree)
     return only_hosts or is_playbook(tree) or _includes_plays(disk, path)

@@ -81,7 +81,7 @@ class Disk:
             self.digests[path] = hashlib.sha256(content).hexdigest()
             if path in self.overlay:
                 content = self.overlay[path].encode()
-            return content.decode("utf-8-sig", errors).replace("\r\n", "\n")
+            return content.decode("utf-8-sig", errors).replace("\r\n", "\n").replace("\r", "\n")
         except OSError as error:
             raise Unreadable(Position(path), error.strerror or "cannot be opened") from None
         except UnicodeDecodeError as error:

@@ -13,7 +13,8 @@ from lintrules.project.plugins import Plugins
 from lintrules.project.roles import Role, is_role
 from lintrules.project.tasks import Task, parse_tasks
 from lintrules.syntax.ini import parse_ini
-from lintrules.syntax.yaml_tree import Mapping, as_list
+from lintrules.syntax.position import Unreadable
+from lintrules.syntax.yaml_tree import Mapping, Text, as_list
 
 NEVER_ENTERED = frozenset({"node_modules", "__pycache__", "site-packages", "venv"})
 _REQUIREMENTS = ("requirements", "galaxy", "ansiblefile")
@@ -108,6 +109,10 @@ class Project:
     def plays(self, path: str) -> list[Play]:
         if path not in self.playbooks:
             tree = self.disk.load(path, list, "a list of plays") or []
+            for entry in tree:
+                if isinstance(entry, Text):
+                    reason = "a play is only text; each key needs a colon and a plain space"
+                    self.disk.report(Unreadable(entry.at, reason))
             self.playbooks[path] = [Play(entry) for entry in tree if isinstance(entry, Mapping)]
         return self.playbooks[path]
 

@@ -57,6 +57,7 @@ def linked(folder):
 
 FORMS = {
     "crlf": resaved(lambda content: content.replace(b"\n", b"\r\n")),
+    "cr": resaved(lambda content: content.replace(b"\n", b"\r")),
     "byte-order mark": resaved(lambda content: b"\xef\xbb\xbf" + content, is_yaml),
     "no last newline": resaved(bytes.rstrip, is_yaml),
     "end marker": resaved(lambda content: content + b"...\n", is_yaml),
@@ -147,3 +148,14 @@ def test_tasks_in_another_encoding_name_the_cause(encoding, tmp_path):
     (finding,) = json_report(tmp_path)["findings"]
     assert (finding["rule"], finding["path"]) == ("unreadable-file", TASKS_PATH)
     assert "not UTF-8" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    "playbook",
+    ["- name: Web\n\thosts: web\n  roles: [web]\n", "- name:\xa0Web\n  hosts:\xa0web\n"],
+    ids=["tab", "no-break space"],
+)
+def test_a_garbled_playbook_is_not_passed_over(playbook, tmp_path):
+    write_files(tmp_path, {"site.yml": playbook, "roles/web/tasks/main.yml": "- ping:"})
+    found = json_report(tmp_path)["findings"]
+    assert [(each["rule"], each["path"]) for each in found] == [("unreadable-file", "site.yml")]
