@@ -10,10 +10,12 @@ import os
 import platform
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -36,7 +38,9 @@ def main() -> None:
     options = parse_arguments()
     versions = [f"{name} {version(name)}" for name in ("lintrules", "ansible-lint", "ansible-core")]
     print(f"{', '.join(versions)}, Python {platform.python_version()}, {os.cpu_count()} cores")
-    print(f"CPU is user and system time, with children: the median of {options.repeat} runs,")
+    print(
+        f"CPU is user and system time, with children: the median of {options.repeat} runs or more,"
+    )
     print("and one run of ansible-lint on a project. Memory is the peak of the largest process.")
     compile_lintrules()
     for part in options.parts:
@@ -76,22 +80,32 @@ def compile_lintrules() -> None:
 
 
 def projects(options: argparse.Namespace) -> None:
+    """A shared machine changes speed within minutes, so the programs run at the same time."""
     for project in projects_in(options.corpus, options.projects):
-        with scratch_project(project) as folder:
-            ours = lintrules(project.name, folder, options.repeat)
-            parsing = parsing_seconds(folder, options.repeat)
+        with (
+            scratch_project(project) as folder,
+            scratch_project(project) as other,
+            ThreadPoolExecutor(1) as pool,
+        ):
+            theirs = None if options.skip_ansible_lint else pool.submit(ansible_lint, other, 1)
+            runs, parsings = [], []
+            while len(runs) < options.repeat or (theirs and not theirs.done()):
+                runs.append(lintrules(folder))
+                parsings.append(parsing_seconds(folder))
+            ours, parsing = sorted(runs)[len(runs) // 2], statistics.median(parsings)
+            print_row(project.name, ours, f"{ours.output}; {len(runs)} runs")
             note = f"lintrules takes {ours.seconds / parsing:.1f} times as long"
             print(f"  {'  parsing alone':24}{parsing:8.2f} s{'':12}{note}", flush=True)
-            if not options.skip_ansible_lint:
-                ansible_lint(folder, 1, ours)
+            if theirs:
+                print_theirs(theirs.result(), ours)
 
 
 def one_file(options: argparse.Namespace) -> None:
     with scratch_project() as folder:
         (folder / "site.yml").write_text(ONE_PLAYBOOK, encoding="utf-8")
-        ours = lintrules("site.yml", folder, options.repeat, "site.yml")
+        ours = timed("site.yml", folder, options.repeat, "site.yml")
         if not options.skip_ansible_lint:
-            ansible_lint(folder, options.repeat, ours, "site.yml")
+            print_theirs(ansible_lint(folder, options.repeat, "site.yml"), ours)
 
 
 def roles(options: argparse.Namespace) -> None:
@@ -99,7 +113,7 @@ def roles(options: argparse.Namespace) -> None:
     for count in (1, options.roles, 10 * options.roles):
         with scratch_project() as folder:
             write_project_with_roles(folder, count)
-            seconds.append(lintrules(f"roles: {count}", folder, options.repeat).seconds)
+            seconds.append(timed(f"roles: {count}", folder, options.repeat).seconds)
     one, few, many = seconds
     print(f"  ten times the roles cost {many / few:.1f} times as much")
     # Start-up is a large share of the smaller run, and flatters the ratio.
@@ -120,7 +134,7 @@ def hosts(options: argparse.Namespace) -> None:
             # Beside the original, so that the same group_vars apply.
             file = (folder / inventory).with_name("grown-inventory")
             file.write_text(grown, encoding="utf-8")
-            cost = lintrules(f"hosts: {count}", folder, options.repeat, playbook, "-i", str(file))
+            cost = timed(f"hosts: {count}", folder, options.repeat, playbook, "-i", str(file))
             seconds.append(cost.seconds)
     few, many = HOST_COUNTS
     print(f"  {many} hosts cost {seconds[1] / seconds[0]:.1f} times as much as {few}")
@@ -137,16 +151,21 @@ def scratch_project(original: Path | None = None) -> Iterator[Path]:
         yield folder
 
 
-def lintrules(label: str, folder: Path, repeat: int, *arguments: str) -> Cost:
-    cost = median(lambda: measure(["lintrules", "check", *arguments], folder), repeat)
+def lintrules(folder: Path, *arguments: str) -> Cost:
+    cost = measure(["lintrules", "check", *arguments], folder)
     summary = LINTRULES_SUMMARY.search(cost.output)
     if cost.status not in (0, 1) or not summary:
-        sys.exit(f"lintrules did not finish on {label}:\n{cost.output[-2000:]}")
-    print_row(label, cost, f"followed {summary[1]}")
+        sys.exit(f"lintrules did not finish:\n{cost.output[-2000:]}")
+    return cost._replace(output=f"followed {summary[1]}")
+
+
+def timed(label: str, folder: Path, repeat: int, *arguments: str) -> Cost:
+    cost = median(lambda: lintrules(folder, *arguments), repeat)
+    print_row(label, cost, cost.output)
     return cost
 
 
-def ansible_lint(folder: Path, repeat: int, ours: Cost, *arguments: str) -> None:
+def ansible_lint(folder: Path, repeat: int, *arguments: str) -> Cost:
     def run(*words: str) -> Cost:
         with tempfile.TemporaryDirectory() as empty:
             variables = {
@@ -164,18 +183,19 @@ def ansible_lint(folder: Path, repeat: int, ours: Cost, *arguments: str) -> None
     summary = ANSIBLE_LINT_SUMMARY.search(cost.output)
     if cost.status not in (0, 2) or not summary:
         sys.exit(f"ansible-lint did not finish:\n{cost.output[-2000:]}")
+    return cost._replace(output=summary[0])
+
+
+def print_theirs(cost: Cost, ours: Cost) -> None:
     ratio = cost.seconds / ours.seconds
-    print_row("  ansible-lint", cost, f"{ratio:.1f} times as long; {summary[0]}")
+    print_row("  ansible-lint", cost, f"{ratio:.1f} times as long; {cost.output}")
 
 
-def parsing_seconds(folder: Path, repeat: int) -> float:
-    def run() -> Cost:
-        cost = measure([sys.executable, str(PARSE_ONLY)], folder)
-        if cost.status:
-            sys.exit(cost.output)
-        return cost._replace(seconds=float(cost.output))
-
-    return median(run, repeat).seconds
+def parsing_seconds(folder: Path) -> float:
+    cost = measure([sys.executable, str(PARSE_ONLY)], folder)
+    if cost.status:
+        sys.exit(cost.output)
+    return float(cost.output)
 
 
 def median(run: Callable[[], Cost], repeat: int) -> Cost:
