@@ -39,7 +39,9 @@ def program(name: str) -> Path:
 
 def become_ansible(case: Case) -> None:
     """Inside the namespaces: build the lab, then become ansible-playbook on its controller."""
-    ansible, systemctl = program("ansible-playbook"), program("systemctl3.py")
+    systemctl = program("systemctl3.py")
+    # The lab's own: one in .venv may come first on PATH, and lie where its users cannot read.
+    ansible = systemctl.with_name("ansible-playbook")
     [source] = systemctl.parent.parent.glob("lib/*/site-packages/systemctl2/systemctl3.py")
     subprocess.run(
         f"ip link set lo up && mount -t tmpfs -o mode=755 run /run && mkdir -p {LAB}/base"
