@@ -31,10 +31,7 @@ class Clients:
     def _links(self, step: Step, call: Call) -> list[Link]:
         key = (call.port, call.service, call.container)
         if key not in self._asked:
-            asked = (each for each in self.services.starts if each.is_asked_by(*key))
-            # An unknown program, in a container from an unknown module, is one guess too many.
-            vague = call.container and not call.service
-            self._asked[key] = [each for each in asked if not (vague and each.effect.guessed)]
+            self._asked[key] = [each for each in self.services.starts if each.is_asked_by(*key)]
         if call.patience + (step.outcome.retries_for or 0) >= PATIENT:
             return []
         found = (self._link(step, call, each) for each in self._asked[key] if step.sees(each.step))
@@ -84,12 +81,14 @@ class Clients:
         if not earlier or earlier[-1].started.blocks:
             return None
         link = earlier[-1]
+        # What an unknown program needs of an unknown module's container, any wait may provide.
+        vague = bool(call.container) and not call.service and link.started.effect.guessed
         for wait in self.services.waits:
             between = link.started.step.turn <= wait.step.turn and wait.step.index <= step.index
             if between and step.sees(wait.step):
                 # A wait on the service itself does not show that the balancer has noticed.
                 direct = link.through and wait.port and wait.host != link.through
-                meant = wait.port == call.port or link.started.may_be_meant_by(wait)
+                meant = vague or wait.port == call.port or link.started.may_be_meant_by(wait)
                 if meant and not direct and not link.started.is_elsewhere(wait):
                     return None
         return link

@@ -278,6 +278,8 @@ def test_a_call_with_a_rescue_is_a_warning(check):
 def test_an_unknown_program_in_a_container_of_an_unknown_module(check):
     check.tasks("""
         - house_container: name=redis action=restart_container
-        - command: docker exec redis prepare-folders
-        - command: docker exec redis redis-cli ping  <- warning
+        - command: docker exec redis prepare-folders  <- warning
+        - house_container: name=memcached action=restart_container
+        - wait_for: port=22
+        - command: docker exec memcached prepare-folders
     """)
