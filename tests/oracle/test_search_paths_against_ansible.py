@@ -4,7 +4,7 @@ import json
 import random
 
 import pytest
-from real_ansible import messages_of_run, messages_of_walk
+from real_ansible import RELEASE, messages_of_run, messages_of_walk
 from scratch_projects import write_files
 
 INNER, OUTER = "books/roles/inner", "books/roles/outer"
@@ -57,6 +57,7 @@ def searches(chance, left_out):
     return files, tasks
 
 
+@pytest.mark.skipif(RELEASE < (2, 19), reason="older releases search fewer folders")
 @pytest.mark.parametrize("site", SITES)
 def test_files(site, tmp_path, monkeypatch):
     path, way = SITES[site]
