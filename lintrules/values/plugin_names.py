@@ -9,7 +9,7 @@ normpath password_hash path_join permutations pow product quote realpath regex_e
 regex_replace regex_search rekey_on_member relpath root sha1 shuffle split splitext strftime
 subelements symmetric_difference ternary to_datetime to_json to_nice_json to_nice_yaml to_uuid
 to_yaml type_debug union unvault urldecode urlsplit vault win_basename win_dirname win_splitdrive
-zip zip_longest"""
+zip zip_longest mask_secrets register_secret"""
 # Moved to collections, to which Ansible's routing table still sends the short name.
 _ROUTED_FILTERS = """gcp_kms_encrypt gcp_kms_decrypt json_query random_mac k8s_config_resource_name
 cidr_merge ipaddr ipmath ipwrap ip4_hex ipv4 ipv6 ipsubnet next_nth_usable network_in_network
