@@ -10,15 +10,15 @@ import os
 import platform
 import re
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
+from statistics import median, median_high
 
 from corpus import projects_in
 from generated_inputs import ONE_PLAYBOOK, grown_inventory, write_project_with_roles
@@ -92,7 +92,7 @@ def projects(options: argparse.Namespace) -> None:
             while len(runs) < options.repeat or (theirs and not theirs.done()):
                 runs.append(lintrules(folder))
                 parsings.append(parsing_seconds(folder))
-            ours, parsing = sorted(runs)[len(runs) // 2], statistics.median(parsings)
+            ours, parsing = median_high(runs), median(parsings)
             print_row(project.name, ours, f"{ours.output}; {len(runs)} runs")
             note = f"lintrules takes {ours.seconds / parsing:.1f} times as long"
             print(f"  {'  parsing alone':24}{parsing:8.2f} s{'':12}{note}", flush=True)
@@ -160,7 +160,7 @@ def lintrules(folder: Path, *arguments: str) -> Cost:
 
 
 def timed(label: str, folder: Path, repeat: int, *arguments: str) -> Cost:
-    cost = median(lambda: lintrules(folder, *arguments), repeat)
+    cost = median_high(lintrules(folder, *arguments) for _ in range(repeat))
     print_row(label, cost, cost.output)
     return cost
 
@@ -179,7 +179,7 @@ def ansible_lint(folder: Path, repeat: int, *arguments: str) -> Cost:
 
     if "lintrules" in run("--list-tags").output.replace(sys.prefix, ""):
         sys.exit("ansible-lint loads the lintrules extension, which would count against it")
-    cost = median(lambda: run(*arguments), repeat)
+    cost = median_high(run(*arguments) for _ in range(repeat))
     summary = ANSIBLE_LINT_SUMMARY.search(cost.output)
     if cost.status not in (0, 2) or not summary:
         sys.exit(f"ansible-lint did not finish:\n{cost.output[-2000:]}")
@@ -196,10 +196,6 @@ def parsing_seconds(folder: Path) -> float:
     if cost.status:
         sys.exit(cost.output)
     return float(cost.output)
-
-
-def median(run: Callable[[], Cost], repeat: int) -> Cost:
-    return sorted(run() for _ in range(repeat))[repeat // 2]
 
 
 def print_row(label: str, cost: Cost, note: str) -> None:

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from lintrules.values.unknown import HOLE
 
-_PORT = rf"(\d{{2,5}}(?![\w.])|{HOLE.pattern.replace('(', '(?:', 1)}(?![\w.:]))"
+_ANY_HOLE = HOLE.pattern.replace("(", "(?:", 1)
+_PORT = rf"(\d{{2,5}}(?![\w.])|{_ANY_HOLE}(?![\w.:]))"
 _SETTING = re.compile(
     r"(?<![\w.-])([\w.-]{0,40}(?:port|listen|bind|socket|addr)[\w.-]{0,20})[\"']?[ \t=:]{1,8}"
     r"[\"'\[]{0,2}((?:\w+://)?[^\s:\"']{0,200}:)?" + _PORT,
@@ -14,7 +15,7 @@ _SETTING = re.compile(
 )
 _ADDRESS = re.compile(
     r"(?<![\w.-])([\w.-]{0,40}(?:listen|bind|addr|host|ip)[\w.-]{0,20}|-l)[\"']?[ \t=:]{1,8}"
-    rf"[\"'\[]{{0,2}}(?:\w+://)?(\d+\.\d+\.\d+\.\d+|{HOLE.pattern.replace('(', '(?:', 1)})",
+    rf"[\"'\[]{{0,2}}(?:\w+://)?(\d+\.\d+\.\d+\.\d+|{_ANY_HOLE})",
     re.IGNORECASE,
 )
 _ADDRESS_WORDS = frozenset("host ip listenaddress addresses l".split())
@@ -44,6 +45,7 @@ def listening_ports(content: str, service: str) -> tuple[str, ...]:
     return tuple(ports)
 
 
+@lru_cache(maxsize=4096)
 def shuns_loopback(content: str, service: str) -> bool:
     """Whether the settings name addresses to listen on, and 127.0.0.1 may not be among them."""
     own_words = (_OWN_WORDS | _ADDRESS_WORDS | _words(service)) - {"port"}

@@ -3,6 +3,7 @@
 import fnmatch
 import os
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -49,7 +50,11 @@ def find_config(disk: Disk, root: str) -> str | None:
     named = os.environ.get("ANSIBLE_CONFIG", "")
     if os.path.isfile(named):
         return os.path.abspath(named)
-    return next(filter(disk.is_file, (f"{f}/ansible.cfg" for f in folders_above(root))), None)
+    return next(_configs_above(disk, root), None)
+
+
+def _configs_above(disk: Disk, root: str) -> Iterator[str]:
+    return filter(disk.is_file, (f"{folder}/ansible.cfg" for folder in folders_above(root)))
 
 
 class Project:
@@ -69,8 +74,7 @@ class Project:
     @cached_property
     def plugins(self) -> Plugins:
         # A playbook with its own ansible.cfg may also be run from a folder above, with another.
-        above = (f"{folder}/ansible.cfg" for folder in folders_above(self.root))
-        others = [path for path in above if path != self.config.path and self.disk.is_file(path)]
+        others = [p for p in _configs_above(self.disk, self.root) if p != self.config.path]
         configs = [self.config, *(Config(self.disk, path) for path in others)]
         return Plugins(self.disk, configs, self.files + self._plugins_of_outside_roles())
 

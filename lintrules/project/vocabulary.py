@@ -1,5 +1,6 @@
 """The names that occur anywhere in a project's text, samples and comments included."""
 
+import os
 import re
 from functools import cached_property
 
@@ -15,6 +16,7 @@ _DEFINITION = re.compile(r"(?<![\w.])(\w+)(?::(?:\s|$)|=(?!=))|(?:register|loop_
 class Vocabulary:
     def __init__(self, project: Project) -> None:
         self.project = project
+        self._role_tasks: dict[str, str] = {}
 
     @cached_property
     def _text(self) -> str:
@@ -62,15 +64,17 @@ class Vocabulary:
     def passed_by_scripts(self) -> frozenset[str]:
         """The names that the project's wrapper scripts give with `-e NAME=`."""
         project = self.project
-        above = (f"{project.top}/{folder}" for folder in _WRAPPER_FOLDERS)
+        above = (os.path.normpath(f"{project.top}/{folder}") for folder in _WRAPPER_FOLDERS)
         beside = (f"{folder}/{name}" for folder in above for name in project.disk.entries(folder))
-        texts = (project.disk.peek(p) for p in (*project.files, *beside) if p.endswith(_WRAPPERS))
+        texts = (project.disk.peek(p) for p in {*project.files, *beside} if p.endswith(_WRAPPERS))
         wrappers = (text for text in texts if "ansible" in text.lower())
         return frozenset(name for text in wrappers for name in _EXTRA_VARIABLE.findall(text))
 
     def is_named_by_tasks_of(self, role_folder: str, name: str) -> bool:
-        disk = self.project.disk
-        return any(name in disk.peek(path) for path in disk.files_below(f"{role_folder}/tasks"))
+        if role_folder not in self._role_tasks:
+            files = self.project.disk.files_below(f"{role_folder}/tasks")
+            self._role_tasks[role_folder] = "\n".join(map(self.project.disk.peek, files))
+        return name in self._role_tasks[role_folder]
 
     def occurrences(self, name: str) -> int:
         return len(self._places(name))

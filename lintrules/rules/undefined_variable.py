@@ -21,17 +21,17 @@ _OF_A_HOST = (Source.INVENTORY, Source.FACT, Source.REGISTERED, Source.INCLUDED)
 
 def check(trace: Trace) -> Iterator[Finding]:
     expected = trace.declared_inputs | trace.session.evaluator.tested_names
-    expected |= trace.session.vocabulary.passed_by_scripts
     for found in occurrences(trace, Kind.UNDEFINED, Kind.NO_HOST_VARIABLE):
         name = found.fault.subject
         if name == "item":
             continue
-        if name not in expected and (definition := trace.defined.get(name)):
+        is_input = name in expected or name in trace.session.vocabulary.passed_by_scripts
+        if not is_input and (definition := trace.defined.get(name)):
             report = _out_of_reach(found, definition)
         elif name == "ansible_host" and not found.step.side:
             report = _out_of_reach(found, None)
         else:
-            report = None if name in expected else _misspelt(found)
+            report = None if is_input else _misspelt(found)
             if report is None and not found.step.side and not trace.lone_role:
                 trace.inputs.add(name)
         if report:

@@ -52,8 +52,7 @@ def act(
         key = (task, keywords.unconditional(), "action")
         found = evaluator.entry(key, lambda: _action(session, task, keywords))
         evaluator.faults += found.faults
-        outcome = Outcome(**vars(found.value))
-        outcome.item = item
+        outcome: Outcome = replace(found.value, item=item)
         if task.module not in _ONLY_ARGUMENTS:
             _afterwards(session, task, keywords, outcome, bound)
     return outcome

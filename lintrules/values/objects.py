@@ -138,6 +138,10 @@ class HostVariables(Structure):
         return self.part(key)
 
 
+def _may_have_unseen_facts(evaluator: "Evaluator") -> bool:
+    return bool(evaluator.value_of("!incomplete") or evaluator.value_of("!fact_modules"))
+
+
 class Facts(Structure):
     def __init__(self, gathered: Gathered, owner: str = "") -> None:
         super().__init__(named(f"hostvars.{owner}").key if owner else "ansible_facts", not owner)
@@ -152,15 +156,14 @@ class Facts(Structure):
             name = str(key)
             absent = is_fact(name) and not self.gathered.holds(name)
             if name in FROM_OWN_MODULES and not self.owner:
-                unseen = evaluator.value_of("!incomplete") or evaluator.value_of("!fact_modules")
-                absent = not (unseen or evaluator.definition(name))
+                absent = not (_may_have_unseen_facts(evaluator) or evaluator.definition(name))
         if absent:
             evaluator.fail(Kind.NO_FACT, name, self.owner)
         return self.part(key) if self.owner or name == "facts" else named(f"ansible_{name}", True)
 
     def contains(self, evaluator: "Evaluator", key: Any) -> Truth:
         empty = not (self.gathered.filters or self.owner or evaluator.project.config.caches_facts)
-        if empty and not (evaluator.value_of("!incomplete") or evaluator.value_of("!fact_modules")):
+        if empty and not _may_have_unseen_facts(evaluator):
             return False
         return derive("in", self, key)
 

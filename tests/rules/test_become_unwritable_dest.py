@@ -448,7 +448,6 @@ def test_a_recognised_inventory_may_not_be_meant_for_a_play_that_never_escalates
         """
         - hosts: all
           tasks:
-            - user: name=deploy
             - lineinfile: path=/etc/sudoers line="deploy ALL=(ALL) ALL"  <- warning
         -- inventory.ini --
         [web]
