@@ -1,9 +1,10 @@
 """A static linter that follows a whole Ansible run."""
 
-from typing import TYPE_CHECKING
-
 from lintrules.errors import CannotCheck
 
+# Under `python -m` this file runs while the checked folder is still on the path, so it must not
+# import `typing` or anything else that a project could bring along.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from lintrules.api import check
 

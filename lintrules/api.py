@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 
 from lintrules.analysis import analyse
-from lintrules.configuration.loader import load_configuration
-from lintrules.configuration.model import Configuration
-from lintrules.report.baseline import read_baseline
+from lintrules.configuration.loader import Configurations
+from lintrules.project.disk import Disk
+from lintrules.report.baseline import Baselines
 from lintrules.report.fixes.files import ProjectFiles
 from lintrules.report.fixes.offers import Offers
 from lintrules.report.model import Report
-from lintrules.report.sifting import sift
+from lintrules.report.sifting import Commit, sift
 from lintrules.rules.finding import Finding
 
 
@@ -21,38 +21,43 @@ def check(
     *,
     inventories: Sequence[str] = (),
     extra_vars: Sequence[str] = (),
-    configuration: Configuration | None = None,
-    as_hook: bool = False,
+    configurations: Configurations | None = None,
+    lenient: bool = False,
+    commit: Commit | None = None,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Report:
     """Check the runs that `paths` are or belong to, or raise `CannotCheck`.
 
     `inventories` and `extra_vars` take what `ansible-playbook` takes for `-i` and `-e`. Without
-    a `configuration`, the project's settings apply. With `as_hook`, paths may be deleted or
-    unrelated to Ansible. `progress` is told each playbook, how many are done, and of how many.
+    `configurations`, each project's own settings apply. With `lenient`, paths may be deleted or
+    unrelated to Ansible. With a `commit`, older findings of the runs that it does not touch are
+    left out. `progress` is told each playbook, how many are done, and of how many.
     """
     if isinstance(paths, str | os.PathLike):
         paths = [paths]
-    names = [os.fspath(path) for path in paths]
-    configuration = configuration or load_configuration(names)
-    # Read first, so that a bad baseline does not cost the user a long check.
-    baseline = read_baseline(configuration.baseline) if configuration.baseline else []
+    names = [os.fspath(path) for path in paths] or ["."]
+    configurations = configurations or Configurations()
+    disk = configurations.disk
+    # Read first, so that bad settings or a bad baseline do not cost the user a long check.
+    baselines = Baselines(disk)
+    baselines.read(configurations.at(name).baseline for name in names)
     analysed = partial(
         analyse,
         names,
         inventories=inventories,
         extra_vars=extra_vars,
-        settings=configuration.settings,
-        as_hook=as_hook,
+        settings_at=configurations.settings_at,
+        lenient=lenient,
+        changed=commit.files if commit else None,
         progress=progress,
     )
 
     def recheck(overlay: Mapping[str, str]) -> Sequence[Finding]:
-        return analysed(overlay=overlay).findings
+        return analysed(disk=Disk(overlay, disk.snapshot)).findings
 
-    analysis = analysed()
-    report = sift(analysis.findings, analysis.summary, names, configuration, baseline)
-    exclude = configuration.settings.exclude
-    files = partial(ProjectFiles, report.scope.paths, exclude, analysis.digests)
+    analysis = analysed(disk=disk)
+    baselines.read(each.baseline for each in configurations.used.values())
+    report = sift(analysis, names, configurations, baselines.entries, commit)
+    files = partial(ProjectFiles, report.scope.paths, report.excluded, analysis.digests)
     offers = Offers(report.found, report.findings, files, recheck, report.summary.tasks)
     return replace(report, offers=offers)

@@ -15,10 +15,12 @@ GROUP_MEMBERS = 3_000_000
 INCLUDE_DEPTH = 40
 # For one walk of one playbook.
 WALK_TASKS = 150_000
+# What walking every host of a large group adds to one walk.
+HOST_STEPS = 100_000
 # For one task on one host: turns of Jinja loops, calls of macros, items of filters.
 EVALUATION_STEPS = 200_000
 # The ways in which one regular expression could backtrack on one subject.
 REGEX_PATHS = 10_000_000
 VALUE_CHARACTERS = 1_000_000
 VALUE_ITEMS = 100_000
-LOOP_ITEMS = 200
+LOOP_ITEMS = 10_000

@@ -22,5 +22,3 @@ class Summary:
     inputs: list[str] = field(default_factory=list)
     # Every file that a walk read.
     files: set[str] = field(default_factory=set)
-    # Lines of `no_log` tasks and of secret values, by file. No report may quote them.
-    secret_lines: dict[str, set[int]] = field(default_factory=dict)

@@ -20,6 +20,7 @@ def analyse_arguments(words, settings=None):
     words = iter(words)
     for word in words:
         given[word if word in given else ""].append(next(words) if word in given else word)
+    settings = settings or Settings()
     return analyse(
-        given[""], inventories=given["-i"], extra_vars=given["-e"], settings=settings or Settings()
+        given[""], inventories=given["-i"], extra_vars=given["-e"], settings_at=lambda _: settings
     )

@@ -14,7 +14,7 @@ from scratch_projects import (
 )
 
 from lintrules.configuration.keys import KEYS
-from lintrules.configuration.loader import load_configuration
+from lintrules.configuration.loader import Configurations
 from lintrules.project.settings import RunSettings
 
 BOTH = ["host-not-in-group", "restart-without-wait"]
@@ -124,7 +124,7 @@ def test_paths_in_a_run_start_at_the_settings_file(project):
         'extra-vars = ["@vars.yml", "a=1"]\n'
         '[[runs]]\nplaybooks = ["web.yml"]\nextra-vars = { port = 80 }\n',
     )
-    first, second = load_configuration([str(project / "roles")]).settings.runs
+    first, second = Configurations().at(str(project / "roles")).settings.runs
     assert first == RunSettings(
         (f"{project}/site.yml", f"{project}/web.yml"),
         (f"{project}/hosts.ini", "a,b"),
@@ -192,4 +192,4 @@ def test_the_manual_names_every_key_and_its_examples_load(project):
     examples = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
     assert examples
     for example in examples:
-        assert load_configuration([str(configured(project, example))]).read_from
+        assert Configurations().at(str(configured(project, example))).read_from

@@ -14,6 +14,7 @@ LAYERS = (
     "limits",
     "syntax",
     "project",
+    "secrecy",
     "values",
     "effects",
     "run",

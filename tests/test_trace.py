@@ -210,7 +210,7 @@ def test_each_absent_role_is_named_with_the_folders_searched(run):
           roles: [shop, mill]
     """
     lines = run(project, "check site.yml")
-    listed = lines[lines.index("Could not follow 2 includes or roles:") + 1 :]
+    listed = lines[lines.index("Could not follow 2 parts:") + 1 :]
     for role, line in zip(("shop", "mill"), listed, strict=False):
         assert all(word in line for word in (role, "roles", "vendor")), line
 

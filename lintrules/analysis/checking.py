@@ -3,22 +3,24 @@
 import gc
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from lintrules.analysis import screening
 from lintrules.analysis.collecting import Collector, is_under, places_of
-from lintrules.analysis.coverage import written_tasks
-from lintrules.analysis.scope import Scope, Scopes
-from lintrules.analysis.secret_lines import lines_with_secrets
+from lintrules.analysis.coverage import passed_over, span_of, written_tasks
+from lintrules.analysis.projects import Projects, SettingsAt
+from lintrules.analysis.selection import Selection
 from lintrules.errors import CannotCheck
 from lintrules.project import discovery
 from lintrules.project.disk import Disk
-from lintrules.project.settings import Settings
 from lintrules.project.tasks import leaves
 from lintrules.rules.finding import Finding, Related, TaskSpan
 from lintrules.rules.registry import RULES
+from lintrules.rules.reporting import GUESSED_INVENTORY
 from lintrules.run import includes
+from lintrules.run.files import is_within
 from lintrules.run.ownership import Owners
 from lintrules.run.runs import (
     Run,
@@ -28,16 +30,20 @@ from lintrules.run.runs import (
     playbook_traces,
     role_traces,
 )
-from lintrules.run.session import Session
 from lintrules.run.trace import Trace
+from lintrules.secrecy.screen import Screen
 from lintrules.summary import Summary
 from lintrules.syntax.position import Unreadable
+from lintrules.syntax.yaml_tree import has_yaml_suffix
 
 Progress = Callable[[str, int, int], None]
 
 
 @dataclass
 class Analysis:
+    """Every text in it has passed the screen."""
+
+    screen: Screen
     findings: list[Finding] = field(default_factory=list)
     summary: Summary = field(default_factory=Summary)
     tasks: list[TaskSpan] = field(default_factory=list)
@@ -63,26 +69,26 @@ def analyse(
     *,
     inventories: Sequence[str] = (),
     extra_vars: Sequence[str] = (),
-    settings: Settings,
-    as_hook: bool = False,
+    settings_at: SettingsAt,
+    lenient: bool = False,
+    changed: Sequence[str] | None = None,
     progress: Progress | None = None,
-    overlay: Mapping[str, str] | None = None,
+    disk: Disk | None = None,
 ) -> Analysis:
+    """`changed` are a commit's files, which decide whether a finding `is_touched`."""
     with _tuned_interpreter():
-        scopes = Scopes(Disk(overlay), settings, inventories, extra_vars)
-        for path in paths or ["."]:
-            scopes.add(path, as_hook)
-        check = _Check(scopes, progress)
-        for scope in list(scopes.by_root.values()):
-            check.project(scope)
-        if not check.analysis.summary.playbooks and not as_hook:
-            raise CannotCheck(f"found nothing to check: {_why_nothing(scopes.disk, paths)}")
+        projects = Projects(disk or Disk(), settings_at, inventories, extra_vars)
+        check = _Check(Selection(projects, paths or ["."], lenient), changed)
+        check.playbooks(progress)
+        check.what_no_playbook_reaches()
+        if not check.analysis.summary.playbooks and not lenient:
+            raise CannotCheck(f"found nothing to check: {_why_nothing(projects.disk, paths)}")
         return check.finish()
 
 
 def _why_nothing(disk: Disk, paths: Sequence[str]) -> str:
     for path in paths:
-        tree = disk.parsed(os.path.abspath(path)) if path.endswith((".yml", ".yaml")) else None
+        tree = disk.parsed(os.path.abspath(path)) if has_yaml_suffix(path) else None
         if isinstance(tree, Unreadable):
             return f"{path}:{tree.at.line}: {tree.reason}"
     return f"no playbook, role or task is in, or reaches, {', '.join(paths) or '.'}"
@@ -93,141 +99,170 @@ def traces(
     *,
     inventories: Sequence[str] = (),
     extra_vars: Sequence[str] = (),
-    settings: Settings,
+    settings_at: SettingsAt,
+    screen: Screen | None = None,
 ) -> Iterator[Trace]:
-    scopes, path = Scopes(Disk(), settings, inventories, extra_vars), os.path.abspath(playbook)
-    if not os.path.isfile(path) or not discovery.holds_plays(scopes.disk, path):
+    """`screen` learns the secrets of each trace before it is given."""
+    projects, path = (
+        Projects(Disk(), settings_at, inventories, extra_vars),
+        os.path.abspath(playbook),
+    )
+    if not projects.disk.is_file(path) or not discovery.holds_plays(projects.disk, path):
         raise CannotCheck(f"{playbook} is not a playbook")
-    scope = scopes.of(os.path.dirname(path))
     with _tuned_interpreter():
-        for _, trace in playbook_traces(scope.session, scopes.runs(scope, path)):
-            yield trace
+        for run in projects.runs(path):
+            for trace in playbook_traces(projects.session_of(path), run):
+                if screen:
+                    screening.tell_of(projects.reach, screen)
+                    screen.learn(trace.files, run.extra_vars)
+                yield trace
 
 
 class _Check:
-    def __init__(self, scopes: Scopes, progress: Progress | None) -> None:
-        self.scopes = scopes
-        self.progress = progress
+    def __init__(self, selection: Selection, changed: Sequence[str] | None) -> None:
+        self.selection = selection
+        self.projects = selection.projects
+        self.changed = None if changed is None else list(map(os.path.abspath, changed))
         self.collector = Collector()
-        self.analysis = Analysis(digests=scopes.disk.digests)
-        self.hidden = list(scopes.settings.exclude)
-        self.unfollowed: dict[Related, None] = {}
+        self.analysis = Analysis(Screen(selection.disk), digests=selection.disk.digests)
+        self.unfollowed: set[Related] = set()
         self.inputs: set[str] = set()
-        self.counted: dict[object, tuple[TaskSpan, bool]] = {}
+        self.extra_vars: set[str] = set()
+        # The files whose tasks are counted.
+        self.files: set[str] = set()
 
-    def project(self, scope: Scope) -> None:
-        session, project = scope.session, scope.session.project
+    def playbooks(self, progress: Progress | None) -> None:
+        selection, projects = self.selection, self.projects
         whole = [
-            path
-            for path in scope.playbooks
-            if path in scope.named or not is_under(path, self.hidden)
+            p for p in selection.playbooks if p in selection.named or not selection.excludes(p)
         ]
-        others = self.scopes.playbooks_in(project.root) if scope.files or scope.folders else []
-        playbooks = list(
-            dict.fromkeys([*whole, *(p for p in others if not is_under(p, self.hidden))])
-        )
-        session.checked_playbooks = set(playbooks)
+        sessions = {path: projects.session_of(path) for path in (*whole, *selection.others)}
+        projects.reach.checked_playbooks = set(sessions)
         # One that another imports is walked there, with what that one has set up.
-        imported = {each for path in playbooks for each in imported_playbooks(session, path)}
-        listed = {path for run in self.scopes.settings.runs for path in run.playbooks}
-        tops = [p for p in playbooks if p not in imported or p in scope.named or p in listed]
-        files: set[str] = set()
+        imported = {each for path in sessions for each in imported_playbooks(sessions[path], path)}
+        listed = {
+            p for each in sessions.values() for run in each.settings.runs for p in run.playbooks
+        }
+        tops = [p for p in sessions if p not in imported or p in selection.named or p in listed]
         covered: set[str] = set()
-        for done, path in enumerate([*tops, *(p for p in playbooks if p not in tops)]):
+        for done, path in enumerate([*tops, *(p for p in sessions if p not in tops)]):
             if path in tops or path not in covered:
-                if self.progress:
-                    self.progress(path, min(done, len(tops)), len(tops))
-                for run, trace in playbook_traces(session, self.scopes.runs(scope, path)):
-                    files |= self._take(scope, run, trace, path in whole)
-                    covered |= trace.playbooks - trace.narrowed_playbooks
-        for folder in dict.fromkeys(scope.roles):
-            role = project.role_at(folder)
-            if not is_under(folder, self.hidden) and not project.is_third_party(role):
-                run = Run(folder, extra_vars=self.scopes.extra_vars)
-                for trace in role_traces(session, role, run):
-                    files |= self._take(scope, run, trace, not scope.files)
-        # A file that another includes is walked from there.
-        for path in sorted(scope.task_files, key=lambda each: not _includes_others(session, each)):
-            is_unread = project.tasks(path) is None and path not in files
-            if not is_under(path, self.hidden) and (is_unread or is_unreached(session, path)):
-                run = Run(path, extra_vars=self.scopes.extra_vars)
-                files |= self._take(scope, run, file_trace(session, path, run), True)
-        self.hidden += [
-            p for p in session.entered_roles if project.is_third_party(project.role_at(p))
-        ]
-        self._count(scope, files)
+                if progress:
+                    progress(path, min(done, len(tops)), len(tops))
+                for run in projects.runs(path):
+                    for trace in playbook_traces(sessions[path], run):
+                        self._take(run, trace, path in whole)
+                        covered |= trace.playbooks - trace.narrowed_playbooks
 
-    def _take(self, scope: Scope, run: Run, trace: Trace, whole: bool) -> set[str]:
-        """Keep what a trace shows, if it is wanted; give the files that it read."""
+    def what_no_playbook_reaches(self) -> None:
+        selection, projects = self.selection, self.projects
+        for folder in dict.fromkeys(selection.roles):
+            project = projects.project_of(folder)
+            role = project.role_at(folder)
+            if not project.is_third_party(role) and not selection.excludes(folder):
+                run = Run(folder, extra_vars=projects.extra_vars)
+                for trace in role_traces(projects.session_of(folder), role, run):
+                    self._take(run, trace, self._is_in_a_named_folder(folder))
+        # A file that another includes is walked from there.
+        for path in sorted(selection.task_files, key=lambda p: not _includes_others(projects, p)):
+            session = projects.session_of(path)
+            is_unread = session.project.tasks(path) is None and path not in self.files
+            if not selection.excludes(path) and (is_unread or is_unreached(session, path)):
+                run = Run(path, extra_vars=projects.extra_vars)
+                self._take(run, file_trace(session, path, run), True)
+
+    def _is_in_a_named_folder(self, path: str) -> bool:
+        return any(is_within(path, folder) for folder in self.selection.folders)
+
+    def _reaches(self, trace: Trace, paths: list[str]) -> bool:
+        deleted = (path for path in paths if not self.projects.disk.exists(path))
+        return not trace.files.isdisjoint(paths) or any(
+            is_within(path, folder) for path in deleted for folder in trace.folders
+        )
+
+    def _take(self, run: Run, trace: Trace, whole: bool) -> None:
+        """Keep what a trace shows, if it is wanted."""
         findings = [finding for rule in RULES.values() for finding in rule.check(trace)]
         self.collector.agreement.visits.add(trace)
         self.collector.note_grants(trace.model(Owners).grants(), run.path)
-        deleted = [path for path in scope.files if not os.path.lexists(path)]
-        whole = whole or not trace.files.isdisjoint(scope.files)
-        whole = whole or any(is_under(path, list(trace.folders)) for path in deleted)
-        if not whole:
-            if not any(is_under(path, scope.folders) for path in trace.files):
-                return set()
-            findings = [
-                f for f in findings if any(is_under(p, scope.folders) for p in places_of(f))
-            ]
+        files, parts = trace.files, self.selection.parts
+        if not (whole or self._reaches(trace, self.selection.files)):
+            if not (files := {path for path in files if is_under(path, parts)}):
+                return
+            findings = [f for f in findings if any(is_under(p, parts) for p in places_of(f))]
+        is_touched = self.changed is None or self._reaches(trace, self.changed)
         for finding in findings:
-            self.collector.add(finding, run.path)
-        summary = self.analysis.summary
+            finding = replace(_in_doubt(finding, run), origin=run.path, is_touched=is_touched)
+            self.collector.add(finding, trace.session.settings)
+        summary, disk = self.analysis.summary, self.projects.disk
         summary.playbooks.append(run.path)
-        summary.inventories += [
-            os.path.abspath(each) for each in run.inventories if os.path.exists(each)
-        ]
-        summary.files |= {path for path in trace.files if self.scopes.disk.is_file(path)}
-        self.unfollowed |= {Related(gap.at, gap.reason): None for gap in trace.unfollowed}
+        summary.inventories += filter(disk.exists, map(os.path.abspath, run.inventories))
+        summary.files.update(filter(disk.is_file, trace.files))
+        self.unfollowed |= {Related(gap.at, gap.reason) for gap in trace.unfollowed}
         self.inputs |= trace.inputs
-        return (
-            trace.files
-            if whole
-            else {path for path in trace.files if is_under(path, scope.folders)}
-        )
+        self.files |= files
+        self.extra_vars.update(run.extra_vars)
 
-    def _count(self, scope: Scope, files: set[str]) -> None:
-        session = scope.session
-        roles = {session.project.role_at(role).path for role in scope.roles if not scope.files}
-        for task in written_tasks(session, files, roles):
-            if not is_under(task.at.path, self.hidden):
-                role = (
-                    task.at.path.rpartition("/tasks/")[0]
-                    or task.at.path.rpartition("/handlers/")[0]
-                )
-                name = os.path.basename(role) if role in session.entered_roles else None
-                reached = task in session.reached or self.counted.get(task.at, (None, False))[1]
-                self.counted[task.at] = TaskSpan(task.at, task.last_line, task.name, name), reached
-        for task in session.no_log_tasks:
-            lines = self.analysis.summary.secret_lines.setdefault(task.at.path, set())
-            lines.update(range(task.at.line, task.last_line + 1))
+    def _hidden(self) -> list[str]:
+        """Excluded paths, and other people's roles."""
+        projects = self.projects
+        sessions = projects.sessions.values()
+        hidden = [
+            *self.selection.excluded,
+            *(p for each in sessions for p in each.settings.exclude),
+        ]
+        for project in {session.project for session in sessions}:
+            hidden += [
+                p for p in projects.reach.roles if project.is_third_party(project.role_at(p))
+            ]
+        return list(dict.fromkeys(hidden))
 
     def finish(self) -> Analysis:
-        analysis, summary = self.analysis, self.analysis.summary
-        findings = self.collector.findings()
+        analysis, summary, projects = self.analysis, self.analysis.summary, self.projects
+        hidden = self._hidden()
         analysis.findings = [
-            f for f in findings if not all(is_under(p, self.hidden) for p in _own_places(f))
+            finding
+            for finding in self.collector.findings()
+            if not all(is_under(path, hidden) for path in _own_places(finding))
         ]
-        analysis.tasks = [span for span, _ in self.counted.values()]
-        summary.tasks = len(self.counted)
-        summary.unreached = [
-            Related(span.at, span.name) for span, reached in self.counted.values() if not reached
-        ]
+        named = filter(self._is_in_a_named_folder, self.selection.roles)
+        roles = {projects.project_of(folder).role_at(folder).path for folder in named}
+        written = written_tasks(projects.documents, self.files, roles)
+        spans = {
+            t: span_of(t, projects.reach.roles) for t in written if not is_under(t.at.path, hidden)
+        }
+        # An alias makes several tasks of one that is written once.
+        reached = {task.at for task in projects.reach.tasks}
+        analysis.tasks = list({span.at: span for span in spans.values()}.values())
+        summary.tasks = len(analysis.tasks)
+        summary.unreached = [Related(t.at, t.name) for t in analysis.tasks if t.at not in reached]
         summary.tasks_followed = summary.tasks - len(summary.unreached)
         summary.playbooks = list(dict.fromkeys(summary.playbooks))
         summary.inventories = list(dict.fromkeys(summary.inventories))
-        summary.unfollowed = sorted(self.unfollowed, key=lambda gap: gap.at)
+        left_out = passed_over(projects, self.selection, summary.files)
+        summary.unfollowed = sorted({*self.unfollowed, *left_out}, key=lambda g: (g.at, g.message))
         summary.inputs = sorted(self.inputs)
-        for path in {path for finding in analysis.findings for path in places_of(finding)}:
-            if lines := lines_with_secrets(self.scopes.disk.peek(path)):
-                summary.secret_lines.setdefault(path, set()).update(lines)
+        screen = analysis.screen
+        screening.tell_of(projects.reach, screen)
+        screen.learn(summary.files, self.extra_vars)
+        screening.screen_summary(summary, screen)
+        analysis.tasks = [screening.screened_task(task, screen) for task in analysis.tasks]
+        analysis.findings = [screening.screened_finding(each, screen) for each in analysis.findings]
         return analysis
 
 
-def _includes_others(session: Session, path: str) -> bool:
+def _in_doubt(finding: Finding, run: Run) -> Finding:
+    """A fault that does not depend on this inventory is an error of the other one's run."""
+    if not (run.is_secondary and finding.task):
+        return finding
+    assumed = tuple(dict.fromkeys([*finding.assumptions, GUESSED_INVENTORY]))
+    parts = tuple(_in_doubt(part, run) for part in finding.folded)
+    return replace(finding, level="warning", assumptions=assumed, folded=parts)
+
+
+def _includes_others(projects: Projects, path: str) -> bool:
     return any(
-        task.module in includes.MODULES for task in leaves(session.project.tasks(path) or [])
+        task.module in includes.MODULES for task in leaves(projects.documents.tasks(path) or [])
     )
 
 

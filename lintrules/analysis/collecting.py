@@ -3,10 +3,9 @@
 import fnmatch
 from dataclasses import replace
 
+from lintrules.project.settings import Settings
 from lintrules.rules.agreement import Agreement
 from lintrules.rules.finding import Finding
-from lintrules.rules.registry import RULES
-from lintrules.rules.reporting import HIDDEN
 
 
 def is_under(path: str, patterns: list[str] | tuple[str, ...]) -> bool:
@@ -23,7 +22,9 @@ def places_of(finding: Finding) -> list[str]:
 
 class Collector:
     def __init__(self) -> None:
-        self._best: dict[object, Finding] = {}
+        self._best: dict[tuple[object, ...], Finding] = {}
+        self._parts: dict[object, dict[object, Finding]] = {}
+        self._touched: set[object] = set()
         self._hosts: dict[object, dict[str, None]] = {}
         # By folder: to whom it is given, and in the run of which playbook.
         self._grants: dict[str, set[tuple[str, str]]] = {}
@@ -44,11 +45,15 @@ class Collector:
             for owner, playbook in self._grants.get(each, ())
         )
 
-    def add(self, finding: Finding, playbook: str) -> None:
-        if finding.message == HIDDEN:
-            finding = replace(finding, message=f"{RULES[finding.rule].summary} {HIDDEN}")
-        key = (finding.rule, finding.covers or finding.at, finding.subject)
-        self._playbooks.setdefault(key, set()).add(playbook)
+    def add(self, finding: Finding, settings: Settings) -> None:
+        """Findings under different settings stay apart, or one project's would hide another's."""
+        key = (id(settings), finding.rule, finding.covers or finding.at, finding.subject)
+        self._playbooks.setdefault(key, set()).add(finding.origin)
+        if finding.is_touched:
+            self._touched.add(key)
+        parts = self._parts.setdefault(key, {})
+        for part in finding.parts:
+            parts[part.site] = min(parts.get(part.site, part), part, key=_rank)
         self.agreement.propose(finding)
         old = self._best.get(key)
         if old is None or _rank(finding) < _rank(old):
@@ -59,14 +64,20 @@ class Collector:
             self._hosts[key].update(dict.fromkeys(finding.hosts))
 
     def findings(self) -> list[Finding]:
-        merged = (
-            replace(each, hosts=tuple(self._hosts[key]), fix=self.agreement.on(each))
-            for key, each in self._best.items()
-            if not self._is_given_elsewhere(key, each)
-        )
-        # Findings that stand for different plays may still begin at one line.
-        ranked = sorted(merged, key=_rank, reverse=True)
-        distinct = {(each.rule, each.at, each.subject): each for each in ranked}
+        distinct: dict[object, Finding] = {}
+        for key, each in sorted(self._best.items(), key=lambda pair: _rank(pair[1]), reverse=True):
+            if not self._is_given_elsewhere(key, each):
+                # Findings that stand for different plays may still begin at one line.
+                shown_as = key[0], each.rule, each.at, each.subject
+                weaker = distinct[shown_as].parts if shown_as in distinct else ()
+                parts = {part.site: part for part in weaker} | self._parts[key]
+                distinct[shown_as] = replace(
+                    each,
+                    folded=tuple(parts.values()),
+                    hosts=tuple(self._hosts[key]),
+                    fix=self.agreement.on(each),
+                    is_touched=key in self._touched,
+                )
         return sorted(distinct.values(), key=lambda each: (each.at, each.rule, each.subject))
 
 

@@ -1,22 +1,58 @@
-"""Counts the tasks that were written and those that a walk reached."""
+"""What the walks of a check have covered, and what they have left out."""
 
+import os
+from collections.abc import Iterable, Iterator
+
+from lintrules.analysis.projects import Projects
+from lintrules.analysis.selection import Selection
+from lintrules.project.documents import Documents
 from lintrules.project.tasks import Task, leaves
-from lintrules.run.session import Session
+from lintrules.rules.finding import Related, TaskSpan
+from lintrules.run.files import is_within
+from lintrules.syntax.position import Position
+from lintrules.syntax.yaml_tree import has_yaml_suffix, position_of
 
 
-def written_tasks(session: Session, files: set[str], roles: set[str]) -> list[Task]:
+def written_tasks(documents: Documents, files: Iterable[str], roles: Iterable[str]) -> list[Task]:
     """The tasks of these files, and of every task file of these roles."""
-    project, disk = session.project, session.project.disk
-    paths = set(files)
-    for role in roles:
-        for folder in ("tasks", "handlers"):
-            for path in disk.files_below(f"{role}/{folder}"):
-                if path.endswith((".yml", ".yaml")) and isinstance(disk.parsed(path), list):
-                    project.tasks(path)
-                    paths.add(path)
+    disk, paths = documents.disk, set(files)
+    for folder in (f"{role}/{kind}" for role in roles for kind in ("tasks", "handlers")):
+        for path in disk.files_below(folder):
+            if has_yaml_suffix(path) and isinstance(disk.parsed(path), list):
+                documents.tasks(path)
+                paths.add(path)
     tasks: list[Task] = []
     for path in sorted(paths):
-        tasks += leaves(project.task_files.get(path) or [])
-        for play in project.playbooks.get(path, ()):
+        tasks += leaves(documents.task_files.get(path) or [])
+        for play in documents.playbooks.get(path, ()):
             tasks += [task for section in play.sections.values() for task in leaves(section)]
     return tasks
+
+
+def span_of(task: Task, roles: set[str]) -> TaskSpan:
+    path = task.at.path
+    role = path.rpartition("/tasks/")[0] or path.rpartition("/handlers/")[0]
+    name = os.path.basename(role) if role in roles else None
+    return TaskSpan(task.at, task.last_line, task.name, name)
+
+
+def passed_over(projects: Projects, selection: Selection, read: set[str]) -> Iterator[Related]:
+    """The playbooks and inventories that a check of these paths would be taken to cover."""
+    for path in selection.unlisted:
+        if path not in read:
+            yield Related(Position(path), "no run in the settings lists this playbook")
+    for session, pairing in projects.pairings.items():
+        config = session.project.config
+        for path in pairing.absent:
+            name = os.path.relpath(path) if session.project.holds(path) else path
+            at = position_of(config.get("inventory"), Position(config.path or path))
+            yield Related(at, f"the inventory {name} is not in the project")
+    # With `-i`, the user has said which one is meant.
+    for session in (
+        () if projects.inventories or not selection.folders else projects.sessions.values()
+    ):
+        for found in projects.pairing(session).recognised:
+            path = found.sources[0]
+            is_asked_for = any(is_within(path, folder) for folder in selection.folders)
+            if is_asked_for and path not in read and not selection.excludes(path):
+                yield Related(Position(path), "no checked playbook is run with this inventory")

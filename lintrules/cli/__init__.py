@@ -11,11 +11,13 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from lintrules import __version__
 from lintrules.cli import check, explain, rules, trace, triage
 from lintrules.cli.terminal import tell
-from lintrules.errors import CannotCheck
+from lintrules.errors import CannotCheck, described
+from lintrules.secrecy.redaction import redacted
 
 SUBCOMMANDS = (check, rules, explain, trace, triage)
 
@@ -25,8 +27,13 @@ INTERRUPTED = 130
 PIPE_CLOSED = 141
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(redacted(message, is_data=True))
+
+
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="lintrules",
         description="Follow a whole Ansible run, without running it, and name why it will fail.",
     )
@@ -71,13 +78,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except (CannotCheck, OSError) as error:
-        tell(f"lintrules: {error}")
+        tell(f"lintrules: {redacted(str(error))}")
         return COULD_NOT_CHECK
     except Exception as error:
         # Python would exit with 1, which a gate reads as "a finding".
         if os.environ.get("LINTRULES_TRACEBACK"):
             raise
-        tell(f"lintrules: internal error: {type(error).__name__}: {error}")
+        tell(f"lintrules: {described(error)}")
         tell("This is a bug in lintrules. Set LINTRULES_TRACEBACK=1 to see where it is.")
         return COULD_NOT_CHECK
     return status

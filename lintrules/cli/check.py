@@ -19,7 +19,11 @@ from lintrules.report.formats import FORMATS, render
 from lintrules.report.lines import counted
 
 if TYPE_CHECKING:
+    from lintrules.configuration.loader import Configurations
+    from lintrules.project.snapshot import Snapshot
+    from lintrules.report.entries import Entry
     from lintrules.report.model import Report
+    from lintrules.report.sifting import Commit
 
 
 def register(subcommands: Subcommands) -> None:
@@ -40,7 +44,7 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument(
         "--hook",
         action="store_true",
-        help="PATHs are a commit's files: add its deletions, and pass if no run reaches any",
+        help="PATHs are a commit's files: judge the tree that will be committed",
     )
 
     output = parser.add_argument_group("output")
@@ -83,16 +87,10 @@ def run(arguments: argparse.Namespace) -> int:
     fixing.refuse_conflicts(arguments)
     if arguments.write_baseline and (arguments.format != "text" or arguments.output_file):
         raise CannotCheck("--write-baseline gives no report, so no --format or --output-file")
-    configuration = _configuration(arguments)
-    paths = arguments.paths or ["."]
-    if arguments.hook:
-        from lintrules.cli.commit import paths_to_check
-
-        paths = paths_to_check(arguments.paths, configuration)
-        if not paths:
-            return 0
     progress, unsafe = Progress(), arguments.unsafe_fixes
-    report = _check(paths, arguments, configuration, progress)
+    check = _check_commit if arguments.hook else _check_paths
+    if not (report := check(arguments, progress)):
+        return 0
     if arguments.write_baseline:
         return _record(report, arguments.write_baseline)
     if arguments.diff:
@@ -100,52 +98,81 @@ def run(arguments: argparse.Namespace) -> int:
         return int(report.failed)
     if arguments.fix:
         if fixing.apply_fixes(report, unsafe, progress):
-            report = _check(paths, arguments, configuration, progress)
+            report = check(arguments, progress) or report
         report = replace(report, offers=report.offers.after_trying(unsafe=unsafe))
     _publish(report, arguments)
     return int(report.failed)
 
 
-def _configuration(arguments: argparse.Namespace) -> Configuration:
-    from lintrules.configuration.loader import load_configuration
+def _configurations(arguments: argparse.Namespace, snapshot: Snapshot | None) -> Configurations:
+    from lintrules.configuration.loader import Configurations
     from lintrules.configuration.spelling import rule_ids
+    from lintrules.project.disk import Disk
 
-    # Which settings a hook uses must not depend on which files a commit happens to touch.
-    found = load_configuration([] if arguments.hook else arguments.paths, file=arguments.config)
-    select = rule_ids(arguments.select, "--select")
-    baseline = os.path.abspath(arguments.baseline) if arguments.baseline else found.baseline
-    return replace(
-        found,
-        select=select or found.select,
-        ignore=(found.ignore - select) | rule_ids(arguments.ignore, "--ignore"),
-        fail_on=arguments.fail_on or found.fail_on,
-        baseline=None if arguments.no_baseline or arguments.write_baseline else baseline,
-    )
+    select, ignore = rule_ids(arguments.select, "--select"), rule_ids(arguments.ignore, "--ignore")
+
+    def with_options(found: Configuration) -> Configuration:
+        baseline = os.path.abspath(arguments.baseline) if arguments.baseline else found.baseline
+        return replace(
+            found,
+            select=select or found.select,
+            ignore=(found.ignore - select) | ignore,
+            fail_on=arguments.fail_on or found.fail_on,
+            baseline=None if arguments.no_baseline or arguments.write_baseline else baseline,
+        )
+
+    return Configurations(Disk(snapshot=snapshot), file=arguments.config, adjust=with_options)
 
 
 def _check(
     paths: list[str],
     arguments: argparse.Namespace,
-    configuration: Configuration,
     progress: Progress,
+    snapshot: Snapshot | None = None,
+    commit: Commit | None = None,
 ) -> Report:
     from lintrules.api import check
 
+    return check(
+        paths,
+        inventories=arguments.inventories,
+        extra_vars=arguments.extra_vars,
+        configurations=_configurations(arguments, snapshot),
+        lenient=arguments.hook,
+        commit=commit,
+        progress=progress.update,
+    )
+
+
+def _check_paths(arguments: argparse.Namespace, progress: Progress) -> Report | None:
     with progress:
-        return check(
-            paths,
-            inventories=arguments.inventories,
-            extra_vars=arguments.extra_vars,
-            configuration=configuration,
-            as_hook=arguments.hook,
-            progress=progress.update,
-        )
+        return _check(arguments.paths, arguments, progress)
+
+
+def _check_commit(arguments: argparse.Namespace, progress: Progress) -> Report | None:
+    """The whole tree is checked, since any file may bear on a run that never reads it."""
+    from lintrules.cli.commit import Change
+    from lintrules.report.sifting import Commit
+
+    change = Change(arguments.paths)
+
+    def entries_before() -> list[Entry]:
+        try:
+            return _check(["."], arguments, progress, change.before()).entries
+        except CannotCheck:
+            return []
+
+    if change.is_empty:
+        return None
+    with progress:
+        commit = Commit(change.files, entries_before)
+        return _check([".", *change.files], arguments, progress, change.after(), commit)
 
 
 def _record(report: Report, file: str) -> int:
     from lintrules.report.baseline import write_baseline
 
-    write_baseline(os.path.abspath(file), report.identities.values(), report.scope)
+    write_baseline(os.path.abspath(file), report)
     tell(f"Recorded {counted(len(report.findings), 'finding')} in {file}.")
     return 0
 
@@ -167,7 +194,7 @@ def _publish(report: Report, arguments: argparse.Namespace) -> None:
 
 def _write(report: Report, arguments: argparse.Namespace) -> None:
     file = Path(arguments.output_file)
-    if os.path.abspath(file) in {*report.summary.files, *report.configuration.files}:
+    if os.path.abspath(file) in {*report.summary.files, *report.configurations.files}:
         raise CannotCheck(f"--output-file would overwrite {file}, which this check reads")
     content = render(arguments.format, report, arguments.verbose)
     try:

@@ -59,7 +59,7 @@ def print_diff(report: Report, unsafe: bool, progress: Progress) -> None:
     from lintrules.report.fixes.patches import unified_diff
 
     def patch_of(drafts: Drafts) -> str:
-        return unified_diff(drafts, report.summary.secret_lines)
+        return unified_diff(drafts, report.sources.screen)
 
     with progress:
         outcome = report.offers.settle(unsafe=unsafe, veto=patch_of)

@@ -21,14 +21,18 @@ def register(subcommands: Subcommands) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from lintrules.analysis import traces
-    from lintrules.configuration.loader import load_configuration
+    from lintrules.configuration.loader import Configurations
+    from lintrules.project.disk import Disk
     from lintrules.report.trace_text import trace_lines
+    from lintrules.secrecy.screen import Screen
 
+    screen = Screen(Disk())
     walks = traces(
         arguments.playbook,
         inventories=arguments.inventories,
         extra_vars=arguments.extra_vars,
-        settings=load_configuration([arguments.playbook], file=arguments.config).settings,
+        settings_at=Configurations(file=arguments.config).settings_at,
+        screen=screen,
     )
-    show(([(line, "")] for line in trace_lines(walks, os.getcwd())), sys.stdout)
+    show(([(line, "")] for line in trace_lines(walks, os.getcwd(), screen)), sys.stdout)
     return 0

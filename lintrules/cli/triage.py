@@ -37,6 +37,7 @@ def register(subcommands: Subcommands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from lintrules.project.disk import Disk
     from lintrules.report.sources import Sources
     from lintrules.triage.causes import diagnose
     from lintrules.triage.output import as_json, text_lines
@@ -47,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.paths:
         analysis = _analyse(arguments)
         diagnoses = diagnose(log, analysis.findings, analysis.tasks)
-        sources = Sources(analysis.summary.secret_lines)
+        sources = Sources(Disk(), analysis.screen)
     else:
         diagnoses, sources = diagnose(log), None
     if arguments.format == "json":
@@ -73,15 +74,14 @@ def _read(file: str) -> GroupedLog:
 
 def _analyse(arguments: argparse.Namespace) -> Analysis:
     from lintrules.analysis import analyse
-    from lintrules.configuration.loader import load_configuration
+    from lintrules.configuration.loader import Configurations
 
     # Nothing is sifted: a finding that was suppressed still explains a failure.
-    settings = load_configuration(arguments.paths, file=arguments.config).settings
     with Progress() as progress:
         return analyse(
             arguments.paths,
             inventories=arguments.inventories,
             extra_vars=arguments.extra_vars,
-            settings=settings,
+            settings_at=Configurations(file=arguments.config).settings_at,
             progress=progress.update,
         )

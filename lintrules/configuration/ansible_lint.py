@@ -1,14 +1,15 @@
 """What a project has already told ansible-lint, read without importing it."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from lintrules.configuration.keys import anchored
 from lintrules.configuration.model import Configuration
-from lintrules.configuration.search import folders_to_search, read_settings_text
+from lintrules.configuration.search import files_above, read_settings_text
 from lintrules.errors import CannotCheck
+from lintrules.project.disk import Disk
 from lintrules.rules.registry import RULES
 
 # Every rule has these tags inside ansible-lint, which requires one of its own.
@@ -24,11 +25,24 @@ SETTINGS_NAMES = (
 IGNORE_FILE_NAMES = (".ansible-lint-ignore", ".config/ansible-lint-ignore.txt")
 
 
-def with_ansible_lint_files(configuration: Configuration, paths: Sequence[str]) -> Configuration:
-    if found := _nearest(SETTINGS_NAMES, paths):
-        configuration = _with_settings(configuration, *found)
-    if found := _nearest(IGNORE_FILE_NAMES, paths):
-        configuration = _with_ignore_file(configuration, *found)
+# A file, and the folder at which its paths start.
+Found = tuple[Path, str] | None
+
+
+def ansible_lint_files(disk: Disk, folder: str) -> tuple[Found, Found]:
+    """The nearest settings, and the nearest ignore file."""
+    return (
+        next(files_above(disk, folder, SETTINGS_NAMES), None),
+        next(files_above(disk, folder, IGNORE_FILE_NAMES), None),
+    )
+
+
+def with_ansible_lint_files(
+    disk: Disk, configuration: Configuration, files: tuple[Found, Found]
+) -> Configuration:
+    for found, apply in zip(files, (_with_settings, _with_ignore_file), strict=True):
+        if found:
+            configuration = apply(configuration, read_settings_text(disk, found[0]), *found)
     return configuration
 
 
@@ -58,22 +72,19 @@ def _forms(entry: str) -> Iterator[str]:
         yield entry.replace("**/", "")
 
 
-def _nearest(names: Sequence[str], paths: Sequence[str]) -> tuple[Path, str] | None:
-    for folder in folders_to_search(paths):
-        for name in names:
-            if os.path.isfile(folder / name):
-                return folder / name, str(folder)
-    return None
-
-
-def _with_settings(configuration: Configuration, file: Path, folder: str) -> Configuration:
+def _with_settings(
+    configuration: Configuration, text: str, file: Path, folder: str
+) -> Configuration:
     import yaml
 
     where = os.path.relpath(file)
     try:
-        settings = yaml.safe_load(read_settings_text(file)) or {}
+        settings = yaml.safe_load(text) or {}
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise CannotCheck(f"{where} is not valid YAML: {' '.join(str(error).split())}") from error
+        # The whole message would quote the line.
+        mark = getattr(error, "problem_mark", None)
+        line = f" at line {mark.line + 1}" if mark else ""
+        raise CannotCheck(f"{where} is not valid YAML{line}") from error
     if not isinstance(settings, dict):
         raise CannotCheck(f"{where} must be a YAML mapping")
 
@@ -97,10 +108,12 @@ def _our_rules(names: list[str]) -> frozenset[str]:
     return frozenset(rule for rule in RULES if every_rule or rule in names)
 
 
-def _with_ignore_file(configuration: Configuration, file: Path, folder: str) -> Configuration:
+def _with_ignore_file(
+    configuration: Configuration, text: str, file: Path, folder: str
+) -> Configuration:
     tolerated: set[tuple[str, str]] = set()
     ignored: set[tuple[str, str]] = set()
-    for line in read_settings_text(file).splitlines():
+    for line in text.splitlines():
         match line.partition("#")[0].split():
             case [path, rule, *qualifiers]:
                 entries = ignored if qualifiers == ["skip"] else tolerated

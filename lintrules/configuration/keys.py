@@ -70,15 +70,15 @@ class Table:
         return choices[choices.index(value)]
 
 
-def configuration_from(values: object, file: Path) -> Configuration:
+def configuration_from(disk: Disk, values: object, file: Path) -> Configuration:
     top = Table(values, os.path.relpath(file), KEYS)
     folder = str(file.parent)
     baseline = top.text("baseline")
     levels = top.table("levels")
     return Configuration(
         settings=Settings(
-            runs=_runs(top, folder),
-            inventories=_inventories(top, folder),
+            runs=_runs(disk, top, folder),
+            inventories=_inventories(disk, top, folder),
             supplied_variables=top.texts("supplied-variables"),
             supplied_groups=top.texts("supplied-groups"),
             login_user=top.text("login-user"),
@@ -112,25 +112,27 @@ def _absolute(path: str, folder: str) -> str:
     return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
 
 
-def _runs(top: Table, folder: str) -> tuple[RunSettings, ...]:
+def _runs(disk: Disk, top: Table, folder: str) -> tuple[RunSettings, ...]:
     runs = top.values.get("runs", [])
     if not isinstance(runs, list):
         raise CannotCheck(f"{top.where}: runs must be a list of tables; write [[runs]]")
     tables = [Table(run, f"{top.where}: run {n}", RUN_KEYS) for n, run in enumerate(runs, 1)]
     return tuple(
-        RunSettings(_playbooks(run, folder), _inventories(run, folder), _extra_vars(run, folder))
+        RunSettings(
+            _playbooks(disk, run, folder), _inventories(disk, run, folder), _extra_vars(run, folder)
+        )
         for run in tables
     )
 
 
-def _playbooks(run: Table, folder: str) -> tuple[str, ...]:
+def _playbooks(disk: Disk, run: Table, folder: str) -> tuple[str, ...]:
     playbooks: list[str] = []
     for pattern in run.texts("playbooks"):
         paths = glob.glob(_absolute(pattern, glob.escape(folder)), recursive=True)
-        matches = list(filter(os.path.isfile, paths))
+        matches = list(filter(disk.is_file, paths))
         # `*.yml` also matches the likes of requirements.yml.
         if glob.escape(pattern) != pattern:
-            matches = [path for path in matches if holds_plays(Disk(), path)]
+            matches = [path for path in matches if holds_plays(disk, path)]
         if not matches:
             raise CannotCheck(f"{run.where}: no playbook matches '{pattern}'")
         playbooks += sorted(matches)
@@ -139,14 +141,14 @@ def _playbooks(run: Table, folder: str) -> tuple[str, ...]:
     return tuple(playbooks)
 
 
-def _inventories(table: Table, folder: str) -> tuple[str, ...]:
+def _inventories(disk: Disk, table: Table, folder: str) -> tuple[str, ...]:
     inventories = []
     for name in table.texts("inventories"):
         path = _absolute(name, folder)
         # As for `-i`, a name with a comma that is no file is a list of hosts.
-        if not os.path.exists(path) and "," not in name:
+        if not disk.exists(path) and "," not in name:
             raise CannotCheck(f"{table.where}: the inventory '{name}' does not exist")
-        inventories.append(path if os.path.exists(path) else name)
+        inventories.append(path if disk.exists(path) else name)
     return tuple(inventories)
 
 

@@ -2,15 +2,19 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from lintrules.configuration.ansible_lint import with_ansible_lint_files
+from lintrules.configuration.ansible_lint import ansible_lint_files, with_ansible_lint_files
 from lintrules.configuration.keys import configuration_from
 from lintrules.configuration.model import Configuration
-from lintrules.configuration.search import folders_to_search, read_settings_text
+from lintrules.configuration.search import files_above, read_settings_text
 from lintrules.errors import CannotCheck
+from lintrules.project.disk import Disk
+from lintrules.project.settings import Settings
+from lintrules.rules.finding import Finding
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -20,31 +24,61 @@ else:
 OWN_NAME = ".lintrules.toml"
 
 
-def load_configuration(paths: Sequence[str] = (), *, file: str | None = None) -> Configuration:
-    """The settings for a check of `paths`, with what the project has told ansible-lint."""
-    return with_ansible_lint_files(load_own_configuration(paths, file=file), paths)
+class Configurations:
+    """The settings for each place, read when they are first asked for."""
+
+    def __init__(
+        self,
+        disk: Disk | None = None,
+        *,
+        file: str | None = None,
+        reads_ansible_lint: bool = True,
+        adjust: Callable[[Configuration], Configuration] = lambda found: found,
+    ) -> None:
+        """`file` holds the settings for every place. `adjust` applies the caller's options."""
+        self.disk = disk or Disk()
+        self.used: dict[object, Configuration] = {}
+        self._reads_ansible_lint = reads_ansible_lint
+        self._adjust = adjust
+        self._read = cache(partial(_read, self.disk))
+        self._in_folder = cache(self._look_in)
+        self._named = Path(os.path.abspath(file)) if file is not None else None
+        if self._named and not self._read(self._named):
+            raise CannotCheck(f"{file} has no [tool.lintrules] table")
+
+    def at(self, path: str) -> Configuration:
+        path = os.path.abspath(path)
+        return self._in_folder(path if self.disk.is_folder(path) else os.path.dirname(path))
+
+    def of(self, finding: Finding) -> Configuration:
+        return self.at(finding.origin or finding.at.path)
+
+    def settings_at(self, path: str) -> Settings:
+        return self.at(path).settings
+
+    @property
+    def files(self) -> set[str]:
+        return {file for each in self.used.values() for file in each.files}
+
+    def _look_in(self, folder: str) -> Configuration:
+        disk = self.disk
+        nearest = (file for file, _ in files_above(disk, folder, (OWN_NAME, "pyproject.toml")))
+        own = self._named or next(filter(self._read, nearest), None)
+        theirs = ansible_lint_files(disk, folder) if self._reads_ansible_lint else (None, None)
+        if (own, theirs) not in self.used:
+            found = (own and self._read(own)) or Configuration()
+            self.used[own, theirs] = self._adjust(with_ansible_lint_files(disk, found, theirs))
+        return self.used[own, theirs]
 
 
-def load_own_configuration(paths: Sequence[str], *, file: str | None = None) -> Configuration:
-    if file is not None:
-        if named := _read(Path(os.path.abspath(file))):
-            return named
-        raise CannotCheck(f"{file} has no [tool.lintrules] table")
-    for folder in folders_to_search(paths):
-        for candidate in (folder / OWN_NAME, folder / "pyproject.toml"):
-            if os.path.isfile(candidate) and (found := _read(candidate)):
-                return found
-    return Configuration()
-
-
-def _read(file: Path) -> Configuration | None:
-    text = read_settings_text(file)
+def _read(disk: Disk, file: Path) -> Configuration | None:
+    text = read_settings_text(disk, file)
     if file.name != "pyproject.toml":
-        return configuration_from(_parse(text, file), file)
+        return configuration_from(disk, _parse(text, file), file)
     # A fault in a pyproject.toml that never mentions lintrules is not ours to report.
     tools = _parse(text, file).get("tool") if "lintrules" in text else None
     if isinstance(tools, dict) and "lintrules" in tools:
-        return configuration_from(tools["lintrules"], file)
+        return configuration_from(disk, tools["lintrules"], file)
     return None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from lintrules.analysis.collecting import is_under
 from lintrules.project.settings import Settings
 from lintrules.rules.finding import Finding, Level
 
@@ -41,7 +42,8 @@ class Configuration:
 
     def shows(self, finding: Finding) -> bool:
         in_file = (finding.at.path, finding.rule)
-        return self.enables(finding.rule) and in_file not in self.ignored_in_file
+        is_left_out = in_file in self.ignored_in_file or is_under(in_file[0], self.hidden_paths)
+        return self.enables(finding.rule) and not is_left_out
 
     def tolerates(self, finding: Finding) -> bool:
         in_file = (finding.at.path, finding.rule)

@@ -10,9 +10,10 @@ from ansiblelint.constants import RULE_DOC_URL
 from ansiblelint.rules import AnsibleLintRule
 
 from lintrules import __version__
-from lintrules.errors import CannotCheck
+from lintrules.errors import CannotCheck, described
 from lintrules.extension.matches import as_match, failure_match
 from lintrules.extension.session import FAILURE_RULE, Session
+from lintrules.secrecy.redaction import redacted
 
 if TYPE_CHECKING:
     from ansiblelint.config import Options
@@ -52,11 +53,11 @@ class BridgedRule(AnsibleLintRule):
         try:
             return self._matches(options)
         except CannotCheck as error:
-            reason = str(error)
+            reason = redacted(str(error))
         except Exception as error:
             # ansible-lint would crash on it.
             _logger.debug("lintrules failed", exc_info=True)
-            reason = f"internal error: {type(error).__name__}: {error}"
+            reason = described(error)
         # The selected tags go on the match, or `--tags` would filter the failure away.
         rule = self._with_tags(["lintrules", *options.tags])
         rule.id, rule.description = FAILURE_RULE, FAILURE_EXPLANATION

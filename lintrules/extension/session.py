@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -33,22 +34,21 @@ def _check(options: Options) -> Verdicts:
     # Imported here, where a broken install is reported and does not crash ansible-lint.
     from lintrules.api import check
     from lintrules.configuration.ansible_lint import with_exclusions
-    from lintrules.configuration.loader import load_own_configuration
+    from lintrules.configuration.loader import Configurations
     from lintrules.project.discovery import holds_plays
-    from lintrules.project.disk import Disk
 
     # Standard input has no place in a run.
     paths = [path for path in options.lintables or ["."] if os.path.exists(path)]
     if not paths:
         return {}
     # ansible-lint has read its own settings, and applies their lists to the matches itself.
-    configuration = with_exclusions(
-        load_own_configuration(paths), options.exclude_paths, os.getcwd()
-    )
+    excluding = partial(with_exclusions, exclude_paths=options.exclude_paths, folder=os.getcwd())
+    configurations = Configurations(reads_ansible_lint=False, adjust=excluding)
     # ansible-lint takes any file, so finding no run is no error. But a hook passes over test
     # playbooks, and here a playbook is named on purpose.
-    names_playbook = any(holds_plays(Disk(), os.path.abspath(path)) for path in paths)
+    names_playbook = any(holds_plays(configurations.disk, os.path.abspath(p)) for p in paths)
+    report = check(paths, configurations=configurations, lenient=not names_playbook)
     verdicts: Verdicts = {}
-    for finding in check(paths, configuration=configuration, as_hook=not names_playbook).findings:
-        verdicts.setdefault(finding.rule, []).append((finding, configuration.fails_on(finding)))
+    for finding in report.findings:
+        verdicts.setdefault(finding.rule, []).append((finding, report.fails_on(finding)))
     return verdicts

@@ -1,15 +1,18 @@
 """The only place that reads the project's files. Each is read and parsed once."""
 
+import codecs
 import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lintrules import limits
-from lintrules.syntax.position import Position, Unreadable
+from lintrules.project.snapshot import Snapshot
+from lintrules.syntax.position import Malformed, Position, TooLarge, Unreadable
 from lintrules.syntax.yaml_tree import parse_yaml
 
 YAML_SUFFIXES = (".yml", ".yaml", ".json", "")
+NOT_UTF_8 = "not UTF-8, which Ansible needs"
 
 
 class _Vaulted:
@@ -20,21 +23,21 @@ VAULTED = _Vaulted()
 
 
 class Disk:
-    def __init__(self, overlay: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, overlay: Mapping[str, str] | None = None, snapshot: Snapshot | None = None
+    ) -> None:
+        """`overlay` replaces the text of some files of the snapshot."""
         self.overlay = overlay or {}
+        self.snapshot = snapshot or Snapshot()
         self.digests: dict[str, str] = {}
-        self.problems: dict[str, Unreadable] = {}
+        self.problems: dict[Position, Unreadable] = {}
         self._trees: dict[str, Any] = {}
         self._listings: dict[str, dict[str, bool]] = {}
 
     def entries(self, folder: str) -> dict[str, bool]:
         """The names in a folder, sorted, each with whether it is a folder."""
         if folder not in self._listings:
-            try:
-                names = sorted(os.listdir(folder))
-            except (OSError, ValueError):
-                names = []
-            self._listings[folder] = {n: os.path.isdir(f"{folder}/{n}") for n in names}
+            self._listings[folder] = self.snapshot.entries(folder)
         return self._listings[folder]
 
     def exists(self, path: str) -> bool:
@@ -68,25 +71,33 @@ class Disk:
             folders[:0] = [path for path in below if os.path.islink(path)]
             folders += [path for path in reversed(below) if not os.path.islink(path)]
 
+    def content(self, path: str) -> bytes:
+        """Raises Unreadable."""
+        try:
+            content = self.snapshot.content(path, limits.FILE_BYTES + 1)
+        except OSError as error:
+            raise Unreadable(Position(path), error.strerror or "cannot be opened") from None
+        if len(content) > limits.FILE_BYTES:
+            raise TooLarge(Position(path), f"larger than the limit of {limits.FILE_BYTES:,} bytes")
+        self.digests[path] = hashlib.sha256(content).hexdigest()
+        return self.overlay[path].encode() if path in self.overlay else content
+
     def read(self, path: str, errors: str = "replace") -> str:
         """Raises Unreadable."""
         try:
-            if not os.path.isfile(path):
-                raise Unreadable(Position(path), "not a regular file, or a broken link")
-            with open(path, "rb") as file:
-                content = file.read(limits.FILE_BYTES + 1)
-            if len(content) > limits.FILE_BYTES:
-                reason = f"larger than the limit of {limits.FILE_BYTES:,} bytes"
-                raise Unreadable(Position(path), reason)
-            self.digests[path] = hashlib.sha256(content).hexdigest()
-            if path in self.overlay:
-                content = self.overlay[path].encode()
-            return content.decode("utf-8-sig", errors).replace("\r\n", "\n").replace("\r", "\n")
-        except OSError as error:
-            raise Unreadable(Position(path), error.strerror or "cannot be opened") from None
+            text = self.content(path).decode("utf-8-sig", errors)
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
-            raise Unreadable(Position(path, line), "not UTF-8, which Ansible needs") from None
+            raise Unreadable(Position(path, line), NOT_UTF_8) from None
+        return text.replace("\r\n", "\n").replace("\r", "\n")
+
+    def require_plain_start(self, path: str) -> None:
+        """Ansible's readers of INI files take a byte order mark for text."""
+        content = self.content(path)
+        if content.startswith(codecs.BOM_UTF8):
+            raise Malformed(Position(path), "it starts with a byte order mark; save it without")
+        if b"\0" in content[:4]:
+            raise Unreadable(Position(path), NOT_UTF_8)
 
     def peek(self, path: str) -> str:
         """The text of a file that is only a candidate, so that failing to read it is no fault."""
@@ -106,10 +117,13 @@ class Disk:
                 self._trees[path] = problem
         return self._trees[path]
 
-    def load(self, path: str, shape: type, what: str) -> Any:
-        """A file that a run needs. None when its content is unknown; a fault is recorded."""
+    def load(self, path: str, shape: type, what: str, *, exactly: bool = False) -> Any:
+        """A file that a run needs. None when its content is unknown; a fault is recorded.
+
+        Most of Ansible's readers take any empty value, such as `[]`, for an empty file.
+        """
         tree = self.parsed(path)
-        if tree is None:
+        if tree is None or not (tree or exactly):
             return shape()
         if isinstance(tree, shape):
             return tree
@@ -119,5 +133,10 @@ class Disk:
             self.report(Unreadable(Position(path), f"should hold {what}"))
         return None
 
+    def is_unreadable(self, path: str) -> bool:
+        """Whether a run has needed the file, and could make nothing of it."""
+        problems = self.problems.values()
+        return any(each.at.path == path and not isinstance(each, Malformed) for each in problems)
+
     def report(self, problem: Unreadable) -> None:
-        self.problems.setdefault(problem.at.path, problem)
+        self.problems.setdefault(problem.at, problem)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lintrules import limits
-from lintrules.syntax.position import Position, Unreadable
+from lintrules.syntax.position import Position, TooLarge, Unreadable
 
 
 @dataclass
@@ -32,6 +32,8 @@ class Inventory:
         self.folders: list[str] = []
         # A script, a plugin or an unreadable file may add hosts, groups and variables.
         self.dynamic = False
+        # Groups that an INI file uses, though neither it nor a source before it declares them.
+        self.undeclared: dict[str, Position] = {}
         self._entries = 0
 
     def group(self, name: str, at: Position | None = None) -> Group:
@@ -43,7 +45,7 @@ class Inventory:
         self._entries += entries
         if self._entries > limits.INVENTORY_ENTRIES:
             reason = f"holds more than the limit of {limits.INVENTORY_ENTRIES:,} entries"
-            raise Unreadable(at, reason)
+            raise TooLarge(at, reason)
 
     def add_host(
         self, name: str, group: str, at: Position, variables: dict[Any, Any], port: dict[Any, Any]
@@ -52,7 +54,7 @@ class Inventory:
         self._spend(1 + len(variables), at)
         if name not in self.hosts:
             if len(self.hosts) >= limits.INVENTORY_HOSTS:
-                raise Unreadable(at, f"more than the limit of {limits.INVENTORY_HOSTS:,} hosts")
+                raise TooLarge(at, f"more than the limit of {limits.INVENTORY_HOSTS:,} hosts")
             self.hosts[name] = InventoryHost(at, variables=dict(port))
         host = self.hosts[name]
         for key, value in variables.items():
@@ -87,7 +89,7 @@ class Inventory:
             members += (1 + len(group.hosts)) * (1 + len(self.ancestors(name)))
             if members > limits.GROUP_MEMBERS:
                 reason = f"has more than the limit of {limits.GROUP_MEMBERS:,} group members"
-                raise Unreadable(Position(""), reason)
+                raise TooLarge(Position(""), reason)
 
     def _related(self, name: str, upward: bool) -> list[str]:
         found = [name]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from lintrules.project.keywords import PLAY_KEYWORDS
 from lintrules.project.tasks import Task, parse_tasks
 from lintrules.syntax.yaml_tree import Mapping
 
@@ -32,3 +33,13 @@ def is_playbook(tree: Any) -> bool:
 def _is_play(entry: Mapping) -> bool:
     marks = (*PLAY_SECTIONS, "roles", "gather_facts")
     return "hosts" in entry and any(key in entry for key in marks)
+
+
+def lacks_its_dash(tree: Any) -> bool:
+    """Whether a whole file is one play, and not data with a key named `hosts`."""
+    if not isinstance(tree, Mapping):
+        return False
+    if any(key in tree for key in _IMPORTS):
+        return True
+    has_work = any(isinstance(tree.get(key), list) for key in (*PLAY_SECTIONS, "roles"))
+    return has_work and isinstance(tree.get("hosts"), str | list) and tree.keys() <= PLAY_KEYWORDS

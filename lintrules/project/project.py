@@ -9,48 +9,24 @@ from typing import Any
 
 from lintrules.project.config import Config
 from lintrules.project.disk import Disk
-from lintrules.project.playbooks import Play
+from lintrules.project.documents import Documents
 from lintrules.project.plugins import Plugins
 from lintrules.project.roles import Role, is_role
-from lintrules.project.tasks import Task, parse_tasks
+from lintrules.project.roots import NEVER_ENTERED, folders_above, repository_of
 from lintrules.syntax.ini import parse_ini
-from lintrules.syntax.position import Unreadable
-from lintrules.syntax.yaml_tree import Mapping, Text, as_list
+from lintrules.syntax.yaml_tree import as_list
 
-NEVER_ENTERED = frozenset({"node_modules", "__pycache__", "site-packages", "venv"})
 _REQUIREMENTS = ("requirements", "galaxy", "ansiblefile")
 _FOR_USERS = re.compile(r"example|sample|(?:^|/)(?:molecule|tests?|docs?)/")
 
 
-def folders_above(path: str) -> list[str]:
-    """The folder and its parents, up to the top of its repository."""
-    folders = [path]
-    while not os.path.exists(f"{path}/.git") and os.path.dirname(path) not in (path, "/"):
-        path = os.path.dirname(path)
-        folders.append(path)
-    return folders
-
-
-def find_root(disk: Disk, folder: str) -> str:
-    for candidate in folders_above(folder):
-        names = disk.entries(candidate)
-        if "ansible.cfg" in names or "galaxy.yml" in names or names.get("roles"):
-            # Many projects link their roles in beside each playbook.
-            if not os.path.islink(f"{candidate}/roles") or "ansible.cfg" in names:
-                return candidate
-    for candidate in folders_above(folder):
-        if is_role(disk, candidate):
-            return candidate
-    here = os.getcwd()
-    return here if folder.startswith(here + "/") and here != "/" else folder
-
-
-def find_config(disk: Disk, root: str) -> str | None:
+def find_config(disk: Disk, root: str) -> Config:
     """Ansible reads the one in the working folder, and a project is run from its root."""
-    named = os.environ.get("ANSIBLE_CONFIG", "")
-    if os.path.isfile(named):
-        return os.path.abspath(named)
-    return next(_configs_above(disk, root), None)
+    if named := os.environ.get("ANSIBLE_CONFIG"):
+        for path in map(os.path.abspath, (named, f"{named}/ansible.cfg")):
+            if disk.is_file(path):
+                return Config(disk, path, os.getcwd())
+    return Config(disk, next(_configs_above(disk, root), None))
 
 
 def _configs_above(disk: Disk, root: str) -> Iterator[str]:
@@ -58,12 +34,12 @@ def _configs_above(disk: Disk, root: str) -> Iterator[str]:
 
 
 class Project:
-    def __init__(self, disk: Disk, root: str) -> None:
-        self.disk = disk
+    def __init__(self, documents: Documents, root: str) -> None:
+        self.documents = documents
+        self.disk = documents.disk
         self.root = root
-        self.config = Config(disk, find_config(disk, root))
-        self.task_files: dict[str, list[Task] | None] = {}
-        self.playbooks: dict[str, list[Play]] = {}
+        self.config = find_config(self.disk, root)
+        self.tasks, self.plays = documents.tasks, documents.plays
         self._roles: dict[str, Role] = {}
         self._searches: dict[tuple[str, str, str | None], Role | None] = {}
 
@@ -85,9 +61,7 @@ class Project:
     @cached_property
     def top(self) -> str:
         """The top of the checkout, which may lie above the root."""
-        top = folders_above(self.root)[-1]
-        in_repository = os.path.exists(f"{top}/.git")
-        return top if in_repository else os.path.dirname(self.config.path or f"{self.root}/")
+        return repository_of(self.root) or os.path.dirname(self.config.path or f"{self.root}/")
 
     def holds(self, path: str) -> bool:
         """Whether the checkout decides if this path exists, rather than the controller."""
@@ -103,22 +77,6 @@ class Project:
 
     def is_in_absent_submodule(self, path: str) -> bool:
         return f"{path}/".startswith(self._absent_submodules)
-
-    def tasks(self, path: str) -> list[Task] | None:
-        if path not in self.task_files:
-            tree = self.disk.load(path, list, "a list of tasks")
-            self.task_files[path] = None if tree is None else parse_tasks(tree)
-        return self.task_files[path]
-
-    def plays(self, path: str) -> list[Play]:
-        if path not in self.playbooks:
-            tree = self.disk.load(path, list, "a list of plays") or []
-            for entry in tree:
-                if isinstance(entry, Text):
-                    reason = "a play is only text; each key needs a colon and a plain space"
-                    self.disk.report(Unreadable(entry.at, reason))
-            self.playbooks[path] = [Play(entry) for entry in tree if isinstance(entry, Mapping)]
-        return self.playbooks[path]
 
     def role_at(self, path: str) -> Role:
         real = os.path.realpath(path)

@@ -1,6 +1,7 @@
 """Tasks and blocks, with the many ways to write a module's arguments made one."""
 
 import re
+from functools import cached_property
 from typing import Any
 
 from lintrules import limits
@@ -63,6 +64,11 @@ class Task:
                     at = position_of(given, self.at)
                     self._arguments.update(split_pairs(given, at, self.module in COMMAND_MODULES))
         return self._arguments
+
+    @cached_property
+    def action(self) -> str:
+        """The same however the module's name is spelled."""
+        return " ".join([self.module, *sorted(f"{k}={v!r}" for k, v in self.arguments.items())])
 
     @property
     def loop_variable(self) -> str:

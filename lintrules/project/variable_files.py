@@ -16,10 +16,13 @@ class Variables:
     # An encrypted or unreadable file is among them, so any name may be defined.
     incomplete: bool = False
 
-    def read(self, disk: Disk, path: str) -> None:
+    def read(self, disk: Disk, path: str, *, exactly: bool = False, listed: bool = False) -> None:
+        """`exactly` refuses `[]`, and `listed` also takes a list of mappings."""
         self.files.append(path)
-        mapping = disk.load(path, dict, "a mapping of variables")
-        if mapping is None:
+        tree = disk.parsed(path)
+        if listed and isinstance(tree, list) and all(isinstance(each, dict) for each in tree):
+            self.mappings += tree
+        elif (mapping := disk.load(path, dict, "a mapping of variables", exactly=exactly)) is None:
             self.incomplete = True
         else:
             self.mappings.append(mapping)

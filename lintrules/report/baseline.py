@@ -2,118 +2,77 @@
 
 import json
 import os
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from lintrules.configuration.search import read_settings_text
 from lintrules.errors import CannotCheck
-from lintrules.report.sources import Sources
-from lintrules.rules.finding import Finding
+from lintrules.project.disk import Disk
+from lintrules.report.entries import Entry, screened_entry
+from lintrules.report.model import Report
 
-VERSION = 1
-
-
-class Entry(NamedTuple):
-    """A finding without its line number. Paths are absolute here, and relative in the file."""
-
-    path: str
-    rule: str
-    subject: str
-    # The failing line, with its spacing evened out; empty when it is secret.
-    code: str
-    task: str
-    # The level that the rule gave it, whatever the settings made of that.
-    level: str
-    playbook: str
+VERSION = 2
+_KEYS = {1: Entry._fields[: Entry._fields.index("action")], VERSION: Entry._fields}
 
 
-@dataclass(frozen=True)
-class Scope:
-    """What a check looked at, and so which entries it can call obsolete."""
+class Baselines:
+    """The entries of each baseline that the settings of a check name."""
 
-    paths: tuple[str, ...]
-    playbooks: frozenset[str]
-    enables: Callable[[str], bool]
+    def __init__(self, disk: Disk) -> None:
+        self._disk = disk
+        self._paths: set[str] = set()
+        self._entries: Counter[Entry] = Counter()
 
-    def covers(self, entry: Entry) -> bool:
-        if not os.path.exists(entry.path):
-            return True
-        walked = entry.playbook in self.playbooks or any(
-            Path(entry.playbook).is_relative_to(path) for path in self.paths
-        )
-        return walked and self.enables(entry.rule)
+    def read(self, paths: Iterable[str | None]) -> None:
+        for path in paths:
+            if path and path not in self._paths:
+                self._paths.add(path)
+                # A fault that two of them record is still one fault.
+                self._entries |= Counter(read_baseline(self._disk, path))
 
-
-def entry_for(finding: Finding, sources: Sources) -> Entry:
-    return Entry(
-        path=finding.at.path,
-        rule=finding.rule,
-        subject=finding.subject,
-        code=" ".join(sources.quote(finding.at).partition(" #")[0].split()),
-        task=finding.task.name if finding.task else "",
-        level=finding.level,
-        playbook=(finding.route[0] if finding.route else finding).at.path,
-    )
+    @property
+    def entries(self) -> list[Entry]:
+        return list(self._entries.elements())
 
 
-def match_baseline(
-    current: Mapping[Finding, Entry], baseline: Iterable[Entry]
-) -> tuple[set[Finding], list[Entry]]:
-    """The findings that the baseline knows, and the entries left over. Each is used once."""
-    unused: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
-    for entry in baseline:
-        unused[entry.path, entry.rule, entry.subject, entry.code].append(entry)
-    known: set[Finding] = set()
-    # Entries go first to the task that they name, then to one that may have been renamed.
-    for any_task in (False, True):
-        for finding, now in current.items():
-            candidates = unused[now.path, now.rule, now.subject, now.code]
-            for entry in () if finding in known else candidates:
-                got_worse = (entry.level, now.level) == ("warning", "error")
-                if (any_task or entry.task == now.task) and not got_worse:
-                    candidates.remove(entry)
-                    known.add(finding)
-                    break
-    return known, sorted(entry for entries in unused.values() for entry in entries)
-
-
-def read_baseline(path: str) -> list[Entry]:
+def read_baseline(disk: Disk, path: str) -> list[Entry]:
     name = os.path.relpath(path)
-    if not os.path.exists(path):
+    if not disk.exists(path):
         raise CannotCheck(f"the baseline {name} does not exist; make it with --write-baseline")
     try:
-        document = json.loads(read_settings_text(Path(path)))
+        document = json.loads(read_settings_text(disk, Path(path)))
     except (ValueError, RecursionError) as error:
         raise CannotCheck(f"{name} is not a lintrules baseline: {error}") from error
     match document:
-        case {"version": version, "findings": list(records)} if version == VERSION:
+        case {"version": int(version), "findings": list(records)} if version in _KEYS:
             folder = os.path.dirname(path)
             return [
-                _entry(record, folder, f"{name}: entry {n}") for n, record in enumerate(records, 1)
+                _entry(record, _KEYS[version], folder, f"{name}: entry {n}")
+                for n, record in enumerate(records, 1)
             ]
         case {"version": int(version)} if version > VERSION:
             raise CannotCheck(f"{name} is a version {version} baseline; upgrade lintrules")
     raise CannotCheck(f'{name} is not a lintrules baseline: it needs "version" and "findings"')
 
 
-def write_baseline(path: str, entries: Iterable[Entry], scope: Scope) -> None:
-    """Record `entries`, and keep those in the file that this check could not judge."""
+def write_baseline(path: str, report: Report) -> None:
+    """Record the report's findings, and keep the entries in the file that it could not judge."""
     old: list[Entry] = []
     if os.path.exists(path) and os.path.getsize(path):
         try:
-            old = read_baseline(path)
+            old = read_baseline(Disk(), path)
         except CannotCheck as error:
             raise CannotCheck(f"{error}; it is left as it is") from error
-    entries = list(entries)
-    # The same finding may have been reached from another playbook last time.
+    entries = report.entries
+    # The same fault may have been reached from another playbook last time.
     found_again = {entry._replace(playbook="", level="") for entry in entries}
     entries += [
-        entry
+        screened_entry(entry, report.sources.screen)
         for entry in old
-        if not scope.covers(entry) and entry._replace(playbook="", level="") not in found_again
+        if not report.scope.covers(entry)
+        and entry._replace(playbook="", level="") not in found_again
     ]
     folder = os.path.dirname(path)
     records = [_moved(entry, lambda p: os.path.relpath(p, folder)) for entry in entries]
@@ -124,15 +83,16 @@ def write_baseline(path: str, entries: Iterable[Entry], scope: Scope) -> None:
         raise CannotCheck(f"cannot write {os.path.relpath(path)}: {error.strerror}") from error
 
 
-def _entry(record: object, folder: str, where: str) -> Entry:
-    values = [record.get(key) for key in Entry._fields] if isinstance(record, dict) else [None]
-    if not all(isinstance(value, str) for value in values):
-        raise CannotCheck(f"{where} needs a string for each of {', '.join(Entry._fields)}")
-    return _moved(Entry._make(values), lambda path: os.path.normpath(os.path.join(folder, path)))
+def _entry(record: object, keys: tuple[str, ...], folder: str, where: str) -> Entry:
+    values: list[Any] = [record.get(key) for key in keys] if isinstance(record, dict) else [None]
+    if not all(isinstance(value, str) and "\0" not in value for value in values):
+        raise CannotCheck(f"{where} needs a string for each of {', '.join(keys)}")
+    return _moved(Entry(*values), lambda path: os.path.normpath(os.path.join(folder, path)))
 
 
 def _moved(entry: Entry, move: Callable[[str], str]) -> Entry:
-    return entry._replace(path=move(entry.path), playbook=move(entry.playbook))
+    play_file = entry.play_file and move(entry.play_file)
+    return entry._replace(path=move(entry.path), playbook=move(entry.playbook), play_file=play_file)
 
 
 def _replace_atomically(path: str, text: str) -> None:

@@ -37,17 +37,20 @@ def excerpt_lines(finding: Finding, sources: Sources) -> Iterator[Line]:
         yield [(f"{'':{width}}{arrow} ", MARGIN_STYLE), (place(in_file[0].at), "")]
         in_file.sort(key=lambda mark: mark.at)
         for _, on_line in groupby(in_file, key=lambda mark: mark.at.line):
-            yield from _marked_line(list(on_line), sources, width)
+            together = list(on_line)
+            is_secret = finding.hidden or sources.is_secret(together[0].at)
+            yield from _marked_line(
+                together, None if is_secret else sources.line(together[0].at), width
+            )
 
 
-def _marked_line(marks: list[Mark], sources: Sources, width: int) -> Iterator[Line]:
+def _marked_line(marks: list[Mark], source: str | None, width: int) -> Iterator[Line]:
     at = marks[0].at
     numbered = (f"{at.line:{width}} | ", MARGIN_STYLE)
     margin = (f"{'':{width}} | ", MARGIN_STYLE)
-    source = sources.quote(at)
-    if sources.is_secret(at):
+    if source is None:
         yield [numbered, ("(not shown: it may hold a secret)", "dim")]
-    if not source.strip():
+    if not (source and source.strip()):
         yield from ([margin, (mark.label, mark.style)] for mark in marks if mark.label)
         return
     excerpt, dropped = _window(source, at.column)

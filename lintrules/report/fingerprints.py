@@ -1,19 +1,24 @@
-"""Names for findings that last from one commit to the next."""
+"""Names for findings that last from one commit to the next, wherever the check starts."""
 
 import hashlib
 import json
+import os
 from collections import Counter
 
+from lintrules.project.roots import find_top
+from lintrules.report.entries import evened
 from lintrules.report.model import Report
-from lintrules.report.places import from_checkout
 from lintrules.rules.finding import Finding
 
 
 def fingerprints(report: Report) -> dict[Finding, str]:
     seen: Counter[tuple[str, ...]] = Counter()
     names = {}
-    for finding, entry in report.identities.items():
-        key = (entry.rule, from_checkout(entry.path), entry.subject, entry.code, entry.task)
+    for finding in report.findings:
+        start, disk = finding.origin or finding.at.path, report.sources.disk
+        top = find_top(disk, start if disk.is_folder(start) else os.path.dirname(start))
+        path, code = os.path.relpath(finding.at.path, top), evened(report.sources.quote(finding.at))
+        key = (finding.rule, path, finding.subject, code, finding.task.name if finding.task else "")
         # GitLab shows one finding for each fingerprint, so twins need their own.
         seen[key] += 1
         names[finding] = hashlib.sha256(json.dumps([*key, seen[key]]).encode()).hexdigest()

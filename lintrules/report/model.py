@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from lintrules.analysis.collecting import is_under
-from lintrules.configuration.model import Configuration
-from lintrules.report.baseline import Entry, Scope
+from lintrules.configuration.loader import Configurations
+from lintrules.report.entries import Entry, Scope, entry_for
 from lintrules.report.fixes.offers import Offers
 from lintrules.report.noqa import NoqaComments
 from lintrules.report.sources import Sources
@@ -20,34 +20,47 @@ class Report:
     # What is left after the settings, the noqa comments and the baseline.
     findings: list[Finding]
     summary: Summary
-    configuration: Configuration
+    configurations: Configurations
     scope: Scope
     sources: Sources
-    # For each of the findings: what it is known by, whichever line it moves to.
-    identities: dict[Finding, Entry]
     # How many findings each of these took out.
     ignored: int
     suppressed: int
     baselined: int
+    # Older findings of runs that a commit does not touch.
+    untouched: int
     stale_entries: list[Entry]
     # All that the rules found.
     found: Sequence[Finding]
     # A finding's own `fix` is only a proposal, which these have tried.
     offers: Offers = field(default_factory=Offers)
 
+    def fails_on(self, finding: Finding) -> bool:
+        return self.configurations.of(finding).fails_on(finding)
+
     @property
     def failed(self) -> bool:
-        return any(map(self.configuration.fails_on, self.findings))
+        return any(map(self.fails_on, self.findings))
+
+    @property
+    def entries(self) -> list[Entry]:
+        """What a baseline would record."""
+        return [entry_for(part, self.sources) for each in self.findings for part in each.folded]
+
+    @property
+    def excluded(self) -> list[str]:
+        return [p for each in self.configurations.used.values() for p in each.settings.exclude]
 
     @cached_property
     def unused_noqa(self) -> list[Related]:
         """Reads every file of the run again, so it waits until a report asks for it."""
         comments = NoqaComments(self.sources)
-        used = {comment for finding in self.found for comment in comments.suppressing(finding)}
+        parts = (part for finding in self.found for part in (finding, *finding.folded))
+        used = {comment for part in parts for comment in comments.suppressing(part)}
         return [
             Related(comment.at, f"noqa: {comment.rule} suppresses nothing")
             for path in sorted(self.summary.files)
             for comment in comments.in_file(path)
             if comment.rule in RULES and comment not in used
-            if not is_under(path, self.configuration.settings.exclude)
+            if not is_under(path, self.excluded)
         ]

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lintrules.report.sources import YAML_SUFFIXES, Sources
+from lintrules.report.sources import Sources
 from lintrules.rules.finding import Finding
 from lintrules.syntax.position import Position
+from lintrules.syntax.yaml_tree import has_yaml_suffix
 
 _COMMENT = re.compile(r"(?:\{#[-+]?|(?<!\S)#)\s*noqa\b[:\s]*(?P<names>[^#]*)(?:#\})?")
 
@@ -48,7 +49,7 @@ def _comments(path: str, lines: list[str]) -> Iterator[Noqa]:
         if "noqa" in line
         for match in _COMMENT.finditer(line)
     ]
-    is_yaml = path.endswith(YAML_SUFFIXES)
+    is_yaml = has_yaml_suffix(path)
     quoted = _quoted_spans(lines) if found and is_yaml else []
     for index, match in found:
         place = (index, match.start())

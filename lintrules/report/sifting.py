@@ -1,58 +1,94 @@
 """From all that the rules found to what the user is shown."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from lintrules.analysis.collecting import is_under
-from lintrules.configuration.model import Configuration
-from lintrules.report.baseline import Entry, Scope, entry_for, match_baseline
+from lintrules.analysis import Analysis
+from lintrules.configuration.loader import Configurations
+from lintrules.report.entries import Entry, Known, Scope, screened_entry
 from lintrules.report.model import Report
 from lintrules.report.noqa import NoqaComments
 from lintrules.report.sources import Sources
-from lintrules.rules.finding import Finding
-from lintrules.summary import Summary
+from lintrules.rules.finding import Finding, Related
+
+
+class Commit(NamedTuple):
+    files: Sequence[str]
+    # The faults of the tree before it, which cost another check.
+    entries_before: Callable[[], Sequence[Entry]]
 
 
 def sift(
-    found: Sequence[Finding],
-    summary: Summary,
+    analysis: Analysis,
     paths: Sequence[str],
-    configuration: Configuration,
+    configurations: Configurations,
     baseline: Sequence[Entry] = (),
+    commit: Commit | None = None,
 ) -> Report:
-    sources = Sources(summary.secret_lines)
+    sources = Sources(configurations.disk, analysis.screen)
     comments = NoqaComments(sources)
     scope = Scope(
-        tuple(map(os.path.abspath, paths)), frozenset(summary.playbooks), configuration.enables
+        configurations.disk,
+        tuple(map(os.path.abspath, paths)),
+        frozenset(analysis.summary.playbooks),
+        frozenset((task.at.path, task.name) for task in analysis.tasks),
+        lambda playbook, rule: configurations.at(playbook).enables(rule),
     )
-    wanted = [
-        finding
-        for finding in found
-        if configuration.shows(finding)
-        and not is_under(finding.at.path, configuration.hidden_paths)
-    ]
-    entries = {
-        finding: entry_for(finding, sources)
+    found = _merged(analysis.findings)
+    wanted = _merged([each for each in analysis.findings if configurations.of(each).shows(each)])
+    open_ones = {
+        finding: [part for part in finding.parts if not comments.suppressing(part)]
         for finding in wanted
         if not comments.suppressing(finding)
     }
-    known, left_over = match_baseline(entries, baseline)
-    shown = {
-        replace(finding, level=configuration.level_of(finding)): entry
-        for finding, entry in entries.items()
-        if finding not in known
-    }
+    known = Known(baseline, sources, scope)
+    new = shown = known.new(open_ones)
+    # No run reads the settings or the baseline, yet they bear on every run.
+    if commit and configurations.files.isdisjoint(commit.files):
+        if not all(finding.is_touched for finding in new):
+            caused = Known(commit.entries_before(), sources, scope).new(new)
+            shown = {f: parts for f, parts in new.items() if f.is_touched or f in caused}
+    findings = (_as_far_as(parts, finding) for finding, parts in shown.items())
     return Report(
-        findings=list(shown),
-        summary=summary,
-        configuration=configuration,
+        findings=[replace(f, level=configurations.of(f).level_of(f)) for f in findings],
+        summary=analysis.summary,
+        configurations=configurations,
         scope=scope,
         sources=sources,
-        identities=shown,
         ignored=len(found) - len(wanted),
-        suppressed=len(wanted) - len(entries),
-        baselined=len(known),
-        stale_entries=[entry for entry in left_over if scope.covers(entry)],
-        found=found,
+        suppressed=len(wanted) - len(open_ones),
+        baselined=len(open_ones) - len(new),
+        untouched=len(new) - len(shown),
+        stale_entries=[
+            screened_entry(entry, analysis.screen)
+            for entry in known.left_over
+            if scope.covers(entry)
+        ],
+        found=analysis.findings,
     )
+
+
+def _merged(findings: Sequence[Finding]) -> list[Finding]:
+    """Projects that share a role share its faults, and hidden findings may read alike."""
+    merged: dict[object, Finding] = {}
+    for finding in findings:
+        key = finding.rule, finding.at, finding.subject
+        if other := merged.get(key):
+            parts = {part.site: part for part in (*finding.parts, *other.parts)}
+            gravest = min(other, finding, key=lambda each: each.level != "error")
+            is_touched = other.is_touched or finding.is_touched
+            finding = replace(gravest, folded=tuple(parts.values()), is_touched=is_touched)
+        merged[key] = finding
+    return list(merged.values())
+
+
+def _as_far_as(new: list[Finding], finding: Finding) -> Finding:
+    """A finding that is known in part is shown where it is new."""
+    if any(part.site == finding.site for part in new):
+        return replace(finding, folded=tuple(new))
+    first = min(new, key=lambda part: part.level != "error")
+    others = {part.at: Related(part.at, "and here") for part in new if part.at != first.at}
+    related = (*first.related, *others.values())
+    return replace(first, related=related, origin=finding.origin, fix=None, folded=tuple(new))

@@ -1,37 +1,35 @@
 """The lines of the checked files, for the reports to quote."""
 
-import re
-from collections.abc import Mapping, Set
-from pathlib import Path
-
+from lintrules.project.disk import Disk
+from lintrules.secrecy.places import YAML_BREAK
+from lintrules.secrecy.screen import Screen
 from lintrules.syntax.position import Position
-
-YAML_SUFFIXES = (".yml", ".yaml")
-# The YAML parser counts these as line breaks, and positions follow its count.
-_YAML_BREAK = re.compile(r"[\n\x85\u2028\u2029]")
+from lintrules.syntax.yaml_tree import has_yaml_suffix
 
 
 class Sources:
-    def __init__(self, secret_lines: Mapping[str, Set[int]]) -> None:
-        self._secret_lines = secret_lines
+    def __init__(self, disk: Disk, screen: Screen) -> None:
+        self.disk = disk
+        self.screen = screen
         self._lines: dict[str, list[str]] = {}
 
     def lines(self, path: str) -> list[str]:
         """Secret lines too. None at all for a folder, or a file that cannot be read."""
         if path not in self._lines:
-            file = Path(path)
-            try:
-                text = file.read_text("utf-8-sig", errors="replace") if file.is_file() else ""
-            except OSError:
-                text = ""
-            is_yaml = path.endswith(YAML_SUFFIXES)
-            self._lines[path] = _YAML_BREAK.split(text) if is_yaml else text.split("\n")
+            text = self.disk.peek(path)
+            # The YAML parser counts more characters as line breaks, and positions follow it.
+            self._lines[path] = (
+                YAML_BREAK.split(text) if has_yaml_suffix(path) else text.split("\n")
+            )
         return self._lines[path]
 
     def is_secret(self, at: Position) -> bool:
-        return at.line in self._secret_lines.get(at.path, ())
+        return at.line in self.screen.secret_lines(at.path)
+
+    def line(self, at: Position) -> str:
+        """Never to be shown. Empty when it is not there."""
+        lines = self.lines(at.path)
+        return lines[at.line - 1] if 0 < at.line <= len(lines) else ""
 
     def quote(self, at: Position) -> str:
-        """The line at a position; empty when it is secret or not there."""
-        lines = self.lines(at.path)
-        return "" if self.is_secret(at) or not 0 < at.line <= len(lines) else lines[at.line - 1]
+        return "" if self.is_secret(at) else self.line(at)

@@ -46,7 +46,7 @@ def _coverage(summary: Summary, limit: int | None) -> Iterator[str]:
         yield f"Taken to be supplied at run time: {abridged(summary.inputs, limit)}"
         yield "  Declare those that are with `supplied-variables` in .lintrules.toml."
     if summary.unfollowed:
-        amount = counted(len(summary.unfollowed), "include or role", "includes or roles")
+        amount = counted(len(summary.unfollowed), "part")
         yield from _listing(
             f"Could not follow {amount}:", _placed(summary.unfollowed), limit and UNFOLLOWED_NAMED
         )
@@ -77,6 +77,7 @@ def _verdict(report: Report) -> str:
             (report.baselined, "in the baseline"),
             (report.suppressed, "under noqa"),
             (report.ignored, "ignored"),
+            (report.untouched, "older, in runs that this commit does not touch"),
         )
         if number
     )

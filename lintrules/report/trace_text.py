@@ -6,9 +6,11 @@ from itertools import groupby
 
 from lintrules.effects import kinds
 from lintrules.run.trace import Step, Trace
+from lintrules.secrecy.screen import Screen
 from lintrules.values.faults import Fault
 from lintrules.values.unknown import show
 
+_NO_LOG = "(no_log)"
 _WRITES = {
     **dict.fromkeys(("file", "stream"), "writes"),
     **{"edit": "edits", "append": "appends to", "folder": "makes folder"},
@@ -16,7 +18,11 @@ _WRITES = {
 }
 
 
-def trace_lines(traces: Iterable[Trace], cwd: str) -> Iterator[str]:
+def trace_lines(traces: Iterable[Trace], cwd: str, screen: Screen) -> Iterator[str]:
+    return map(screen.text, _lines(traces, cwd, screen))
+
+
+def _lines(traces: Iterable[Trace], cwd: str, screen: Screen) -> Iterator[str]:
     for trace in traces:
         sources = [os.path.relpath(path, cwd) for path in trace.fleet.environment.inventory.files]
         title = (
@@ -29,24 +35,26 @@ def trace_lines(traces: Iterable[Trace], cwd: str) -> Iterator[str]:
                 f" [{play.pattern}]" if play.pattern != play.play.name else ""
             )
             for _, turn in groupby(steps, key=lambda step: (step.turn, step.task)):
-                yield from _turn(list(turn), cwd)
+                yield from _turn(list(turn), cwd, screen)
         for gap in trace.unfollowed:
-            yield f"not followed: {os.path.relpath(gap.at.path, cwd)}:{gap.at.line}: {gap.reason}"
+            reason = _NO_LOG if screen.is_no_log(gap.at) else gap.reason
+            yield f"not followed: {os.path.relpath(gap.at.path, cwd)}:{gap.at.line}: {reason}"
 
 
-def _turn(steps: list[Step], cwd: str) -> Iterator[str]:
+def _turn(steps: list[Step], cwd: str, screen: Screen) -> Iterator[str]:
     first = steps[0]
     role = f"{first.context.role.name} : " if first.context.role else ""
     kind = "handler " if first.notified_by else ""
     at = first.task.at
     yield f"  {os.path.relpath(at.path, cwd)}:{at.line} {kind}{role}{first.task.name}"
-    if first.side:
+    is_hidden = screen.is_no_log(at)
+    if first.side and not is_hidden:
         yield "    side walk: assuming that " + " and ".join(
             side.assumption for side in first.side.chain()
         )
     alike: dict[tuple[str, ...], list[str]] = {}
     for step in steps:
-        names = alike.setdefault(tuple(_details(step)), [])
+        names = alike.setdefault(("", _NO_LOG) if is_hidden else tuple(_details(step)), [])
         names += [name for name in step.host.names or ["any host"] if name not in names[-1:]]
     for (where, *details), names in alike.items():
         shown = ", ".join(names[:6]) + (f" and {len(names) - 6} more" if names[6:] else "")
@@ -64,9 +72,6 @@ def _details(step: Step) -> Iterator[str]:
         unnamed = "the login user" if outcome.user.certain else "an unknown user"
         where += f" as {show(outcome.user.name) or unnamed}"
     yield where + ", once" * step.once + ", if an undecided condition holds" * step.undecided
-    if outcome.no_log:
-        yield "(no_log)"
-        return
     # That it takes root goes without saying beside an install or a restart.
     telling = [effect for effect in outcome.effects if not isinstance(effect, kinds.Administer)]
     yield from map(_effect, telling or outcome.effects)
@@ -76,7 +81,8 @@ def _details(step: Step) -> Iterator[str]:
 
 def _fault(fault: Fault) -> str:
     kind = fault.kind.name.lower().replace("_", " ")
-    return f"{'may fail' if fault.maybe else 'fails'}: {kind} {show(fault.subject)}"
+    subject = f"in the value of {fault.secret}" if fault.secret else show(fault.subject)
+    return f"{'may fail' if fault.maybe else 'fails'}: {kind} {subject}"
 
 
 def _effect(effect: kinds.Effect) -> str:

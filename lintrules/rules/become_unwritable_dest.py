@@ -5,7 +5,7 @@ from lintrules.effects.kinds import Administer, Effect, Need, Read, Write
 from lintrules.rules.edits import all_of
 from lintrules.rules.finding import Finding, Related
 from lintrules.rules.privilege_fix import allow_write
-from lintrules.rules.reporting import doubts, finding, note, place_of
+from lintrules.rules.reporting import doubts, finding, note, parts_of, place_of
 from lintrules.rules.rule import Message, Rule
 from lintrules.run.escalation import Escalation
 from lintrules.run.ownership import LOGIN, UNNAMED, Owners
@@ -48,6 +48,7 @@ def _as_one(lost_at: Position, findings: list[Finding]) -> Iterator[Finding]:
     yield replace(
         first,
         covers=str(lost_at),
+        folded=parts_of(findings),
         related=(*first.related, *(each for each in related if each.at != first.at)),
         hosts=tuple(dict.fromkeys(host for each in findings for host in each.hosts)),
         help="add `become: true` to the play, role or block that holds these tasks",

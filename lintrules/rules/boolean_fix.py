@@ -14,8 +14,8 @@ from lintrules.rules.edits import Fix, ReplaceText
 from lintrules.rules.mentions import has_word, project_texts, strings_in
 from lintrules.rules.reporting import Occurrence
 from lintrules.run.trace import Trace
+from lintrules.secrecy.names import BOOLEAN_WORDS
 from lintrules.syntax.jinja import Broken, is_template, parse_scalar
-from lintrules.values.secrets import BOOLEAN_WORDS
 
 _ON = frozenset({"1", *(word for word, truth in BOOLEAN_WORDS.items() if truth)})
 _SWITCH_WORDS = frozenset({"", "0", "1", *BOOLEAN_WORDS})

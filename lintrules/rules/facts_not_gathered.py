@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from lintrules.rules.finding import Finding, Related
-from lintrules.rules.reporting import Occurrence, occurrences
+from lintrules.rules.reporting import Occurrence, as_one, occurrences
 from lintrules.rules.rule import Message, Rule
 from lintrules.run.gathering import is_left_out
 from lintrules.run.trace import Trace
@@ -28,11 +28,11 @@ def check(trace: Trace) -> Iterator[Finding]:
             by_play.setdefault((found.step.play.play, True), []).append(found)
     for reads in by_play.values():
         reads.sort(key=Occurrence.doubt)
-        yield _finding(reads[0], reads[1:], config.caches_facts)
+        yield as_one([_finding(each, config.caches_facts) for each in reads])
 
 
-def _finding(first: Occurrence, others: list[Occurrence], cached: bool) -> Finding:
-    fault, step = first.fault, first.step
+def _finding(found: Occurrence, cached: bool) -> Finding:
+    fault, step = found.fault, found.step
     of_another = fault.detail not in ("", step.host.name)
     owner = f"a host of {fault.detail}" if fault.kind is Kind.MEMBER_FACT else fault.detail
     whose = f"of {owner} " if of_another else ""
@@ -43,14 +43,13 @@ def _finding(first: Occurrence, others: list[Occurrence], cached: bool) -> Findi
         help = "gather those hosts' facts in an earlier play"
     else:
         help = "set `gather_facts: true`, or run `setup` first"
-    return first.report(
+    return found.report(
         ID,
         f"the fact '{fault.subject}' {whose}is read before any step has gathered it",
         label="undefined",
         curable=True,
         assumptions=assumed,
         related=[Related(step.play.play.written.key_position("gather_facts"), "not gathered here")],
-        also=others,
         ansible_says=f"'ansible_{fault.subject}' is undefined",
         help=help,
     )

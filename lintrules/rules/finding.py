@@ -1,6 +1,6 @@
 """What a rule reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from lintrules.rules.edits import Fix
@@ -13,6 +13,8 @@ Level = Literal["error", "warning"]
 class Related:
     at: Position
     message: str
+    # The message, and so the finding, may tell what the task at this place was given.
+    tells: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,11 @@ class TaskSpan:
     # As written, so it may hold Jinja; the module's name for a task that has no name.
     name: str
     role: str | None = None
+    # Its module and arguments, by which it is known when it is renamed. A report gets a digest.
+    action: str = field(default="", compare=False, repr=False)
+
+    def holds(self, at: Position) -> bool:
+        return at.path == self.at.path and self.at.line <= at.line <= self.last_line
 
 
 @dataclass(frozen=True)
@@ -51,3 +58,22 @@ class Finding:
     covers: str = ""
     # A user and folders: the finding is dropped if another playbook gives one to that user.
     unless_given: tuple[str, tuple[str, ...]] | None = None
+    # The playbook, role or file whose walk found it, and whose settings therefore judge it.
+    origin: str = field(default="", compare=False)
+    # False when none of its runs reaches a file that the commit changes.
+    is_touched: bool = field(default=True, compare=False)
+    # The play that reaches it, with its name.
+    play: Related | None = field(default=None, compare=False)
+    # Why no report may show its details or its lines.
+    hidden: str = ""
+    # Where it stands for several faults: one finding for each place, task and play.
+    folded: tuple["Finding", ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def parts(self) -> tuple["Finding", ...]:
+        return self.folded or (self,)
+
+    @property
+    def site(self) -> tuple[object, ...]:
+        """What tells the parts of a finding apart."""
+        return self.at, self.subject, self.task and self.task.at, self.play and self.play.at

@@ -20,7 +20,7 @@ from lintrules.run import includes
 from lintrules.run.files import is_stock_folder, parents
 from lintrules.run.trace import Outcome, Step, Trace
 from lintrules.syntax.position import Position
-from lintrules.syntax.yaml_tree import position_of
+from lintrules.syntax.yaml_tree import has_yaml_suffix, position_of
 from lintrules.values.definitions import Source
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.objects import Deferred
@@ -113,7 +113,7 @@ def _is_in_a_branch(trace: Trace, at: Position) -> bool:
     """A host that does not take the branch runs the task well today."""
     lines = project_texts(trace).get(at.path, "").split("\n")
     before, (line, *after) = "\n".join(lines[: at.line - 1]), lines[at.line - 1 :] or [""]
-    if at.path.endswith((".yml", ".yaml")):
+    if has_yaml_suffix(at.path):
         margin = len(line) - len(line.lstrip(" -"))
         value = takewhile(lambda each: not each[: margin + 1].strip(), after)
         line = " ".join([line, *value])

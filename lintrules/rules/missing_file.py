@@ -20,6 +20,7 @@ _NOUNS = {"files": "file", "templates": "template", "vars": "variables file", "t
 
 
 def check(trace: Trace) -> Iterator[Finding]:
+    yield from _absent_inventories(trace)
     for found in occurrences(trace, Kind.NO_FILE, where=lambda step, _: not step.outcome.ignores):
         if report := _file(found):
             yield report
@@ -38,6 +39,26 @@ def check(trace: Trace) -> Iterator[Finding]:
                 hazard=True,
                 ansible_says=f"the role '{name}' was not found",
                 help=suggestion(near, "add it to requirements.yml, or its folder to roles_path"),
+            )
+
+
+def _absent_inventories(trace: Trace) -> Iterator[Finding]:
+    project = trace.project
+    written = project.config.get("inventory")
+    for path in trace.absent_inventories:
+        if written and project.holds(path) and not project.is_ignored((path,)):
+            name = os.path.relpath(path, os.path.dirname(written.at.path))
+            near = near_misses(os.path.basename(path), project.disk.entries(os.path.dirname(path)))
+            yield Finding(
+                ID,
+                "warning",
+                written.at,
+                f"the inventory '{name}' does not exist, so a run without -i has none of its hosts",
+                subject=name,
+                ansible_says=f"Unable to parse {name} as an inventory source",
+                help=suggestion(
+                    near, "mend the path, or list it in .gitignore if each user makes it"
+                ),
             )
 
 
@@ -111,7 +132,8 @@ RULE = Rule(
     It is an error for a template, a copied file, a script, a task file, a variables file or a
     template's own include. A file that an earlier step makes on the controller counts as there, and
     so does one that `.gitignore` names, or that lies outside the project or in a git submodule that
-    is not checked out. An absent role is a warning, unless a requirements file lists it.
+    is not checked out. An absent role is a warning, unless a requirements file lists it. So is
+    an absent inventory that `ansible.cfg` names.
     """,
     bad="""
     -- site.yml --

@@ -1,6 +1,7 @@
 """Turns steps and faults into findings, and decides what a finding rests on."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from lintrules.project.tasks import FREE_FORM
@@ -13,7 +14,7 @@ from lintrules.values.faults import Fault, Kind
 
 _ALSO_SHOWN = 8
 _UNDECIDED = "a condition that the files do not decide holds"
-HIDDEN = "(details are hidden, as the task is no_log)"
+GUESSED_INVENTORY = "this playbook is run with the inventory that was found"
 
 
 def is_tested(trace: Trace, step: Step) -> bool:
@@ -56,7 +57,7 @@ def place_of(step: Step, *arguments: str) -> Position:
 
 
 def note(step: Step, message: str, *arguments: str) -> Related:
-    return Related(place_of(step, *arguments), HIDDEN if step.outcome.no_log else message)
+    return Related(place_of(step, *arguments), message, tells=True)
 
 
 def host_names(steps: Iterable[Step]) -> tuple[str, ...]:
@@ -79,37 +80,62 @@ def finding(
 ) -> Finding:
     """An error, unless it assumes something or is only a `hazard`."""
     assumed = tuple(dict.fromkeys(assumptions))
-    task, role = step.task, step.context.role
-    if step.outcome.no_log:
-        message, fix = HIDDEN, None
-        texts = {"subject": task.name, "unless_given": texts.get("unless_given")}
-    places = {
-        each.at: each
-        for each in reversed(list(filter(None, related)))
-        if each.at.path and each.at != at
-    }
     return Finding(
         rule,
         "warning" if hazard or assumed else "error",
-        at if at.path else task.at,
+        at if at.path else step.task.at,
         message,
-        related=tuple(reversed(places.values())),
+        related=_distinct(filter(None, related), at),
         hosts=host_names([step, *steps]),
-        task=TaskSpan(task.at, task.last_line, task.name, role.name if role else None),
-        route=tuple(Related(*hop) for hop in step.context.route),
         assumptions=assumed,
         fix=fix,
+        **_whereabouts(step),
         **texts,
     )
 
 
+def _distinct(places: Iterable[Related], own: Position) -> tuple[Related, ...]:
+    by_place = {each.at: each for each in reversed(list(places)) if each.at.path and each.at != own}
+    return tuple(reversed(by_place.values()))
+
+
+def _whereabouts(step: Step) -> dict[str, Any]:
+    task, role, play = step.task, step.context.role, step.play.play
+    role_name = role.name if role else None
+    return {
+        "task": TaskSpan(task.at, task.last_line, task.name, role_name, task.action),
+        "route": tuple(Related(*hop) for hop in step.context.route),
+        "play": Related(play.at, play.name),
+    }
+
+
+def parts_of(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(part for each in findings for part in each.parts)
+
+
+def as_one(findings: list[Finding]) -> Finding:
+    """The first, standing for the others too, as they have the same cause."""
+    first, *rest = findings
+    # One for each file first, so that a few show the spread.
+    firsts = {each.at.path: each for each in reversed(rest)}
+    shown = list({id(each): each for each in (*reversed(firsts.values()), *rest)}.values())
+    others = (
+        Related(each.at, "and here" if each.hidden else f"and here, with '{each.subject}'", True)
+        for each in shown[:_ALSO_SHOWN]
+    )
+    related = _distinct((*first.related, *others), first.at)
+    return replace(first, related=related, folded=parts_of(findings))
+
+
 class Occurrence(NamedTuple):
-    """One fault, at the step where it is most certain, with all the steps that meet it."""
+    """One fault, at the step where it is most certain, with the other steps that meet it."""
 
     trace: Trace
     fault: Fault
     step: Step
     steps: list[Step]
+    # Those that meet it less certainly.
+    doubtful_steps: list[Step]
 
     @property
     def is_undecided(self) -> bool:
@@ -128,7 +154,6 @@ class Occurrence(NamedTuple):
         curable: bool = False,
         assumptions: Iterable[str] = (),
         related: Iterable[Related] = (),
-        also: Iterable["Occurrence"] = (),
         **more: Any,
     ) -> Finding:
         fault, step = self.fault, self.step
@@ -142,14 +167,11 @@ class Occurrence(NamedTuple):
         )
         if not inside and not any(each.at.path == step.task.at.path for each in places[-1:]):
             places.append(Related(step.task.module_at, "in this task"))
-        # Others with the same cause: one for each file first, so that a few show the spread.
-        rest = [each.fault for each in also]
-        firsts = {each.at.path: each for each in reversed(rest)}
-        for other in list(dict.fromkeys([*reversed(firsts.values()), *rest]))[:_ALSO_SHOWN]:
-            places.append(Related(other.at, f"and here, with '{other.subject}'"))
         more.setdefault("subject", fault.subject)
+        if fault.secret:
+            more |= {"subject": fault.secret, "hidden": f"it lies in the value of {fault.secret}"}
         assumed += [_UNDECIDED] if self.is_undecided else []
-        return finding(
+        found = finding(
             rule,
             step,
             fault.at,
@@ -159,6 +181,18 @@ class Occurrence(NamedTuple):
             steps=self.steps,
             **more,
         )
+        unsure = replace(found, level="warning", assumptions=found.assumptions or (_UNDECIDED,))
+        parts = (*_by_site(found, self.steps), *_by_site(unsure, self.doubtful_steps))
+        return replace(found, folded=parts) if len(parts) > 1 else found
+
+
+def _by_site(found: Finding, steps: list[Step]) -> Iterator[Finding]:
+    """The finding as each task of each play has it."""
+    sites: dict[object, list[Step]] = {}
+    for step in steps:
+        sites.setdefault((step.task, step.play.play), []).append(step)
+    for alike in sites.values():
+        yield replace(found, hosts=host_names(alike), **_whereabouts(alike[0]))
 
 
 def occurrences(
@@ -174,6 +208,6 @@ def occurrences(
 
     for pairs in groups.values():
         best = min(pairs, key=doubt)
-        yield Occurrence(
-            trace, best[1], best[0], [pair[0] for pair in pairs if doubt(pair) == doubt(best)]
-        )
+        sure = [pair[0] for pair in pairs if doubt(pair) == doubt(best)]
+        unsure = [pair[0] for pair in pairs if doubt(pair) != doubt(best)]
+        yield Occurrence(trace, best[1], best[0], sure, unsure)

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -22,7 +23,12 @@ def check(trace: Trace) -> Iterator[Finding]:
         if restarts and started.has_clients and not started.blocks and not is_awaited(started):
             by_owner.setdefault(step.context.role or step.play.play, []).append(started)
     for restarts_of_one in by_owner.values():
-        yield _finding(trace, restarts_of_one)
+        sites: dict[object, list[Started]] = {}
+        for started in restarts_of_one:
+            sites.setdefault((started.step.task, started.step.play.play), []).append(started)
+        parts = tuple(_finding(trace, alike) for alike in sites.values())
+        whole = _finding(trace, restarts_of_one) if parts[1:] else parts[0]
+        yield replace(whole, folded=parts, fix=add_waits(restarts_of_one))
 
 
 def _finding(trace: Trace, restarts: list[Started]) -> Finding:
@@ -75,7 +81,6 @@ def _finding(trace: Trace, restarts: list[Started]) -> Finding:
             ),
         ],
         help="follow the restart with `wait_for` on its port, or a `uri` check with `until`",
-        fix=add_waits(restarts),
     )
 
 

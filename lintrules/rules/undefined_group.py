@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from lintrules.rules.finding import Finding
 from lintrules.rules.near_miss import near_misses, suggestion
-from lintrules.rules.reporting import Occurrence, occurrences
+from lintrules.rules.reporting import GUESSED_INVENTORY, Occurrence, as_one, occurrences
 from lintrules.rules.rule import Message, Rule
 from lintrules.run.trace import Trace
 from lintrules.values.faults import Kind
@@ -17,7 +17,8 @@ def check(trace: Trace) -> Iterator[Finding]:
     for found in occurrences(trace, Kind.NO_GROUP, Kind.EMPTY_GROUP):
         by_group.setdefault(found.fault.subject, []).append(found)
     for reads in by_group.values():
-        found, *others = sorted(reads, key=Occurrence.doubt)
+        reads.sort(key=Occurrence.doubt)
+        found = reads[0]
         fault, group = found.fault, found.fault.subject
         absent = fault.kind is Kind.NO_GROUP
         near = near_misses(group, fault.options)
@@ -25,37 +26,11 @@ def check(trace: Trace) -> Iterator[Finding]:
         if (found.step.side or found.step.host.invented) and not near:
             continue
         relied_on = absent and not near and len({each.fault.at for each in reads}) >= _MANY_READS
-        if trace.inventory_guessed and (
-            relied_on or trace.session.vocabulary.documents_group(group)
-        ):
-            continue
-        assumed = (
-            ["this playbook is run with the inventory that was found"]
-            if trace.inventory_guessed
-            else []
-        )
-        message = (
-            f"the inventory has no group '{group}'"
-            if absent
-            else f"the group '{group}' has no first host: it is empty"
-        )
-        if fault.detail:
-            message += ", and `when` does not protect `delegate_to`"
-        yield found.report(
-            ID,
-            message,
-            curable=True,
-            covers=trace.project.root,
-            also=others,
-            assumptions=assumed,
-            ansible_says=f"object of type 'dict' has no attribute '{group}'"
-            if absent
-            else "list object has no element 0",
-            help=suggestion(
-                near,
-                f"guard it with `groups.get('{group}')`, or add the group's hosts to the inventory",
-            ),
-        )
+        # What was only recognised may be a pattern, to which users add the groups that they need.
+        if trace.other_groups is not None and group not in trace.other_groups:
+            if relied_on or trace.session.vocabulary.documents_group(group):
+                continue
+        yield as_one([_finding(each, near) for each in reads])
     for found in occurrences(trace, Kind.NO_HOSTS):
         name = found.fault.subject
         yield found.report(
@@ -67,6 +42,33 @@ def check(trace: Trace) -> Iterator[Finding]:
         )
 
 
+def _finding(found: Occurrence, near: list[str]) -> Finding:
+    trace, fault, group = found.trace, found.fault, found.fault.subject
+    absent = fault.kind is Kind.NO_GROUP
+    assumed = [GUESSED_INVENTORY] if trace.inventory_guessed else []
+    message = (
+        f"the inventory has no group '{group}'"
+        if absent
+        else f"the group '{group}' has no first host: it is empty"
+    )
+    if fault.detail:
+        message += ", and `when` does not protect `delegate_to`"
+    return found.report(
+        ID,
+        message,
+        curable=True,
+        covers=trace.project.root,
+        assumptions=assumed,
+        ansible_says=f"object of type 'dict' has no attribute '{group}'"
+        if absent
+        else "list object has no element 0",
+        help=suggestion(
+            near,
+            f"guard it with `groups.get('{group}')`, or add the group's hosts to the inventory",
+        ),
+    )
+
+
 RULE = Rule(
     ID,
     "A group that the inventory lacks, or the first host of an empty one, is read",
@@ -76,9 +78,10 @@ RULE = Rule(
     `in groups` are guards; nothing guards `delegate_to`. Groups made by `group_by` and `add_host`
     count, and with a dynamic inventory any group may exist.
 
-    It is an error with an inventory that you named or configured, and a warning with one that was
-    only recognised, unless the project documents the group or reads it throughout. A `hosts:`
-    pattern that nearly names a group is a warning.
+    It is an error with an inventory that the playbook is for, and a warning with a sample or one
+    that nothing ties to the playbook. A group that no inventory has is left to the users, if the
+    project documents it or reads it throughout and you have named no inventory. A `hosts:` pattern
+    that nearly names a group is a warning.
     """,
     bad="""
     -- hosts.ini --

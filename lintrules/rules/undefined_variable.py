@@ -9,9 +9,9 @@ from lintrules.rules.reporting import Occurrence, occurrences
 from lintrules.rules.rule import Message, Rule
 from lintrules.run.files import is_within
 from lintrules.run.trace import Trace
+from lintrules.secrecy.names import is_secret_name
 from lintrules.values.definitions import Definition, Source
 from lintrules.values.faults import Kind
-from lintrules.values.secrets import is_secret_name
 
 ID = "undefined-variable"
 _IN_ROLE_VARIABLES = re.compile(r"/roles/.*/(?:defaults|vars)/")
@@ -33,7 +33,7 @@ def check(trace: Trace) -> Iterator[Finding]:
         else:
             report = None if is_input else _misspelt(found)
             if report is None and not found.step.side and not trace.lone_role:
-                trace.inputs.add(name)
+                trace.inputs.add(f"a name in {found.fault.secret}" if found.fault.secret else name)
         if report:
             yield report
     for found in occurrences(trace, Kind.NO_KEY):

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from lintrules.rules.finding import Finding
 from lintrules.rules.near_miss import near_misses, suggestion
 from lintrules.rules.renaming_fix import notify_handler
-from lintrules.rules.reporting import Occurrence, occurrences
+from lintrules.rules.reporting import Occurrence, as_one, occurrences
 from lintrules.rules.rule import Message, Rule
 from lintrules.run.trace import Trace
 from lintrules.values.faults import Kind
@@ -20,23 +20,26 @@ def check(trace: Trace) -> Iterator[Finding]:
         cause = found.fault.at if mistyped else found.step.play
         by_cause.setdefault(cause, []).append(found)
     for notifications in by_cause.values():
-        found, *others = sorted(notifications, key=Occurrence.doubt)
-        name = found.fault.subject
-        near = near_misses(name, found.fault.options)
+        notifications.sort(key=Occurrence.doubt)
+        first = notifications[0].fault
         # A role's caller may bring the handler.
-        if trace.lone_role and not near:
-            continue
-        yield found.report(
-            ID,
-            f"no handler that is visible here answers to '{name}'",
-            also=others,
-            hazard=tolerant or trace.lone_role,
-            ansible_says=f"The requested handler '{name}' was not found",
-            help=suggestion(
-                near, "define the handler in this play, or bring in its role before this task"
-            ),
-            fix=notify_handler(found, near),
-        )
+        if not trace.lone_role or near_misses(first.subject, first.options):
+            yield as_one([_finding(each, tolerant or trace.lone_role) for each in notifications])
+
+
+def _finding(found: Occurrence, hazard: bool) -> Finding:
+    name = found.fault.subject
+    near = near_misses(name, found.fault.options)
+    return found.report(
+        ID,
+        f"no handler that is visible here answers to '{name}'",
+        hazard=hazard,
+        ansible_says=f"The requested handler '{name}' was not found",
+        help=suggestion(
+            near, "define the handler in this play, or bring in its role before this task"
+        ),
+        fix=notify_handler(found, near),
+    )
 
 
 RULE = Rule(

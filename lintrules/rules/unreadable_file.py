@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from lintrules.rules.finding import Finding
 from lintrules.rules.rule import Message, Rule
 from lintrules.run.trace import Trace
+from lintrules.syntax.position import Malformed, TooLarge, Unreadable
 
 ID = "unreadable-file"
 
@@ -10,24 +11,35 @@ ID = "unreadable-file"
 def check(trace: Trace) -> Iterator[Finding]:
     for problem in trace.project.disk.problems.values():
         if problem.at.path in trace.files:
-            # Ansible may well read what is past a limit of ours.
-            ours = "limit" in problem.reason
-            yield Finding(
-                ID,
-                "warning" if ours else "error",
-                problem.at,
-                f"this file cannot be read: {problem.reason}",
-                help="nothing in it was checked",
-            )
+            yield _finding(problem)
+    inventory = trace.fleet.environment.inventory
+    # A recognised file with no hosts is a layer, which is given after the one that has them.
+    if inventory.hosts or not trace.inventory_guessed:
+        for name, at in inventory.undeclared.items():
+            yield _finding(Malformed(at, f"the group '{name}' has no [{name}] section"))
+
+
+def _finding(problem: Unreadable) -> Finding:
+    is_partial = isinstance(problem, Malformed)
+    return Finding(
+        ID,
+        "warning" if isinstance(problem, TooLarge) else "error",
+        problem.at,
+        f"{'Ansible rejects this' if is_partial else 'this file cannot be read'}: {problem.reason}",
+        help="" if is_partial else "nothing in it was checked",
+    )
 
 
 RULE = Rule(
     ID,
     "A file of the run cannot be read",
     """
-    The file is not valid YAML or UTF-8, does not hold what its place calls for, or cannot be
-    opened. The rest of the run is still checked. A file that is only past one of the linter's own
-    limits draws a warning.
+    The file is not valid YAML, INI or UTF-8, does not hold what its place calls for, or cannot be
+    opened. That covers `ansible.cfg` and inventories, plays without hosts, and roles or files that
+    import each other. Of a bad inventory Ansible only warns, and then runs on fewer hosts or none.
+
+    The rest of the run is still checked. A file that is only past one of the linter's own limits
+    draws a warning.
     """,
     bad="""
     -- site.yml --
@@ -51,5 +63,7 @@ RULE = Rule(
     messages=(
         Message(r"Syntax Error while loading YAML|YAML parsing failed"),
         Message(r"unable to read either as JSON nor YAML"),
+        Message(r"must be a list of plays|Hosts list cannot|A malformed block was encountered"),
+        Message(r"recursion loop was detected with the roles|Error reading config file"),
     ),
 )

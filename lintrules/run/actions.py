@@ -17,6 +17,7 @@ from lintrules.syntax.jinja import DELIMITER_OPTIONS
 from lintrules.syntax.yaml_tree import Text, as_list, located, position_of
 from lintrules.values import finding_files, statements
 from lintrules.values.binding import Bound
+from lintrules.values.concealing import secret_name_of
 from lintrules.values.definitions import Definition, Source
 from lintrules.values.evaluator import Evaluator
 from lintrules.values.faults import Fault, Kind
@@ -29,7 +30,6 @@ _NEVER_CHANGE = frozenset({"debug", "set_fact", "assert", "fail", "stat", "meta"
 _INCLUDES = frozenset({"include", "include_tasks", "include_role", "import_role", "import_tasks"})
 _ONLY_ARGUMENTS = _INCLUDES | {"assert", "fail"}
 _SMALL_FILE = 20_000
-_POSSIBLE_TEMPLATES = 12
 
 
 def delegate_faults(evaluator: Evaluator, task: Task, keywords: Keywords) -> list[Fault]:
@@ -115,7 +115,7 @@ def _arguments(evaluator: Evaluator, task: Task, keywords: Keywords) -> Argument
     for key, item in written.items():
         if lazy or (task.module in _INCLUDES and key in ("apply", "vars")):
             continue
-        value = evaluator.value(item, task.at)
+        value = evaluator.value(item, task.at, secret_name_of(key, written))
         with statements.entered(evaluator, statements.Scope(position_of(item, task.at))):
             value = evaluator.used_whole(value)
         if isinstance(value, str) and isinstance(item, Text) and value is not item:
@@ -214,7 +214,7 @@ def _render(evaluator: Evaluator, source: Any, arguments: Arguments) -> str | No
             else []
         )
     texts = []
-    for path in possible[:_POSSIBLE_TEMPLATES]:
+    for path in possible:
         chosen = frozenset({(f"template {path}", True)})
         texts.append(
             evaluator.assuming(chosen, lambda: statements.render_file(evaluator, path, options))

@@ -19,7 +19,7 @@ def alternatives(first: Walk) -> Iterator[Alternative]:
     name, sites = max(first.include_sites.items(), key=lambda pair: len(pair[1]))
     having = Counter(value for values in sites.values() for value in values)
     # A file that the playbook asks for by name is another way into the roles, and no value.
-    texts = map(project.disk.peek, first.trace.files & project.playbooks.keys())
+    texts = map(project.disk.peek, first.trace.files & project.documents.playbooks.keys())
     entry_points = {name for text in texts for name in _TASKS_FROM.findall(text)}
     parts = {}
     for value, count in sorted(having.items()):
@@ -33,5 +33,5 @@ def alternatives(first: Walk) -> Iterator[Alternative]:
     # A file that its siblings include is a value too, if they have left some of it unseen.
     for value, paths in parts.items():
         tasks = (task for path in paths for task in project.tasks(path) or ())
-        if not session.reached.issuperset(tasks):
+        if not session.reach.tasks.issuperset(tasks):
             yield Alternative(name, value, likely=False)

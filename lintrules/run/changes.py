@@ -15,7 +15,6 @@ from lintrules.values.facts import MINIMAL, Gathered
 from lintrules.values.faults import Kind
 from lintrules.values.hosts import Host, Unseen
 from lintrules.values.objects import Result
-from lintrules.values.secrets import could_be_secret, is_secret_name
 from lintrules.values.unknown import (
     NO_CLAIMS,
     Claims,
@@ -117,12 +116,11 @@ def _set_fact(walk: "Walk", step: Step, host: Host, complete: bool) -> None:
             if any(fault[:3] == own for fault in step.outcome.faults):
                 walk.evaluator.tested_names.add(name)
             differs = old and not (old.final and is_known(value) and old.value == value)
-            hidden = step.outcome.no_log or (is_secret_name(name) and could_be_secret(value))
             at = next(
                 (position_of(k, step.task.at) for k in step.task.arguments if k == name),
                 step.task.at,
             )
-            if (step.claims and differs) or hidden or not complete:
+            if (step.claims and differs) or step.handles_secrets or not complete:
                 value = derive("set", named(name, per_host=True), str(at))
             needs = NO_CLAIMS if old else step.claims
             define(walk, host, walk.definitions.fixed(name, value, Source.FACT, at, needs))
@@ -205,7 +203,9 @@ def _add_host(walk: "Walk", ran: list[Step], plans: dict[Host, Plan]) -> None:
         for group in (part.strip() for each in listed for part in to_text(each).split(",")):
             joinings.append((host, group, not step.claims))
         for key in arguments.keys() - _HOST_KEYS:
-            value = named(key, per_host=True) if is_secret_name(key) or not host else arguments[key]
+            value = (
+                named(key, per_host=True) if step.handles_secrets or not host else arguments[key]
+            )
             definition = walk.definitions.fixed(key, value, Source.INCLUDED, step.task.at)
             target = host or fleet.invented
             fleet.assign(target, target.from_add_host, key, definition)

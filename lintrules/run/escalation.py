@@ -115,7 +115,7 @@ class Escalation:
 
     def _tasks_beside(self, step: Step) -> list[Task]:
         play = step.play.play
-        in_file = self.trace.project.task_files.get(step.task.at.path)
+        in_file = self.trace.project.documents.task_files.get(step.task.at.path)
         if in_file or step.task.at.path != play.at.path:
             return in_file or []
         return [task for section in play.sections.values() for task in section]

@@ -108,7 +108,9 @@ def _note_narrowing(walk: "Walk", task: Task, context: Context, hosts: Walkers) 
             walk.trace.narrowed_playbooks.add(playbook)
             weaker = (context.frame.role_defaults, *(host.inventory for host in hosts))
             # On its own it is then walked with this value too, side walks and all.
-            if playbook in walk.session.checked_playbooks and all(name not in w for w in weaker):
+            if playbook in walk.session.reach.checked_playbooks and all(
+                name not in w for w in weaker
+            ):
                 walk.takes_side_walks = False
 
 
@@ -233,6 +235,8 @@ def is_included_by_sibling(walk: "Walk", path: str) -> bool:
 def walk_file(walk: "Walk", path: str, context: Context, hosts: Walkers) -> None:
     walk.trace.files.add(path)
     at = context.route[-1].at
+    if context.keywords.values.get("no_log") and walk.project.tasks(path) is None:
+        walk.session.reach.no_log_files.add(path)
     if context.files.count(path) > 1:
         reason = f"{os.path.basename(path)} includes itself; it was followed twice"
         walk.trace.unfollowed.append(Unfollowed(at, reason, len(walk.trace.steps), aside=True))

@@ -4,10 +4,10 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from lintrules.run.trace import Step
+from lintrules.secrecy.names import BOOLEAN_WORDS
 from lintrules.syntax.jinja import names_in_condition
 from lintrules.values.definitions import Definition, Source
 from lintrules.values.hosts import Host
-from lintrules.values.secrets import BOOLEAN_WORDS
 from lintrules.values.unknown import named
 
 if TYPE_CHECKING:

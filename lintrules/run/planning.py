@@ -11,18 +11,19 @@ from lintrules.run import actions
 from lintrules.run.context import Keywords
 from lintrules.run.session import Session
 from lintrules.run.trace import Outcome
+from lintrules.secrecy.names import is_secret_name
 from lintrules.syntax.jinja import is_template
 from lintrules.syntax.yaml_tree import located, position_of
 from lintrules.values import access, lookups
 from lintrules.values.binding import Bound
 from lintrules.values.collection_filters import could_be_a_list
+from lintrules.values.concealing import concealed
 from lintrules.values.definitions import Definition, Source
 from lintrules.values.evaluator import Evaluator
-from lintrules.values.faults import UNDEFINED_KINDS, Fault, under
+from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind, under
 from lintrules.values.filters import to_bool
 from lintrules.values.hosts import Host
 from lintrules.values.objects import Result
-from lintrules.values.secrets import could_be_secret, is_secret_name
 from lintrules.values.unknown import Unknown, contradictory, named
 
 _FILE_KINDS = {"template": "templates", "include_vars": "vars", "include_tasks": "tasks"}
@@ -76,7 +77,7 @@ class _Planner:
         self.evaluator = session.evaluator
         self.task = task
         self.keywords = keywords
-        self.no_log = False
+        self.no_log = session.project.config.hides_all_tasks
 
     def plan(self) -> Plan:
         evaluator, task = self.evaluator, self.task
@@ -87,7 +88,8 @@ class _Planner:
             self.no_log = (
                 to_bool(evaluator.value(self.keywords.values["no_log"], task.at)) is not False
             )
-            self.session.no_log_tasks.update([task] if self.no_log else ())
+        if self.no_log:
+            self.session.reach.no_log_tasks.add(task)
         with Bound(evaluator) as bound:
             if task.module in _FILE_KINDS:
                 bound.bind(evaluator.definitions.fixed("!file_kind", _FILE_KINDS[task.module]))
@@ -143,7 +145,8 @@ class _Planner:
             # Before Ansible 2.2, a bare name here meant the variable.
             if evaluator.definition(written.split(".")[0].split("|")[0].split("[")[0].strip()):
                 written = located("{{ " + written + " }}", position_of(written, self.task.at))
-        value = evaluator.value(written, self.task.at)
+        name = self.task.loop_variable
+        value = evaluator.value(written, self.task.at, name if is_secret_name(name) else "")
         if lookup == "items" and isinstance(value, dict):
             # Its keys until Ansible 2.19, and since then the mapping itself.
             value = named("loop")
@@ -159,6 +162,8 @@ class _Planner:
             lookup in ("items", "flattened") and any(map(could_be_a_list, items))
         )
         if len(items) > limits.LOOP_ITEMS:
+            reason = f"the items of this loop past the limit of {limits.LOOP_ITEMS:,} are left out"
+            evaluator.faults.append(Fault(Kind.LIMIT, "", self.task.at, reason))
             return [*items[: limits.LOOP_ITEMS], named("item")], False
         return items, complete
 
@@ -193,7 +198,7 @@ class _Planner:
         outcome.arguments = copy(outcome.arguments)
         for name, value in outcome.arguments.items():
             if isinstance(name, str) and name != FREE_FORM:
-                if unsure or (is_secret_name(name) and could_be_secret(value)):
+                if unsure:
                     value = outcome.arguments[name] = named(name, per_host=True)
                 bound.bind(self.evaluator.definitions.fixed(name, value, Source.FACT))
 
@@ -205,7 +210,9 @@ class _Planner:
             result.skipped, result.needs = outcome.skipped, outcome.claims
             result.switched_off = outcome.skipped and not is_about_the_host(outcome.skipped_by)
             if outcome.item:
-                result.known = {outcome.item.name: outcome.item.value}
+                name, value = outcome.item.name, outcome.item.value
+                is_secret = self.no_log and "no_log" in self.keywords.values
+                result.known = {name: concealed(value, name) if is_secret else value}
             return result
 
         if not self.task.loop:

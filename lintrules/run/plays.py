@@ -16,7 +16,8 @@ from lintrules.run.trace import User
 from lintrules.run.users import user_of
 from lintrules.run.variable_loading import load_vars_files
 from lintrules.run.walk import Walk
-from lintrules.syntax.yaml_tree import Mapping, as_list, position_of
+from lintrules.syntax.position import Malformed
+from lintrules.syntax.yaml_tree import Mapping, as_list, has_yaml_suffix, position_of
 from lintrules.values.definitions import Layer, Source
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.filters import to_bool
@@ -93,11 +94,7 @@ def _import(walk: Walk, entry: Play, folder: str, imported: Imported) -> None:
     path = next(filter(walk.project.disk.is_file, paths), None)
     everyone = dict.fromkeys(walk.fleet.hosts.values(), NO_CLAIMS)
     if path is None:
-        if (
-            name.endswith((".yml", ".yaml"))
-            and not has_holes(name)
-            and walk.project.holds(paths[0])
-        ):
+        if has_yaml_suffix(name) and not has_holes(name) and walk.project.holds(paths[0]):
             fault = Fault(Kind.NO_FILE, name, at, "playbook", options=tuple(paths))
             walk.add_faults(
                 named_place(entry.at, name), context, {walk.fleet.invented: NO_CLAIMS}, fault
@@ -105,10 +102,10 @@ def _import(walk: Walk, entry: Play, folder: str, imported: Imported) -> None:
         walk.give_up(
             entry.at, f"the playbook {show(name)} was not found", everyone, Unseen.VARIABLES
         )
-    elif path in imported.files or len(imported.files) > limits.INCLUDE_DEPTH:
-        walk.give_up(
-            entry.at, f"the playbook {name} imports itself, or imports nest too deeply", {}
-        )
+    elif path in imported.files:
+        walk.project.disk.report(Malformed(entry.at, f"the playbook {name} imports itself"))
+    elif len(imported.files) > limits.INCLUDE_DEPTH:
+        walk.give_up(entry.at, f"imports nest deeper than the limit of {limits.INCLUDE_DEPTH}", {})
     else:
         layers = (
             walk.definitions.layer(each, Source.PLAY)

@@ -37,6 +37,7 @@ class Resolver:
         self._account_homes = dict(PLACES.homes)
         # By path, and by bare name for a caller whose folder is not known.
         self._scripts: dict[tuple[Host, str], str] = {}
+        self._secret_scripts: set[str] = set()
 
     def note_gathering(self, host: Host, user: User) -> None:
         """The facts name the home of the user who gathered them, whoever a later task becomes."""
@@ -59,6 +60,8 @@ class Resolver:
                 if write.content.startswith("#!") or write.path.endswith(".sh"):
                     for name in (write.path, posixpath.basename(write.path)):
                         self._scripts[step.host, name] = write.content
+                    if step.handles_secrets:
+                        self._secret_scripts.add(write.content)
         if tuple(effects) != step.outcome.effects:
             step.outcome = replace(step.outcome, effects=tuple(effects))
 
@@ -112,6 +115,9 @@ class Resolver:
         inner = effects_of_script(text, list(read.runs), self.session.tables) if text else None
         if inner is None:
             return effects
+        if text in self._secret_scripts:
+            step.outcome = replace(step.outcome, no_log=True)
+            self.session.reach.no_log_tasks.add(step.task)
         # What the script says replaces what its name suggested.
         tells = any(isinstance(each, Service) for each in inner)
         if tells or not any(isinstance(each, Opaque) for each in inner):

@@ -10,8 +10,8 @@ from lintrules.project.tasks import FREE_FORM, Task, leaves, named_place
 from lintrules.run import includes
 from lintrules.run.context import Context, Hop, Walkers
 from lintrules.syntax.jinja import is_template
-from lintrules.syntax.position import Position
-from lintrules.syntax.yaml_tree import position_of
+from lintrules.syntax.position import Malformed, Position
+from lintrules.syntax.yaml_tree import has_yaml_suffix, position_of
 from lintrules.values import finding_files
 from lintrules.values.definitions import Layer, Source
 from lintrules.values.faults import Fault, Kind
@@ -71,15 +71,23 @@ def _find(
     return role
 
 
-def _with_dependencies(walk: "Walk", role: Role, context: Context) -> list[Role]:
+def _with_dependencies(
+    walk: "Walk", role: Role, context: Context, above: tuple[Role, ...] = ()
+) -> list[Role]:
     """The role after all that it depends on."""
     key = ("dependencies", role, context.play.folder)
     if key not in walk.session.cache:
         found = walk.session.cache[key] = [role]
-        inner = context._replace(roles=(role,))
+        inner, above = context._replace(roles=(role,)), (*above, role)
         for entry in role.dependencies:
-            if dependency := _look_up(walk, entry.name, inner)[1]:
-                below = _with_dependencies(walk, dependency, context)
+            dependency = _look_up(walk, entry.name, inner)[1]
+            if dependency in above:
+                names = " -> ".join(r.name for r in (*above[above.index(dependency) :], dependency))
+                walk.project.disk.report(
+                    Malformed(entry.at, f"roles depend on each other: {names}")
+                )
+            elif dependency:
+                below = _with_dependencies(walk, dependency, context, above)
                 found[-1:] = [*(each for each in below if each not in found), role]
     roles: list[Role] = walk.session.cache[key]
     return roles
@@ -156,7 +164,10 @@ def load_static_roles(walk: "Walk", entries: list[RoleEntry], context: Context) 
     def load(name: Any, parts: Parts, at: Position, outer: Context) -> None:
         role = _look_up(walk, name, outer)[1]
         walk.handlers.incomplete |= role is None
-        if role is None or (role, parts) in seen:
+        if role is None:
+            return
+        if (role, parts) in seen:
+            scan_file(role.entry_file("tasks", parts[0]), at, outer)
             return
         seen.add((role, parts))
         inner = _inside(walk, role, parts, outer, at)
@@ -164,10 +175,15 @@ def load_static_roles(walk: "Walk", entries: list[RoleEntry], context: Context) 
             load(entry.name, MAIN, entry.at, inner)
         exposed.append(_layers(walk, role, parts, outer))
         walk.handlers.add_role(role, parts[3], inner)
-        scan_file(role.entry_file("tasks", parts[0]), inner)
+        scan_file(role.entry_file("tasks", parts[0]), at, inner)
 
-    def scan_file(path: str | None, inner: Context) -> None:
-        if path and path not in seen and len(inner.files) < limits.INCLUDE_DEPTH:
+    def scan_file(path: str | None, at: Position, inner: Context) -> None:
+        if path in inner.files:
+            reason = (
+                "this import leads back to its own file, and Ansible reads it before any `when`"
+            )
+            walk.project.disk.report(Malformed(at, reason))
+        elif path and path not in seen and len(inner.files) < limits.INCLUDE_DEPTH:
             seen.add(path)
             scan(walk.project.tasks(path) or [], inner._replace(files=(*inner.files, path)))
 
@@ -179,7 +195,10 @@ def load_static_roles(walk: "Walk", entries: list[RoleEntry], context: Context) 
                 paths = includes.candidates_for(
                     to_text(includes.file_name(task.arguments)), task, inner
                 )
-                scan_file(next(filter(walk.project.disk.is_file, paths), None), inner)
+                path = next(filter(walk.project.disk.is_file, paths), None)
+                # The old `include` of its own file was left until the run reached it.
+                if task.module != "include" or path not in inner.files:
+                    scan_file(path, task.at, inner)
 
     for entry in entries:
         load(entry.name, MAIN, entry.at, context)
@@ -245,9 +264,11 @@ def include_role(
 
 
 def _run(walk: "Walk", role: Role, parts: Parts, context: Context, hosts: Walkers) -> None:
-    walk.session.entered_roles.add(role.path)
+    walk.session.reach.roles.add(role.path)
     if not walk.trace.lone_role:
-        walk.session.groups_given.setdefault(role.path, set()).update(*(h.groups for h in hosts))
+        walk.session.reach.groups_given.setdefault(role.path, set()).update(
+            *(h.groups for h in hosts)
+        )
     walk.trace.folders.add(role.path)
     walk.trace.declared_inputs |= role.declared_inputs
     walk.trace.files.update(
@@ -268,7 +289,7 @@ def _run(walk: "Walk", role: Role, parts: Parts, context: Context, hosts: Walker
     if context.off is None:
         walk.handlers.add_role(role, parts[3], context)
     if has_holes(parts[0]):
-        name = parts[0] if parts[0].endswith((".yml", ".yaml")) else parts[0] + ".yml"
+        name = parts[0] if has_yaml_suffix(parts[0]) else parts[0] + ".yml"
         paths = finding_files.matching_files(walk.evaluator, [f"{role.path}/tasks/{name}"])
         paths = [path for path in paths if not includes.is_included_by_sibling(walk, path)]
         for path, its_hosts in includes.each_in_turn(parts[0], paths, hosts):

@@ -10,13 +10,18 @@ from lintrules.project.playbooks import Play
 from lintrules.project.roles import Role
 from lintrules.run import includes, lone_plays
 from lintrules.run.alternatives import alternatives
+from lintrules.run.detail import left_together, needed_detail
 from lintrules.run.plays import Imported, walk_play, walk_playbook
 from lintrules.run.session import Session
 from lintrules.run.trace import Alternative, Trace
 from lintrules.run.walk import Walk, WalkTooLong
+from lintrules.syntax.yaml_tree import has_yaml_suffix
 from lintrules.values.definitions import Source
 from lintrules.values.fleet import Fleet
+from lintrules.values.host_classes import Detail
 from lintrules.values.hosts import Unseen
+
+_CLASSES = Detail()
 
 
 @dataclass(frozen=True)
@@ -25,14 +30,24 @@ class Run:
     path: str
     inventories: tuple[str, ...] = ()
     extra_vars: tuple[str, ...] = ()
+    # The inventory is a sample, or nothing shows that the playbook is for it.
     inventory_guessed: bool = False
+    # And there is another, which it certainly is for.
+    is_secondary: bool = False
+    # For one that was only recognised: the groups of the project's other environments.
+    other_groups: frozenset[str] | None = None
+    # What ansible.cfg names as its inventory, but the project does not hold.
+    absent_inventories: tuple[str, ...] = ()
 
 
-def _begin(session: Session, run: Run, folder: str) -> Walk:
+def _begin(session: Session, run: Run, folder: str, detail: Detail = _CLASSES) -> Walk:
     environment = session.environment(run.inventories, folder)
     extra, hidden = session.extra_variables(run.extra_vars)
-    trace = Trace(session, Fleet(environment, extra, session.settings), run.path)
+    trace = Trace(session, Fleet(environment, extra, session.settings, detail), run.path)
     trace.inventory_guessed = run.inventory_guessed
+    trace.other_groups = run.other_groups
+    trace.absent_inventories = run.absent_inventories
+    trace.files.update(os.path.abspath(each[1:]) for each in run.extra_vars if each[:1] == "@")
     walk = Walk(trace)
     for host in trace.fleet.hosts.values():
         host.incomplete = Unseen.VARIABLES if hidden else Unseen.NOTHING
@@ -43,13 +58,22 @@ def _begin(session: Session, run: Run, folder: str) -> Walk:
 def _finish(walk: Walk) -> Trace:
     trace, environment = walk.trace, walk.fleet.environment
     trace.files |= environment.files | set(filter(None, [walk.project.config.path]))
+    if walk.project.config.hides_all_tasks:
+        walk.session.reach.no_log_files.update(at.path for at in walk.project.disk.problems)
     trace.folders.update(environment.variable_folders())
     return trace
 
 
-def _walk(session: Session, run: Run, alternative: Alternative | None, brief: bool) -> Walk:
-    walk = _begin(session, run, os.path.dirname(run.path))
-    walk.takes_side_walks = not brief
+def _walk(session: Session, run: Run, alternative: Alternative | None) -> Walk:
+    walk = _walk_in(_CLASSES, session, run, alternative)
+    if (detail := needed_detail(walk.trace)) != _CLASSES:
+        walk = _walk_in(detail, session, run, alternative)
+    walk.trace.unfollowed += left_together(walk.trace)
+    return walk
+
+
+def _walk_in(detail: Detail, session: Session, run: Run, alternative: Alternative | None) -> Walk:
+    walk = _begin(session, run, os.path.dirname(run.path), detail)
     walk.trace.alternative = alternative
     if alternative:
         definition = session.definitions.fixed(alternative.name, alternative.value, Source.EXTRA)
@@ -73,39 +97,25 @@ def imported_playbooks(session: Session, path: str) -> list[str]:
     return [os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in names]
 
 
-def playbook_traces(session: Session, runs: list[Run]) -> Iterator[tuple[Run, Trace]]:
-    """The traces of one playbook's runs.
-
-    Of several inventories that were only recognised, the first tries every alternative and every
-    switch. The others take the longest alternative and no side walk, which keeps the cost of a
-    project near that of one environment.
-    """
-    longest: list[Alternative] | None = None
-    for run in runs:
-        brief = longest is not None and run.inventory_guessed
-        first = _walk(session, run, None, brief)
-        yield run, _finish(first)
-        lengths = {}
-        tried = longest if longest and brief else alternatives(first)
-        for alternative in tried:
-            trace = _finish(_walk(session, run, alternative, brief))
-            lengths[alternative] = len(trace.steps)
-            yield run, trace
-        longest = sorted(lengths, key=lengths.__getitem__)[-1:]
+def playbook_traces(session: Session, run: Run) -> Iterator[Trace]:
+    first = _walk(session, run, None)
+    yield _finish(first)
+    for alternative in alternatives(first):
+        yield _finish(_walk(session, run, alternative))
 
 
 def role_traces(session: Session, role: Role, run: Run) -> Iterator[Trace]:
     """Walk a role as a play of its own, from each task file that nothing has reached."""
     folder = f"{role.path}/tasks"
-    names = [
-        name for name in session.project.disk.entries(folder) if name.endswith((".yml", ".yaml"))
-    ]
+    names = [name for name in session.project.disk.entries(folder) if has_yaml_suffix(name)]
     main = role.entry_file("tasks")
     for path in filter(None, [main, *(f"{folder}/{name}" for name in names)]):
         if is_unreached(session, path):
             walk = _begin(session, run, role.path)
             if path == main or not includes.is_included_by_sibling(walk, path):
-                play = lone_plays.for_tasks(path, role, session.groups_given.get(role.path, ()))
+                play = lone_plays.for_tasks(
+                    path, role, session.reach.groups_given.get(role.path, ())
+                )
                 yield _walk_alone(walk, play, role.path)
     if (handlers := role.entry_file("handlers")) and is_unreached(session, handlers):
         yield file_trace(session, handlers, run)
@@ -113,7 +123,7 @@ def role_traces(session: Session, role: Role, run: Run) -> Iterator[Trace]:
 
 def is_unreached(session: Session, path: str) -> bool:
     tasks = session.project.tasks(path)
-    return bool(tasks) and session.reached.isdisjoint(tasks or ())
+    return bool(tasks) and session.reach.tasks.isdisjoint(tasks or ())
 
 
 def file_trace(session: Session, path: str, run: Run) -> Trace:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from lintrules.effects.tables import Tables
@@ -22,23 +23,32 @@ from lintrules.values.hosts import Frame
 from lintrules.values.objects import Registration
 
 
+@dataclass
+class Reach:
+    """What the walks of a whole check have met. Projects may share roles."""
+
+    tasks: set[Task] = field(default_factory=set)
+    no_log_tasks: set[Task] = field(default_factory=set)
+    # Loaded under `no_log`, as variables or as tasks that do not parse.
+    no_log_files: set[str] = field(default_factory=set)
+    roles: set[str] = field(default_factory=set)
+    # By role: the groups of the hosts that playbooks apply it to.
+    groups_given: dict[str, set[str]] = field(default_factory=dict)
+    # Each of these is walked on its own, unless an importer covers all of it.
+    checked_playbooks: set[str] = field(default_factory=set)
+
+
 class Session:
-    def __init__(self, project: Project, settings: Settings, tables: Tables) -> None:
+    def __init__(self, project: Project, settings: Settings, reach: Reach) -> None:
         self.project = project
         self.settings = settings
-        self.tables = tables
+        self.reach = reach
+        self.tables = Tables(settings)
         self.evaluator = Evaluator(project)
         self.definitions = self.evaluator.definitions
         self.no_keywords = Keywords({})
         self.no_frame = Frame()
         self.vocabulary = Vocabulary(project)
-        self.reached: set[Task] = set()
-        self.no_log_tasks: set[Task] = set()
-        self.entered_roles: set[str] = set()
-        # By role: the groups of the hosts that playbooks apply it to.
-        self.groups_given: dict[str, set[str]] = {}
-        # Each of these is walked on its own, unless an importer covers all of it.
-        self.checked_playbooks: set[str] = set()
         self.registrations: dict[Task, Registration] = {}
         self.cache: dict[Any, Any] = {}
         self._inventories: dict[tuple[str, ...], Inventory] = {}
@@ -77,7 +87,7 @@ class Session:
         tree: Any
         if text.startswith("@"):
             path = os.path.abspath(text[1:])
-            if not os.path.isfile(path):
+            if not self.project.disk.is_file(path):
                 raise CannotCheck(f"the file of extra variables {text[1:]} does not exist")
             tree = self.project.disk.load(path, dict, "a mapping of variables")
         elif text.lstrip().startswith(("{", "[")):

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import nodes
 
 from lintrules.run.context import Context, Side, Walkers
+from lintrules.secrecy.names import is_secret_name
 from lintrules.syntax.jinja import names_in_condition, parse_condition
 from lintrules.values import expressions, statements
 from lintrules.values.definitions import Layer, Source
-from lintrules.values.secrets import is_secret_name
 from lintrules.values.unknown import Unknown, named, show
 
 if TYPE_CHECKING:

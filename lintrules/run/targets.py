@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -59,7 +60,7 @@ def choose(walk: "Walk", pattern: Any) -> Targets:
             if t.operator or has_holes(t.name)
         )
     )
-    walked = (fleet.environment.walked_for.get(name, name) for name in names)
+    walked = (fleet.walked_for.get(name, name) for name in names)
     hosts = filter(None, map(fleet.host, dict.fromkeys(walked if len(names) > 3 else names)))
     targets.hosts = dict.fromkeys(hosts, claims)
     targets.names = None if undecided else names
@@ -75,15 +76,19 @@ def _misspelt(walk: "Walk", terms: list[Term]) -> list[tuple[str, str]]:
     for term in terms:
         known = term.name in fleet.members or fleet.host(term.name)
         if term.is_plain and not term.operator and not known:
-            near = difflib.get_close_matches(term.name, list(fleet.environment.members), 1, 0.85)
+            near = resembled_group(term.name, fleet.environment.members)
             # A pattern that has both spellings is written for old and new inventories alike.
-            if near and near[0] not in names and _differ_in_letters(near[0], term.name):
-                found.append((term.name, near[0]))
+            if near and near not in names:
+                found.append((term.name, near))
     return found
 
 
-def _differ_in_letters(one: str, other: str) -> bool:
-    return re.sub(r"\d", "", one) != re.sub(r"\d", "", other)
+def resembled_group(name: str, groups: Iterable[str]) -> str | None:
+    """The group that a name may be a slip for. Another number is another group."""
+    by_folded = {group.casefold(): group for group in groups}
+    close = difflib.get_close_matches(name.casefold(), by_folded, 1, 0.85)
+    near = by_folded[close[0]] if close else name
+    return near if re.sub(r"\d", "", near) != re.sub(r"\d", "", name) else None
 
 
 def _is_undecided(walk: "Walk", term: Term) -> bool:

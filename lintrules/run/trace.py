@@ -121,6 +121,11 @@ class Step:
     def undecided(self) -> bool:
         return leave_doubt(self.claims)
 
+    @property
+    def handles_secrets(self) -> bool:
+        """Marked `no_log` itself. A `no_log` for the whole project says nothing of one task."""
+        return self.outcome.no_log and "no_log" in self.context.keywords.values
+
     def leaves_open(self, fault: Fault) -> bool:
         """Whether it is undecided that the step meets this fault."""
         return fault.maybe or leave_doubt(self.outer_claims)
@@ -189,8 +194,11 @@ class Trace:
         self.steps: list[Step] = []
         self.unfollowed: list[Unfollowed] = []
         self.once_conflicts: list[OnceConflict] = []
-        # The inventory was recognised by its content, so the playbook may be meant for another.
+        # The playbook may be meant for another inventory.
         self.inventory_guessed = False
+        # None unless the inventory was only recognised.
+        self.other_groups: frozenset[str] | None = None
+        self.absent_inventories: tuple[str, ...] = ()
         # The definitions that this run loads, for any host or play.
         self.loaded: list[Layer] = []
         self.set_names: Layer = {}

@@ -8,7 +8,8 @@ from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.project.variable_files import Variables
 from lintrules.run.context import Context
 from lintrules.run.trace import Step
-from lintrules.syntax.yaml_tree import as_list, located, position_of
+from lintrules.syntax.position import Unreadable
+from lintrules.syntax.yaml_tree import as_list, has_yaml_suffix, located, position_of
 from lintrules.values import finding_files
 from lintrules.values.definitions import Layer, Source
 from lintrules.values.faults import Kind
@@ -20,15 +21,19 @@ if TYPE_CHECKING:
     from lintrules.run.walk import Walk
 
 
-def _layer(walk: "Walk", host: Host, paths: list[str], source: Source) -> Layer:
+def _layer(
+    walk: "Walk", host: Host, paths: list[str], source: Source, secret: bool = False
+) -> Layer:
     found = Variables()
     for path in paths:
-        found.read(walk.project.disk, path)
+        found.read(walk.project.disk, path, exactly=True, listed=source is Source.PLAY)
     walk.trace.files.update(paths)
     if found.incomplete:
         walk.fleet.set_incomplete(host)
-    layers = [walk.note_definitions(walk.definitions.layer(m, source)) for m in found.mappings]
-    return walk.definitions.stack(*layers)
+    if secret:
+        walk.session.reach.no_log_files.update(paths)
+    layers = (walk.definitions.layer(mapping, source, secret) for mapping in found.mappings)
+    return walk.definitions.stack(*map(walk.note_definitions, layers))
 
 
 def _uncertain(walk: "Walk", host: Host, layers: list[Layer]) -> Layer:
@@ -43,11 +48,22 @@ def _uncertain(walk: "Walk", host: Host, layers: list[Layer]) -> Layer:
     return merged
 
 
+def _of_variables(walk: "Walk", paths: list[str]) -> list[str]:
+    """A name that is partly unknown also fits files that were never meant."""
+    trees = {path: walk.project.disk.parsed(path) for path in paths}
+    return [
+        path
+        for path, tree in trees.items()
+        if not isinstance(tree, list | str | Unreadable)
+        or (isinstance(tree, Unreadable) and "vars/" in path and has_yaml_suffix(path))
+    ]
+
+
 def _possible(walk: "Walk", name: Any) -> list[str]:
     if isinstance(name, Choice):
         return name.paths
     if is_unknown(name):
-        return finding_files.possible_files(walk.evaluator, name, "vars")
+        return _of_variables(walk, finding_files.possible_files(walk.evaluator, name, "vars"))
     path = finding_files.find_file(walk.evaluator, name, "vars")
     return [path] if path else []
 
@@ -68,7 +84,9 @@ def include_vars(walk: "Walk", step: Step, host: Host, complete: bool) -> None:
     if "dir" in arguments:
         below = (file for path in paths for file in disk.files_below(path))
         choices = [sorted(file for file in below if file.endswith(YAML_SUFFIXES[:-1]))]
-    layers = [_layer(walk, host, choice, Source.INCLUDED) for choice in choices]
+    layers = [
+        _layer(walk, host, choice, Source.INCLUDED, step.handles_secrets) for choice in choices
+    ]
     filtered = "files_matching" in arguments or "ignore_files" in arguments
     layer = layers[0]
     if namespace := arguments.text("name"):
@@ -94,7 +112,7 @@ def load_vars_files(walk: "Walk", task: Task, context: Context, host: Host, entr
         for written, name in zip(as_list(entry), options, strict=True):
             candidates = file_candidates(to_text(name), "vars", [folder])
             if is_unknown(name):
-                paths += finding_files.matching_files(evaluator, candidates)
+                paths += _of_variables(walk, finding_files.matching_files(evaluator, candidates))
                 continue
             name = located(to_text(name), position_of(written, task.at))
             optional = len(options) > 1

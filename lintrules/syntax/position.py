@@ -12,9 +12,17 @@ class Position(NamedTuple):
 
 
 class Unreadable(Exception):
-    """A file that cannot be read or parsed, or that is past a limit."""
+    """A file that cannot be read, or that Ansible refuses. The reason quotes no value."""
 
     def __init__(self, at: Position, reason: str) -> None:
         super().__init__(reason)
         self.at = at
         self.reason = reason
+
+
+class TooLarge(Unreadable):
+    """Past a limit of ours, so Ansible may well read it."""
+
+
+class Malformed(Unreadable):
+    """One entry of a file whose other entries can still be checked."""

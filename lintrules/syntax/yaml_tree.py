@@ -7,7 +7,7 @@ import yaml
 from yaml import CSafeLoader, events
 
 from lintrules import limits
-from lintrules.syntax.position import Position, Unreadable
+from lintrules.syntax.position import Position, TooLarge, Unreadable
 
 
 class Text(str):
@@ -27,8 +27,8 @@ class VaultText(Text):
     __slots__ = ()
 
 
-class _MergeKey(Text):
-    """`<<` without quotes."""
+class _OnlyAKey(Text):
+    """`<<` or `=` without quotes."""
 
     __slots__ = ()
 
@@ -59,16 +59,30 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
+def has_yaml_suffix(path: str) -> bool:
+    return path.lower().endswith((".yml", ".yaml"))
+
+
 _STANDARD = "tag:yaml.org,2002:"
 _CONVERTED = {_STANDARD + name for name in ("bool", "int", "float", "null")}
+# A date stays text, but must be one.
+_CHECKED = {*_CONVERTED, _STANDARD + "timestamp"}
 _RESOLVERS = {
-    first: [(tag, pattern) for tag, pattern in resolvers if tag in _CONVERTED]
+    first: [(tag, pattern) for tag, pattern in resolvers if tag in _CHECKED]
     for first, resolvers in CSafeLoader.yaml_implicit_resolvers.items()
 }
 _TEXT_KINDS: dict[str | None, type[Text]] = {
     "!unsafe": UnsafeText,
     "!vault": VaultText,
     "!vault-encrypted": VaultText,
+}
+_TAGS = {
+    kind: {"!", "!unsafe", *own, *(_STANDARD + name for name in standard)}
+    for kind, own, standard in (
+        (events.ScalarEvent, (*_TEXT_KINDS, *_CHECKED), ("str", "binary", "python/unicode")),
+        (events.SequenceStartEvent, (), ("seq", "omap", "pairs")),
+        (events.MappingStartEvent, (), ("map", "set", "python/dict")),
+    )
 }
 
 
@@ -96,7 +110,8 @@ class _Builder:
         self.loader: Any = CSafeLoader(text)
         self.next_event = self.loader.get_event
         self.path = path
-        self.anchors: dict[str, tuple[Any, int]] = {}
+        # The value of each anchor and its size; None until its node has ended.
+        self.anchors: dict[str, tuple[Any, int] | None] = {}
         self.nodes = 0
         self.last_line = 1
 
@@ -117,10 +132,17 @@ class _Builder:
         kind = type(event)
         before = self.nodes
         self.nodes += 1
+        if kind is events.AliasEvent:
+            return self.alias(event)
+        if event.tag and event.tag not in _TAGS[kind]:
+            reason = "Ansible knows no such YAML tag here; quote a value that starts with !"
+            raise Unreadable(self.position(event), reason)
+        if event.anchor:
+            if event.anchor in self.anchors:
+                raise Unreadable(self.position(event), "a duplicate anchor: give it its own name")
+            self.anchors[event.anchor] = None
         if kind is events.ScalarEvent:
             value = self.scalar(event, unsafe)
-        elif kind is events.AliasEvent:
-            return self.alias(event)
         else:
             value = self.collection(event, depth + 1, unsafe or event.tag == "!unsafe")
         if event.anchor:
@@ -137,23 +159,27 @@ class _Builder:
                 if pattern.match(text):
                     tag = candidate
                     break
-            if text == "<<":
-                return located(text, self.position(event), _MergeKey)
-        if tag in _CONVERTED:
+            if text in ("<<", "="):
+                return located(text, self.position(event), _OnlyAKey)
+        if tag in _CHECKED:
             if len(text) > limits.NUMBER_DIGITS:
                 reason = f"a number is past the limit of {limits.NUMBER_DIGITS:,} digits"
-                raise Unreadable(self.position(event), reason)
+                raise TooLarge(self.position(event), reason)
             try:
-                return self.loader.yaml_constructors[tag](self.loader, yaml.ScalarNode(tag, text))
-            except (ValueError, LookupError):
-                raise Unreadable(self.position(event), "invalid YAML number or boolean") from None
+                value = self.loader.yaml_constructors[tag](self.loader, yaml.ScalarNode(tag, text))
+            except (ValueError, LookupError, AttributeError):
+                reason = "invalid YAML number, date or boolean; quote it if it is text"
+                raise Unreadable(self.position(event), reason) from None
+            if tag in _CONVERTED:
+                return value
         kind = _TEXT_KINDS.get(tag) or (UnsafeText if unsafe else Text)
         return located(text, self.position(event), kind)
 
     def alias(self, event: Any) -> Any:
-        if event.anchor not in self.anchors:
-            raise Unreadable(self.position(event), f"alias *{event.anchor} has no finished anchor")
-        value, size = self.anchors[event.anchor]
+        if not (anchored := self.anchors.get(event.anchor)):
+            reason = "this alias has no finished anchor; quote a value that starts with *"
+            raise Unreadable(self.position(event), reason)
+        value, size = anchored
         self.nodes += size
         self.last_line = event.end_mark.line + 1
         self.check_size(event)
@@ -162,17 +188,21 @@ class _Builder:
     def check_size(self, event: Any) -> None:
         if self.nodes > limits.YAML_NODES:
             reason = f"expands to more than the limit of {limits.YAML_NODES:,} YAML nodes"
-            raise Unreadable(self.position(event), reason)
+            raise TooLarge(self.position(event), reason)
 
     def collection(self, start: Any, depth: int, unsafe: bool) -> Any:
         if depth > limits.YAML_DEPTH:
             reason = f"nested deeper than the limit of {limits.YAML_DEPTH} levels"
-            raise Unreadable(self.position(start), reason)
+            raise TooLarge(self.position(start), reason)
         children = []
         while not isinstance(event := self.next_event(), events.CollectionEndEvent):
             children.append(self.node(event, depth, unsafe))
             self.check_size(event)
-        if type(start) is events.SequenceStartEvent:
+        is_list = type(start) is events.SequenceStartEvent
+        for value in children if is_list else children[1::2]:
+            if type(value) is _OnlyAKey:
+                raise Unreadable(value.at, "YAML takes a bare = or << only as a key; quote it")
+        if is_list:
             return children
         mapping = Mapping()
         mapping.at = self.position(start)
@@ -181,7 +211,7 @@ class _Builder:
             if isinstance(key, list | dict):
                 reason = "a key is a list or a mapping; quote a value that starts with {{"
                 raise Unreadable(position_of(key, mapping.at), reason)
-            if type(key) is _MergeKey:
+            if type(key) is _OnlyAKey and key == "<<":
                 self.merge(mapping, value)
             else:
                 mapping.pop(key, None)

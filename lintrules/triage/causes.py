@@ -9,7 +9,7 @@ from lintrules.syntax.position import Position
 from lintrules.triage.failure import LoggedTask
 from lintrules.triage.groups import Group, GroupedLog
 from lintrules.triage.likely import KnownMessages
-from lintrules.triage.tasks import best_tasks, holds, name_fit
+from lintrules.triage.tasks import best_tasks, name_fit
 
 
 @dataclass(frozen=True)
@@ -79,11 +79,11 @@ def _diagnose(
 
 def _is_on(finding: Finding, tasks: Sequence[TaskSpan]) -> bool:
     failing = finding.task.at if finding.task else None
-    return any(task.at == failing or holds(task, finding.at) for task in tasks)
+    return any(task.at == failing or task.holds(finding.at) for task in tasks)
 
 
 def _is_related_to(finding: Finding, tasks: Sequence[TaskSpan]) -> bool:
-    return any(holds(task, related.at) for task in tasks for related in finding.related)
+    return any(task.holds(related.at) for task in tasks for related in finding.related)
 
 
 def _predicts(finding: Finding, group: Group) -> bool:

@@ -12,7 +12,6 @@ from lintrules.rules.registry import RULES
 from lintrules.triage.causes import Diagnosis
 from lintrules.triage.failure import Failure
 from lintrules.triage.groups import GroupedLog
-from lintrules.triage.redaction import redacted
 from lintrules.triage.results import LONGEST_MESSAGE, shortened
 
 TASKS_NAMED = 5
@@ -83,7 +82,7 @@ def _cause(diagnosis: Diagnosis, has_project: bool) -> tuple[str, str]:
 
 
 def _message(failure: Failure) -> str:
-    return shortened(redacted(failure.message), LONGEST_MESSAGE)
+    return shortened(failure.message, LONGEST_MESSAGE)
 
 
 def _summary(diagnoses: Sequence[Diagnosis], log: GroupedLog, has_project: bool) -> Iterator[str]:

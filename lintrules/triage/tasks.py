@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import PurePath
 
 from lintrules.rules.finding import TaskSpan
-from lintrules.syntax.position import Position
 from lintrules.triage.failure import LoggedTask, Origin
 
 _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*%\}")
@@ -40,10 +39,6 @@ def name_fit(task: TaskSpan, logged: LoggedTask) -> int | None:
     module, _, arguments = shown.partition(" ")
     is_module = _MODULE.fullmatch(written) and _last_part(written) == _last_part(module)
     return 1 if is_module and (not arguments or "=" in arguments or arguments[0] in ":/") else None
-
-
-def holds(task: TaskSpan, at: Position) -> bool:
-    return at.path == task.at.path and task.at.line <= at.line <= task.last_line
 
 
 def _template_fit(literals: list[str], shown: str) -> int | None:

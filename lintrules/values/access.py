@@ -2,11 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
+from lintrules import limits
 from lintrules.syntax.yaml_tree import Mapping
 from lintrules.values.faults import Kind
+from lintrules.values.host_classes import SAMPLE, SMALL_CLASS
 from lintrules.values.host_lookups import Miss, NothingSelected, find_miss
 from lintrules.values.objects import AllHostVariables, Members, Structure
-from lintrules.values.operations import bounded
+from lintrules.values.operations import TOO_LARGE, bounded
 from lintrules.values.unknown import OWN_NAME, Truth, Unknown, derive, is_known, is_unknown
 
 if TYPE_CHECKING:
@@ -77,12 +79,25 @@ def items_of(evaluator: "Evaluator", value: Any) -> tuple[list[Any], bool]:
     """What a loop visits, and whether that is all. An unknown loop runs once."""
     if isinstance(value, (list, tuple, dict)):
         items = list(value)
-        sample = evaluator.view.host.fleet.sample(items)
-        return sample, sample is items
+        sample = _sample(evaluator, items)
+        return sample, len(sample) == len(items)
     if value is None or value == "":
         return [], True
+    if value is TOO_LARGE:
+        reason = f"this loop is past the limit of {limits.VALUE_ITEMS:,} items, so none is known"
+        evaluator.fail(Kind.LIMIT, "items", reason)
     source = value if isinstance(value, Unknown) else derive("items", value)
     return [source.part("item")], False
+
+
+def _sample(evaluator: "Evaluator", items: list[Any]) -> list[Any]:
+    """Of a long list of hosts, those that stand for the rest, unless this host takes all."""
+    if len(items) <= SMALL_CLASS or not all(isinstance(item, str) for item in items[:3]):
+        return items
+    leads = evaluator.value_of(SAMPLE) if all(map(evaluator.knows_host, items[:3])) else None
+    if leads is None:
+        return items
+    return [item for item in items if isinstance(item, str) and item in leads] or items[:3]
 
 
 def call_method(evaluator: "Evaluator", owner: Any, name: str, arguments: list[Any]) -> Any:

@@ -3,10 +3,10 @@
 from enum import Enum
 from typing import Any
 
+from lintrules.secrecy.names import is_secret_file, is_secret_name
 from lintrules.syntax.jinja import is_template
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Text, position_of
-from lintrules.values.secrets import is_secret_name
 from lintrules.values.unknown import NO_CLAIMS, Claims, Unknown
 
 NOWHERE = Position("")
@@ -30,7 +30,7 @@ class Source(Enum):
 
 
 class Definition:
-    __slots__ = ("at", "final", "hides", "name", "needs", "source", "under", "value")
+    __slots__ = ("at", "final", "hides", "is_secret", "name", "needs", "source", "under", "value")
 
     def __init__(self, name: str, value: Any, at: Position, source: Source, final: bool) -> None:
         self.name = name
@@ -39,6 +39,7 @@ class Definition:
         self.source = source
         # The value needs no more templating.
         self.final = final
+        self.is_secret = False
         # It exists only where these hold.
         self.needs: Claims = NO_CLAIMS
         # The weaker definition that it merges with, under `hash_behaviour = merge`.
@@ -55,21 +56,24 @@ class Definitions:
 
     def __init__(self, merges_hashes: bool) -> None:
         self.merges_hashes = merges_hashes
-        self._layers: dict[tuple[int, Source], tuple[Any, Layer]] = {}
+        self._layers: dict[tuple[int, Source, bool], tuple[Any, Layer]] = {}
         self._made: dict[Any, Definition] = {}
 
-    def layer(self, mapping: Any, source: Source) -> Layer:
+    def layer(self, mapping: Any, source: Source, secret: bool = False) -> Layer:
         """The definitions of a mapping as written, to be templated when they are read."""
-        key = (id(mapping), source)
+        key = (id(mapping), source, secret)
         if key not in self._layers:
             layer = {}
             for part in mapping if isinstance(mapping, list) else [mapping]:
                 for name, value in part.items() if isinstance(part, dict) else ():
+                    at = position_of(name, NOWHERE)
+                    # The keys of a file of variables stand at its margin, or inside its braces.
+                    in_vault = at.column < 4 and is_secret_file(at.path)
+                    is_secret = secret or in_vault or is_secret_name(str(name))
                     final = not isinstance(value, (list, dict, str))
                     final = final or (type(value) is Text and not is_template(value))
-                    final = final and not is_secret_name(str(name))
-                    at = position_of(name, NOWHERE)
-                    layer[str(name)] = Definition(str(name), value, at, source, final)
+                    made = Definition(str(name), value, at, source, final and not is_secret)
+                    made.is_secret, layer[made.name] = is_secret, made
             self._layers[key] = (mapping, layer)
         return self._layers[key][1]
 

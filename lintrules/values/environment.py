@@ -8,6 +8,8 @@ from lintrules.project.variable_files import Variables, variables_named
 from lintrules.values.definitions import Definitions, Layer, Source
 from lintrules.values.host_classes import representatives
 
+_IDENTITY = ("inventory_hostname", "inventory_hostname_short")
+
 
 class Environment:
     def __init__(
@@ -32,7 +34,6 @@ class Environment:
         }
         own = {name: self._own_values(name) for name in inventory.hosts}
         self.walked = representatives(self.groups_of, own)
-        self.walked_for = {name: lead for lead, names in self.walked.items() for name in names}
         # With no host to show them, the groups could hold anything.
         self.is_open = inventory.dynamic or not inventory.hosts
 
@@ -60,6 +61,14 @@ class Environment:
     def _own_values(self, name: str) -> dict[str, Any]:
         pairs = (pair for mapping in self._own_mappings(name) for pair in mapping.items())
         return {key: len(v) if isinstance(v, list | dict) else v for key, v in pairs}
+
+    def differ_in(self, hosts: list[str], names: set[str]) -> bool:
+        """Whether one of these variables has not the same value for all of these hosts."""
+        if len(hosts) > 1 and not names.isdisjoint(_IDENTITY):
+            return True
+        merged = ({k: v for m in self._own_mappings(host) for k, v in m.items()} for host in hosts)
+        first, *others = ({name: own[name] for name in names & own.keys()} for own in merged)
+        return any(other != first for other in others)
 
     def _stack(self, mappings: list[dict[Any, Any]]) -> Layer:
         definitions = self.definitions

@@ -8,7 +8,7 @@ from lintrules.project.project import Project
 from lintrules.syntax import jinja
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping, Text, UnsafeText, VaultText, position_of
-from lintrules.values import access, expressions, statements
+from lintrules.values import access, concealing, expressions, statements
 from lintrules.values.definitions import NOWHERE, Definition, Definitions, Source
 from lintrules.values.facts import is_fact
 from lintrules.values.faults import ALL_FAULTS, UNDEFINED_KINDS, Fault, Kind, distinct, under
@@ -17,7 +17,6 @@ from lintrules.values.hosts import Unseen, View
 from lintrules.values.memo import Entry, Memo
 from lintrules.values.objects import Deferred, Facts, Members
 from lintrules.values.operations import merge
-from lintrules.values.secrets import could_be_secret, is_secret_name
 from lintrules.values.unknown import (
     NO_CLAIMS,
     Claims,
@@ -220,9 +219,7 @@ class Evaluator:
             if isinstance(weaker, Unknown) or defined is not True:
                 return derive("merge", weaker, value)
             return merge(weaker, value) if isinstance(weaker, dict) else value
-        value = self.value(definition.value, definition.at)
-        hidden = is_secret_name(definition.name) and could_be_secret(value)
-        return named(definition.name, "inventory_hostname" in self.reads) if hidden else value
+        return self.value(definition.value, definition.at, definition.name * definition.is_secret)
 
     def _recursion(self, mark: tuple[int, Definition]) -> Unknown:
         marks = list(self._active)
@@ -261,34 +258,48 @@ class Evaluator:
             return named(f"hostvars.{owner}.{name}")
         return value
 
-    def value(self, written: Any, near: Position = NOWHERE) -> Any:
-        """Template a piece of YAML."""
-        if isinstance(written, str):
-            if type(written) is VaultText:
-                return derive("vault", written)
-            if type(written) is UnsafeText or not jinja.is_template(written):
-                return written
-            return statements.render_scalar(self, written, position_of(written, near))
+    def value(self, written: Any, near: Position = NOWHERE, secret: str = "") -> Any:
+        """Template a piece of YAML. `secret` names the secret that it is, or is part of."""
         if isinstance(written, list):
             self.spend(len(written) // 8)
-            return [self.deferred(lambda: self.value(item, near)) for item in written]
+            return [self.deferred(lambda: self._item(item, near, secret)) for item in written]
         if isinstance(written, dict):
-            return self._mapping(written, position_of(written, near))
+            return self._mapping(written, position_of(written, near), secret, listed=False)
+        if secret:
+            return self._secret(written, near, secret)
+        if type(written) is VaultText:
+            return derive("vault", written)
+        if isinstance(written, str) and type(written) is not UnsafeText:
+            if jinja.is_template(written):
+                return statements.render_scalar(self, written, position_of(written, near))
         return written
 
-    def _mapping(self, written: dict[Any, Any], at: Position) -> Mapping:
+    def _item(self, written: Any, near: Position, secret: str) -> Any:
+        if isinstance(written, dict):
+            return self._mapping(written, position_of(written, near), secret, listed=True)
+        return self.value(written, near, secret)
+
+    def _secret(self, written: Any, near: Position, name: str) -> Any:
+        start = len(self.faults)
+        value = self.value(written, near)
+        faults = self.faults[start:]
+        self.faults[start:] = [concealing.concealed_fault(each, name, written) for each in faults]
+        # An unknown is named after what it was made from.
+        if any(fault.secret for fault in self.faults[start:]):
+            return concealing.unknown_secret(value, name)
+        return concealing.concealed(value, name)
+
+    def _mapping(self, written: dict[Any, Any], at: Position, around: str, listed: bool) -> Mapping:
         self.spend(len(written) // 8)
         result = Mapping()
         result.at = at
         for key, item in written.items():
-            if type(item) is not Text or "{" in item:
-                item = self.deferred(lambda: self.value(item, at))
-            if isinstance(key, str):
-                if is_secret_name(key) and could_be_secret(item):
-                    item = derive("secret", named(key), item)
-                if "{" in key:
-                    key = self.deferred(lambda: self.value(key, at))
-                    key = key if isinstance(key, (str, int)) else repr(derive("key", key))
+            secret = concealing.secret_name_of(key, written, around, listed)
+            if secret or type(item) is not Text or "{" in item:
+                item = self.deferred(lambda: self.value(item, at, secret))
+            if isinstance(key, str) and "{" in key:
+                key = self.deferred(lambda: self.value(key, at))
+                key = key if isinstance(key, (str, int)) else repr(derive("key", key))
             result[key] = item
         return result
 

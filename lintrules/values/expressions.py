@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from jinja2 import nodes
 
+from lintrules import limits
+from lintrules.secrecy.names import BOOLEAN_WORDS
 from lintrules.syntax.yaml_tree import Text
 from lintrules.values import access, filters, host_lookups, jinja_tests, lookups
 from lintrules.values.collection_filters import from_pairs
 from lintrules.values.faults import UNDEFINED_KINDS, Kind
 from lintrules.values.objects import Members, OpenGroup, Result, Structure
-from lintrules.values.operations import arithmetic, compare, concatenate, either
-from lintrules.values.secrets import BOOLEAN_WORDS
+from lintrules.values.operations import arithmetic, compare, concatenate, either, listed
 from lintrules.values.unknown import (
     CHANGED,
     NO_CLAIMS,
@@ -335,8 +336,8 @@ def _call(evaluator: "Evaluator", node: nodes.Call) -> Any:
         return host_lookups.carried_over(name, positional[0], made)
     if name == "range" and is_known(positional):
         try:
-            if len(numbers := range(*positional)) <= 1000:
-                return list(numbers)
+            evaluator.spend(min(len(numbers := range(*positional)), limits.VALUE_ITEMS) // 100)
+            return listed(numbers)
         except (TypeError, ValueError, OverflowError):
             pass
     return derive(name, positional, by_name)

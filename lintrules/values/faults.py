@@ -68,6 +68,8 @@ class Fault(NamedTuple):
     via: tuple[Position, ...] = ()
     # Paths searched, or the names that were there instead.
     options: tuple[str, ...] = ()
+    # The secret in whose value it lies. All of the above may then be a piece of that value.
+    secret: str = ""
 
 
 def under(faults: Iterable[Fault], claims: Claims) -> list[Fault]:

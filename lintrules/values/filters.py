@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from lintrules import limits
 from lintrules.project.config import TRUE_WORDS
+from lintrules.secrecy.names import BOOLEAN_WORDS
 from lintrules.syntax.regex import bounded_regex
 from lintrules.syntax.yaml_tree import Mapping
 from lintrules.values import access, host_lookups, jinja_tests
@@ -17,7 +18,6 @@ from lintrules.values.faults import Kind
 from lintrules.values.objects import Deferred, Members, OpenGroup, Result
 from lintrules.values.operations import bounded, concatenate
 from lintrules.values.plugin_names import FILTERS, TESTS
-from lintrules.values.secrets import BOOLEAN_WORDS
 from lintrules.values.unknown import (
     HOLE,
     Unknown,

@@ -9,6 +9,7 @@ from lintrules.project.settings import Settings
 from lintrules.values.definitions import Definition, Layer
 from lintrules.values.environment import Environment
 from lintrules.values.facts import ALWAYS_DEFINED, Gathered
+from lintrules.values.host_classes import SAMPLE, Detail
 from lintrules.values.hosts import Host, PlayVariables, Unseen
 from lintrules.values.objects import (
     AllHostVariables,
@@ -31,7 +32,10 @@ _CONSTANT = {
 
 
 class Fleet:
-    def __init__(self, environment: Environment, extra: Layer, settings: Settings) -> None:
+    def __init__(
+        self, environment: Environment, extra: Layer, settings: Settings, detail: Detail
+    ) -> None:
+        self.detail = detail
         self.environment = environment
         self.definitions = environment.definitions
         self.settings = settings
@@ -47,8 +51,15 @@ class Fleet:
         self.undo: list[Callable[[], Any]] | None = None
         self._others: dict[str, Host] = {}
         self._watched: dict[str, Definition] = {}
-        for name, names in environment.walked.items():
-            self.add_host(name, environment.groups_of[name]).names = names
+        self.walked_for = {
+            name: name if lead in detail.apart else lead
+            for lead, names in environment.walked.items()
+            for name in names
+        }
+        for name in environment.inventory.hosts:
+            if self.walked_for[name] == name:
+                names = [name] if name in detail.apart else environment.walked.get(name, [name])
+                self.add_host(name, environment.groups_of[name]).names = names
         self.invented = self.add_host(repr(OWN_NAME), ())
         self.invented.invented, self.invented.names = True, []
         self.invented_pattern = ""
@@ -78,7 +89,7 @@ class Fleet:
         """The host of that name. One that is not walked shares the state of the one that is."""
         if name in self.hosts:
             return self.hosts[name]
-        if lead := self.environment.walked_for.get(name):
+        if lead := self.walked_for.get(name):
             if name not in self._others:
                 other = self._others[name] = Host(self, name)
                 self.regroup(other, frozenset(self.hosts[lead].groups))
@@ -219,6 +230,8 @@ class Fleet:
             return self._watch(rest)
         if name in _CONSTANT:
             return fixed(name, _CONSTANT[name])
+        if name == SAMPLE:
+            return self._sample(host)
         if name == "!incomplete":
             return fixed(name, Unseen.VARIABLES if host.inventory_incomplete else host.incomplete)
         if name == "!fact_modules":
@@ -272,10 +285,11 @@ class Fleet:
             self._watched[name] = self.definitions.shared((self.environment, state), "@", None)
         return self._watched[name]
 
-    def sample(self, items: list[Any]) -> list[Any]:
-        """Of a long list of hosts, those that stand for the rest."""
-        if len(items) > 12 and all(isinstance(item, str) for item in items[:3]):
-            if all(item in self.environment.walked_for for item in items[:3]):
-                walked = [item for item in items if isinstance(item, str) and item in self.hosts]
-                return walked or items[:3]
-        return items
+    def _sample(self, host: Host) -> Definition | None:
+        """A few hosts go through the whole of a list, as all doing so would cost its square."""
+        environment = self.environment
+        is_a_lead = host.at is None or host.name in environment.walked
+        is_whole = len(environment.walked) == len(environment.inventory.hosts)
+        if is_whole or (self.detail.whole_lists and is_a_lead):
+            return None
+        return self.definitions.shared(environment, SAMPLE, environment.walked)

@@ -1,11 +1,23 @@
 """Chooses the few hosts that are walked for an inventory of any size."""
 
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 # A variable with more values than this names the host, like an address, and is no kind of host.
 _FEW_VALUES = 4
+# Up to this many hosts of one kind are all walked at once, as most runs tell them apart.
+SMALL_CLASS = 12
+# A pseudo-variable: the hosts that a long loop over hosts visits, or None for all of them.
+SAMPLE = "!sample"
 _ADDRESSES = ("ansible_host", "ansible_ssh_host")
+
+
+class Detail(NamedTuple):
+    """How much further than the classes a walk goes."""
+
+    # The hosts that stand for themselves alone, though they lead a class.
+    apart: frozenset[str] = frozenset()
+    whole_lists: bool = False
 
 
 def representatives(
@@ -14,7 +26,7 @@ def representatives(
     """Map each host to walk to the hosts that it stands for.
 
     Hosts are of one class when their groups agree, and their variables too, but for those that
-    differ throughout. The first and the last of a class stand alone, since conditions single
+    differ throughout. The first and the last of a large class stand alone, since conditions single
     them out; the second stands for the rest.
     """
     by_groups: dict[frozenset[str], list[str]] = defaultdict(list)
@@ -22,11 +34,12 @@ def representatives(
         by_groups[its_groups].append(name)
     chosen: dict[str, list[str]] = {}
     for names in by_groups.values():
-        for members in _classes(names, variables) if len(names) > 3 else [names]:
-            chosen[members[0]] = members[:1]
-            chosen[members[-1]] = members[-1:]
-            if len(members) > 2:
-                chosen[members[1]] = members[1:-1]
+        for members in _classes(names, variables) if len(names) > SMALL_CLASS else [names]:
+            if len(members) <= SMALL_CLASS:
+                chosen |= {name: [name] for name in members}
+            else:
+                first, *rest, last = members
+                chosen |= {first: [first], rest[0]: rest, last: [last]}
     return {name: chosen[name] for name in groups if name in chosen}
 
 

@@ -68,6 +68,8 @@ class Host:
         self.inventory_incomplete = False
         # Modules that have run here and return facts of their own.
         self.fact_modules: frozenset[str] = frozenset()
+        # Every name that an evaluation has looked up for it.
+        self.asked: set[str] = set()
         self.view = View(self, in_play=True)
         self.hostvars = View(self, in_play=False)
 
@@ -103,6 +105,7 @@ class View(dict[str, Definition | None]):
 
     def __missing__(self, name: str) -> Definition | None:
         host, frame = self.host, self.frame
+        host.asked.add(name)
         fleet = host.fleet
         layers: tuple[Layer, ...]
         if self.in_play:

@@ -11,6 +11,7 @@ from lintrules.syntax.yaml_tree import as_list
 from lintrules.values import finding_files
 from lintrules.values.collection_filters import flatten, subelements
 from lintrules.values.faults import Kind
+from lintrules.values.operations import listed
 from lintrules.values.unknown import Unknown, derive, is_known, is_unknown, to_text
 
 if TYPE_CHECKING:
@@ -170,12 +171,28 @@ def _of_lists(combine: Callable[..., Any]) -> Callable[..., Any]:
     def lookup(evaluator: "Evaluator", terms: list[Any], options: Options) -> Any:
         if not all(isinstance(term, list) for term in terms):
             return None
-        rows = list(itertools.islice(combine(*terms), 1001))
-        return [_items(evaluator, row, options) for row in rows] if len(rows) <= 1000 else None
+        return listed(_items(evaluator, row, options) for row in combine(*terms))
 
     return lookup
 
 
+def _sequence(evaluator: "Evaluator", terms: list[Any], options: Options) -> Any:
+    """Only `key=value` terms with plain numbers."""
+    words = " ".join(map(to_text, terms)).split() if len(terms) < 2 else [""]
+    given = dict(word.partition("=")[::2] for word in words) | {
+        k: str(v) for k, v in options.items()
+    }
+    pattern = given.pop("format", "%d")
+    is_plain = all(re.fullmatch(r"0|[1-9]\d{0,8}", number) for number in given.values())
+    bounds = given.keys() - {"start", "stride"}
+    if not (is_plain and bounds in ({"end"}, {"count"}) and _NUMBER_FORMAT.fullmatch(pattern)):
+        return None
+    start, stride = int(given.get("start", 1)), int(given.get("stride", 1))
+    stop = int(given["end"]) + 1 if "end" in given else start + int(given["count"]) * stride
+    return listed(pattern % number for number in range(start, stop, stride)) if stride else None
+
+
+_NUMBER_FORMAT = re.compile(r"[\w./-]*%0?\d?[dsx][\w./-]*")
 _BY_CHANCE = re.compile(r"^random_|^password .*/dev/null|^pipe .*(?:mktemp|uuid|(?i:rand)|%N)")
 _NOT_FILES = frozenset({"env", "pipe", "password", "file", "url", "fileglob", "lines", "template"})
 _LOOKUPS: dict[str, Callable[["Evaluator", list[Any], Options], Any]] = {
@@ -194,6 +211,7 @@ _LOOKUPS: dict[str, Callable[["Evaluator", list[Any], Options], Any]] = {
     "indexed_items": lambda evaluator, terms, options: [
         [index, item] for index, item in enumerate(_items(evaluator, terms, options))
     ],
+    "sequence": _sequence,
     "nested": _of_lists(itertools.product),
     "cartesian": _of_lists(itertools.product),
     "together": _of_lists(itertools.zip_longest),

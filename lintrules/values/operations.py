@@ -1,7 +1,8 @@
 """Jinja's operators on values that may be unknown."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Any
 
 from lintrules import limits
@@ -28,22 +29,28 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "%": operator.mod,
     "**": operator.pow,
 }
+TOO_LARGE = Unknown("large")
 _ORDER = {"gt": operator.gt, "gteq": operator.ge, "lt": operator.lt, "lteq": operator.le}
 
 
 def bounded(value: Any) -> Any:
     """The value, or an unknown if it is too large to go on with."""
     if isinstance(value, str) and len(value) > limits.VALUE_CHARACTERS:
-        return Unknown("large")
+        return TOO_LARGE
     if isinstance(value, list) and len(value) > limits.VALUE_ITEMS:
-        return Unknown("large")
-    return Unknown("large") if isinstance(value, int) and value.bit_length() > 256 else value
+        return TOO_LARGE
+    return TOO_LARGE if isinstance(value, int) and value.bit_length() > 256 else value
+
+
+def listed(items: Iterable[Any]) -> Any:
+    """The items that an expression makes up, which may be without end."""
+    return bounded(list(islice(items, limits.VALUE_ITEMS + 1)))
 
 
 def join(parts: list[Any], separator: str = "") -> Any:
     texts = [to_text(part) for part in parts]
     if sum(map(len, texts)) + len(separator) * len(texts) > limits.VALUE_CHARACTERS:
-        return Unknown("large")
+        return TOO_LARGE
     return separator.join(texts)
 
 
@@ -59,6 +66,13 @@ def arithmetic(symbol: str, left: Any, right: Any) -> Any:
         texts = [side for side in (left, right) if isinstance(side, str)]
         if texts and all(isinstance(side, str | Unknown) for side in (left, right)):
             return join([left, right])
+    for items, times in ((left, right), (right, left)) if symbol == "*" else ():
+        if type(items) is list and type(times) is int:
+            return (
+                items * times
+                if max(len(items), 1) * abs(times) <= limits.VALUE_ITEMS
+                else TOO_LARGE
+            )
     numbers = isinstance(left, int | float) and isinstance(right, int | float)
     if numbers and (symbol != "**" or abs(right) <= 64):
         try:

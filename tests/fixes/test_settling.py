@@ -11,6 +11,7 @@ import subprocess
 
 import pytest
 
+from lintrules.project.disk import Disk
 from lintrules.report.fixes.drafts import Drafts
 from lintrules.report.fixes.files import ProjectFiles
 from lintrules.report.fixes.patches import unified_diff
@@ -19,6 +20,7 @@ from lintrules.report.fixes.sarif import file_changes
 from lintrules.report.fixes.saving import save
 from lintrules.rules.edits import AddTask, Fix, ReplaceText
 from lintrules.rules.finding import Finding
+from lintrules.secrecy.screen import Screen
 from lintrules.syntax.position import Position
 
 REPLACEMENTS = {"bad-stays": "still bad-stays", "bad-spreads": "bad-worse"}
@@ -191,17 +193,24 @@ AWKWARD_FILES = {
 
 def test_git_applies_the_diff_and_gets_what_fix_writes(folder):
     toy = Toy(folder, AWKWARD_FILES)
-    patch = unified_diff(toy.settle().drafts, {})
+    patch = unified_diff(toy.settle().drafts, Screen(Disk()))
     assert {name: toy.text(name) for name in AWKWARD_FILES} == AWKWARD_FILES
     git_apply(patch)
     for name, text in AWKWARD_FILES.items():
         assert toy.text(name) == re.sub(r"bad-\w+", "good", text)
 
 
+def hiding(path, *lines):
+    screen = Screen(Disk())
+    for line in lines:
+        screen.hide_task(Position(str(path), line), line)
+    return screen
+
+
 def test_the_diff_shows_no_secret_line(folder):
     text = "a: x\nkey: hunter2\nb: bad-one\nc: x\nkey2: hunter2\nd: x\ne: bad-two\nkey3: hunter2\n"
     toy = Toy(folder, {"a.yml": text})
-    secret = {str(folder / "a.yml"): {2, 5, 8}}
+    secret = hiding(folder / "a.yml", 2, 5, 8)
     outcome = toy.settle(veto=lambda drafts: unified_diff(drafts, secret))
     patch = unified_diff(outcome.drafts, secret)
     assert "hunter2" not in patch
@@ -215,5 +224,5 @@ def test_sarif_replaces_whole_lines_but_no_secret_one(folder):
     fix, path = toy.findings[0].fix, str(folder / "a.yml")
     region = {"startLine": 2, "startColumn": 1, "endLine": 2, "endColumn": 10}
     replacement = {"deletedRegion": region, "insertedContent": {"text": "- good"}}
-    assert file_changes(fix, toy.files, {}) == [(path, [replacement])]
-    assert file_changes(fix, toy.files, {path: {2}}) == []
+    assert file_changes(fix, toy.files, Screen(Disk())) == [(path, [replacement])]
+    assert file_changes(fix, toy.files, hiding(path, 2)) == []

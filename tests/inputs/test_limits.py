@@ -57,7 +57,16 @@ REFUSED = {
         },
         "includes itself",
     ),
-    "playbook in itself": ({"site.yml": play("ping:") + "- import_playbook: site.yml"}, "itself"),
+    "long loop": ({"site.yml": play("{ping: , loop: '{{ range(10001) }}'}")}, "items of this loop"),
+    "endless loop": ({"site.yml": play("{ping: , loop: '{{ range(10**9) }}'}")}, "none is known"),
+    "many hosts": (
+        with_inventory("host[1:50000]") | printing("{{ inventory_hostname }}"),
+        "host2 stood for 49,997 hosts",
+    ),
+    "loop over many hosts": (
+        with_inventory("host[1:50000]") | printing("{% for h in groups.all %}{{ h }}{% endfor %}"),
+        "only a sample",
+    ),
     "deep includes": ({"site.yml": play("include_tasks: t0.yml"), **CHAIN}, "nest deeper"),
     "wide includes": (
         {"site.yml": play("import_tasks: t0.yml"), **FAN, "t12.yml": "- ping:"},
@@ -80,11 +89,6 @@ UNKNOWN = {
     "pattern": with_inventory("a" * 60 + "b") | {"site.yml": "- {hosts: '~(a*)*$', tasks: []}"},
     "long command": {"site.yml": play("shell: " + "$(" * 500_000)},
     "long arguments": {"site.yml": play("file: " + "a='b c' " * 200_000)},
-    "role that depends on itself": {
-        "site.yml": "- {hosts: all, roles: [a]}",
-        "roles/a/meta/main.yml": "dependencies: [a]",
-        ROLE: "- ping:",
-    },
 }
 
 

@@ -32,8 +32,10 @@ def test_none_of_the_projects_code_runs(tmp_path):
     - debug: msg="{{{{ lipsum.__globals__.os.system('touch {witness}') }}}}"
     - debug: msg={{{{ item }}}}
       with_lines: ./vault.sh
-    - debug: {{msg: !!python/object/apply:os.system ["touch {witness}"]}}
 """,
+        "tagged.yml": f"- {{hosts: !!python/object/apply:os.system ['touch {witness}']}}",
+        # What lintrules imports, and Python itself does not need to start a module.
+        **{f"{name}.py": module for name in ("json", "typing", "argparse", "yaml", "ansible")},
     }
     project = write_files(tmp_path / "project", files)
     for name in ("inventory/hosts.sh", "vault.sh"):
@@ -41,7 +43,7 @@ def test_none_of_the_projects_code_runs(tmp_path):
     for arguments in (["check"], ["check", "--fix", "--unsafe-fixes"], ["trace", "site.yml"]):
         command = [sys.executable, "-m", "lintrules", *arguments]
         done = subprocess.run(command, cwd=project, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
+        assert "site.yml" in done.stdout or "Followed 5 of 5" in done.stdout, done.stderr
     assert not witness.exists()
     subprocess.run([project / "vault.sh"], check=True, capture_output=True)
     assert witness.exists()

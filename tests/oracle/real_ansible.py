@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from lintrules.analysis import traces
-from lintrules.project.settings import Settings
+from lintrules.configuration.loader import Configurations
 from lintrules.values.unknown import show
 
 RELEASE = tuple(int(part) for part in version("ansible-core").split(".")[:2])
@@ -63,7 +63,12 @@ def messages_of_run(playbook, inventory, extra_vars=()):
 
 def messages_of_walk(playbook, inventory, extra_vars=()):
     """The same, from the steps that the walk takes to be certain."""
-    (trace,) = traces(playbook, inventories=[inventory], extra_vars=extra_vars, settings=Settings())
+    (trace,) = traces(
+        playbook,
+        inventories=[inventory],
+        extra_vars=extra_vars,
+        settings_at=Configurations().settings_at,
+    )
     steps = (step for step in trace.steps if step.task.module == "debug")
     return _by_host(
         (host, show(step.outcome.arguments["msg"]))

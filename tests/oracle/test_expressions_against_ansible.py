@@ -6,7 +6,7 @@ import pytest
 from real_ansible import ask
 
 from lintrules.analysis import traces
-from lintrules.project.settings import Settings
+from lintrules.configuration.loader import Configurations
 from lintrules.values.unknown import is_known
 
 # lintrules must compute each of these.
@@ -89,7 +89,7 @@ def our_values(tmp_path_factory):
     tasks = [{"debug": {"msg": f"{{{{ [{each}] }}}}"}} for each in EXPRESSIONS]
     playbook = tmp_path_factory.mktemp("expressions") / "site.yml"
     playbook.write_text(json.dumps([{"hosts": "localhost", "tasks": tasks}]))
-    (trace,) = traces(str(playbook), settings=Settings())
+    (trace,) = traces(str(playbook), settings_at=Configurations().settings_at)
     values = (step.outcome.arguments["msg"] for step in trace.steps)
     return dict(zip(EXPRESSIONS, values, strict=True))
 

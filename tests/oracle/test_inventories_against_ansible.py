@@ -10,6 +10,7 @@ from real_ansible import ask
 from scratch_projects import write_files
 
 from lintrules.project.disk import Disk
+from lintrules.project.documents import Documents
 from lintrules.project.inventory_sources import load_inventory
 from lintrules.project.patterns import match_pattern, parse_pattern
 from lintrules.project.project import Project
@@ -271,7 +272,7 @@ def test_inventory_and_patterns(name, answers, tmp_path):
     disk = Disk()
     inventory = load_inventory(disk, sources)
     assert not disk.problems
-    project = Project(disk, str(tmp_path))
+    project = Project(Documents(disk), str(tmp_path))
     environment = Environment(project, Definitions(False), inventory, project.root)
 
     members = {group: list(hosts) for group, hosts in environment.members.items()}

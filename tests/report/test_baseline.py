@@ -41,7 +41,7 @@ def test_recorded_findings_pass_and_are_counted(project):
 
 def test_the_file_is_versioned_sorted_and_free_of_this_machine(project):
     document = recorded(project)
-    assert document["version"] == 1
+    assert document["version"] == 2
     assert [entry["path"] for entry in document["findings"]] == [
         f"../{TEMPLATE_PATH}",
         "../web.yml",
@@ -124,7 +124,7 @@ def test_a_failed_write_leaves_the_old_file(project, monkeypatch):
     [
         ("<<<<<<< HEAD\n", "is not a lintrules baseline"),
         ("[]", "is not a lintrules baseline"),
-        ('{"version": 2}', "upgrade lintrules"),
+        ('{"version": 3}', "upgrade lintrules"),
         ('{"version": 1, "findings": [{"path": 3}]}', "entry 1 needs a string"),
     ],
 )

@@ -9,10 +9,12 @@ import jsonschema
 import pytest
 from scratch_projects import SAMPLE_RULES, SAMPLES, run_command, write_files
 
-from lintrules.configuration.model import Configuration
+from lintrules.analysis import Analysis
+from lintrules.configuration.loader import Configurations
 from lintrules.report.formats import FORMATS, render
 from lintrules.report.sifting import sift
 from lintrules.rules.finding import Finding, Related, TaskSpan
+from lintrules.secrecy.screen import Screen
 from lintrules.summary import Summary
 from lintrules.syntax.position import Position
 
@@ -57,8 +59,16 @@ def finding():
     )
 
 
-def rendered(name, *findings, fail_on="warning", **summary):
-    report = sift(findings, Summary(**summary), ["."], Configuration(fail_on=fail_on))
+def twin_of(finding):
+    return replace(finding, level="warning", at=finding.at._replace(column=20))
+
+
+def rendered(name, *findings, fail_on="warning", no_log=(), **summary):
+    configurations = Configurations(adjust=lambda found: replace(found, fail_on=fail_on))
+    screen = Screen(configurations.disk)
+    for place in no_log:
+        screen.hide_task(place, place.line)
+    report = sift(Analysis(screen, list(findings), Summary(**summary)), ["."], configurations)
     return render(name, report, verbose=True)
 
 
@@ -103,7 +113,7 @@ def test_the_underline_stays_under_its_text(project, finding, before, cells):
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_no_format_quotes_a_secret_line(finding, name):
-    text = rendered(name, finding, secret_lines={finding.at.path: {2, 5}})
+    text = rendered(name, finding, no_log=[at("tasks.yml", 2), at("tasks.yml", 5)])
     assert "2 hosts stage" in text
     assert "/etc/a" not in text
     assert "a.j2" not in text
@@ -136,7 +146,7 @@ def test_github(finding):
 
 
 def test_gitlab_has_the_required_fields_and_keeps_twins_apart(finding):
-    first, twin = json.loads(rendered("gitlab", finding, replace(finding, level="warning")))
+    first, twin = json.loads(rendered("gitlab", finding, twin_of(finding)))
     assert first.pop("fingerprint") != twin["fingerprint"]
     assert twin["severity"] == "minor"
     assert first == {
@@ -157,7 +167,7 @@ def test_ci_paths_start_at_the_checkout(project, finding, monkeypatch, name, var
 
 
 def test_junit_fails_only_what_fails_the_check(finding):
-    document = rendered("junit", finding, replace(finding, level="warning"), fail_on="error")
+    document = rendered("junit", finding, twin_of(finding), fail_on="error")
     suite = ElementTree.fromstring(document).find("testsuite")
     assert [suite.get(key) for key in ("tests", "failures", "skipped")] == ["2", "1", "1"]
     assert [case[0].tag for case in suite] == ["failure", "skipped"]

@@ -443,13 +443,13 @@ def test_the_caller_of_a_lone_role_may_escalate(check):
     )
 
 
-def test_a_recognised_inventory_may_not_be_meant_for_a_play_that_never_escalates(check):
+def test_a_sample_inventory_may_not_be_meant_for_a_play_that_never_escalates(check):
     check.project(
         """
         - hosts: all
           tasks:
             - lineinfile: path=/etc/sudoers line="deploy ALL=(ALL) ALL"  <- warning
-        -- inventory.ini --
+        -- inventory.sample.ini --
         [web]
         web1 ansible_user=deploy
         """,

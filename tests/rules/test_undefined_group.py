@@ -158,7 +158,7 @@ def test_a_group_that_is_read_throughout_belongs_to_another_inventory(check):
             - debug: msg={{ groups['damaged'] | length }}
             - debug: msg={{ groups['damaged'] | first }}
             - debug: msg={{ groups['damaged'] | last }}
-        -- inventory.ini --
+        -- inventory.sample.ini --
         [web]
         web1
         """,

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from lintrules.errors import CannotCheck
+from lintrules.secrecy.redaction import redacted
 from lintrules.triage.groups import MOST_GROUPS, read_log
-from lintrules.triage.redaction import redacted
 
 RECORDED = sorted((Path(__file__).parent / "logs").glob("*.log"))
 HEADER = "TASK [app : Copy] ****\n"
@@ -183,4 +183,4 @@ def test_a_log_that_is_not_utf8_is_refused_by_name():
     ],
 )
 def test_secrets_are_hidden(message, shown):
-    assert redacted(message) == shown
+    assert redacted(message, is_data=True) == shown

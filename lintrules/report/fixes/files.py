@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from lintrules.project.disk import Disk
-from lintrules.project.project import find_root
+from lintrules.project.roots import find_root
 from lintrules.report.fixes.changes import Declined
 from lintrules.report.places import from_here
 

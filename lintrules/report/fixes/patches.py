@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Set
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from lintrules.report.fixes.changes import Declined, Lines
 from lintrules.report.fixes.drafts import Draft, Drafts
 from lintrules.report.places import from_here
+from lintrules.secrecy.screen import Screen
 
 CONTEXT = 3
-SecretLines = Mapping[str, Set[int]]
+_WOULD_SHOW = "its patch would show a line that may hold a secret; --fix can apply it"
 # For git, only a line feed ends a line.
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _NEEDS_QUOTING = re.compile(rb'[^ -~]|["\\]')
@@ -34,20 +35,24 @@ def differences(old: list[str], new: list[str]) -> list[Difference]:
     return [Difference(a, b, new[c:d]) for kind, a, b, c, d in opcodes if kind != "equal"]
 
 
-def secret_indexes(drafts: Drafts, draft: Draft, secret_lines: SecretLines) -> set[int]:
-    """The secret lines of the original, counted as `split_lines` counts them."""
+def secret_indexes(drafts: Drafts, draft: Draft, screen: Screen) -> set[int]:
+    """The secret lines of the original, counted as `split_lines` counts them. Raises Declined."""
     text = draft.original.text
+    # A new task takes keywords from its neighbour, and a secret may be among them.
+    added = set(split_lines(draft.text)) - set(split_lines(text))
+    if any(map(screen.holds_a_secret, added)):
+        raise Declined(_WOULD_SHOW)
     lines = Lines(text, draft.is_yaml)
-    numbers = {n for name in drafts.files.names(draft.original) for n in secret_lines.get(name, ())}
+    numbers = {n for name in drafts.files.names(draft.original) for n in screen.secret_lines(name)}
     return {text.count("\n", 0, lines.offset(number)) for number in numbers}
 
 
-def unified_diff(drafts: Drafts, secret_lines: SecretLines) -> str:
+def unified_diff(drafts: Drafts, screen: Screen) -> str:
     """Raises Declined if git could not apply it without being shown a secret line."""
     return "".join(
         line
         for draft in drafts.altered
-        for line in _file_diff(draft, secret_indexes(drafts, draft, secret_lines))
+        for line in _file_diff(draft, secret_indexes(drafts, draft, screen))
     )
 
 
@@ -58,7 +63,7 @@ def _file_diff(draft: Draft, secret: Set[int]) -> Iterator[str]:
     for difference in differences(old, split_lines(original.bom + draft.text)):
         # git needs a line after the change, or it takes the change to be at the end of the file.
         if secret & set(range(difference.start, min(difference.end + 1, len(old)))):
-            raise Declined("its patch would show a line that may hold a secret; --fix can apply it")
+            raise Declined(_WOULD_SHOW)
         gap = range(hunks[-1][-1].end, difference.start) if hunks else None
         if gap is not None and len(gap) <= 2 * CONTEXT and not secret & set(gap):
             hunks[-1].append(difference)

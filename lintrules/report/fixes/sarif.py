@@ -6,8 +6,9 @@ from typing import NamedTuple
 from lintrules.report.fixes.changes import Declined, Lines
 from lintrules.report.fixes.drafts import Draft, Drafts
 from lintrules.report.fixes.files import ProjectFiles
-from lintrules.report.fixes.patches import SecretLines, differences, secret_indexes, split_lines
+from lintrules.report.fixes.patches import differences, secret_indexes, split_lines
 from lintrules.rules.edits import Fix
+from lintrules.secrecy.screen import Screen
 
 
 class FileChange(NamedTuple):
@@ -15,14 +16,14 @@ class FileChange(NamedTuple):
     replacements: list[dict[str, object]]
 
 
-def file_changes(fix: Fix, files: ProjectFiles, secret_lines: SecretLines) -> list[FileChange]:
+def file_changes(fix: Fix, files: ProjectFiles, screen: Screen) -> list[FileChange]:
     """None at all for a fix that cannot be written, or that would quote a secret line."""
     try:
         drafts = Drafts(files).fixed(fix)
         return [
             FileChange(
                 draft.original.path,
-                list(_replacements(draft, secret_indexes(drafts, draft, secret_lines))),
+                list(_replacements(draft, secret_indexes(drafts, draft, screen))),
             )
             for draft in drafts.altered
         ]

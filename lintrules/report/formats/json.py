@@ -53,6 +53,7 @@ def _summary(report: Report) -> dict[str, object]:
         "ignored": report.ignored,
         "suppressed": report.suppressed,
         "baselined": report.baselined,
+        "untouched": report.untouched,
         "stale_baseline_entries": [
             {"path": from_here(e.path), "rule": e.rule, "subject": e.subject, "task": e.task}
             for e in report.stale_entries

@@ -11,7 +11,7 @@ from lintrules.rules.finding import Finding
 
 
 def render(report: Report, verbose: bool) -> str:
-    fails_on = report.configuration.fails_on
+    fails_on = report.fails_on
     cases = [
         _case(finding, fingerprint, fails_on(finding))
         for finding, fingerprint in fingerprints(report).items()

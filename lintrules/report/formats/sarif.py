@@ -64,7 +64,7 @@ def _result(finding: Finding, fingerprint: str) -> dict[str, object]:
 
 def _fixes(finding: Finding, report: Report) -> dict[str, object]:
     fix, files = report.offers.shown.get(finding), report.offers.files
-    if not fix or not (changes := file_changes(fix, files, report.summary.secret_lines)):
+    if not fix or not (changes := file_changes(fix, files, report.sources.screen)):
         return {}
     described = {
         "description": _message(fix.title if fix.safe else f"{fix.title} (unsafe)"),

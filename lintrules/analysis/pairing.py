@@ -1,0 +1,115 @@
+"""Decides which of a project's inventories a playbook is for."""
+
+import os
+from dataclasses import replace
+
+from lintrules.project.inventory import Inventory
+from lintrules.project.inventory_discovery import (
+    FoundInventory,
+    configured_sources,
+    recognised_inventories,
+)
+from lintrules.project.patterns import LOCAL_NAMES, parse_pattern
+from lintrules.run.files import is_within
+from lintrules.run.runs import Run, imported_playbooks
+from lintrules.run.session import Session
+from lintrules.run.targets import resembled_group
+
+
+class Pairing:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        project = session.project
+        named = configured_sources(project)
+        # The controller's own /etc/ansible/hosts says nothing about the project.
+        sources = tuple(p for p in named if project.holds(p + "/") and project.disk.exists(p))
+        self.absent = tuple(path for path in named if path not in sources)
+        self.configured = [FoundInventory(sources, project.root)] if sources else []
+        taken = {os.path.realpath(path) for path in session.inventory(sources).files}
+        self.recognised = [
+            each
+            for each in recognised_inventories(project)
+            if taken.isdisjoint(map(os.path.realpath, each.sources))
+        ]
+
+    def runs(self, playbook: str, extra_vars: tuple[str, ...]) -> list[Run]:
+        plain = Run(playbook, extra_vars=extra_vars, absent_inventories=self.absent)
+        sure, doubtful = self._paired(playbook)
+        groups = frozenset(name for each in sure for name in self._inventory(each).groups)
+        runs = [
+            replace(
+                plain, inventories=e.sources, other_groups=None if e in self.configured else groups
+            )
+            for e in sure
+        ]
+        guessed = replace(
+            plain, inventory_guessed=True, is_secondary=bool(sure), other_groups=frozenset()
+        )
+        return runs + [replace(guessed, inventories=each.sources) for each in doubtful] or [plain]
+
+    def _paired(self, playbook: str) -> tuple[list[FoundInventory], list[FoundInventory]]:
+        near = [each for each in self.recognised if is_within(playbook, each.home)]
+        beside = [each for each in near if _lie_together(playbook, each)]
+        candidates = self.configured + (beside or near)
+        names, has_open_play = self._targets(playbook)
+        fitting = [each for each in candidates if any(self._knows(each, name) for name in names)]
+        if not fitting:
+            candidates = [
+                e for e in candidates if not self._is_for_another(e, playbook)
+            ] or candidates
+        elif not has_open_play:
+            candidates = fitting
+
+        def is_sure(each: FoundInventory) -> bool:
+            if each in self.configured:
+                return each in fitting or not fitting
+            if each.is_sample or names:
+                return each in fitting and not each.is_sample
+            others = [other for other in candidates if other != each and not other.is_sample]
+            return not others or any(self._are_alike(each, other) for other in others)
+
+        sure = list(filter(is_sure, candidates))
+        return sure, [each for each in candidates if each not in sure]
+
+    def _inventory(self, found: FoundInventory) -> Inventory:
+        return self.session.inventory(found.sources)
+
+    def _targets(self, playbook: str) -> tuple[set[str], bool]:
+        """The groups and hosts that its plays name, and whether a play could take any host."""
+        project = self.session.project
+        playbooks, names, is_open = [playbook], set(), False
+        for path in playbooks:
+            imported = filter(project.disk.is_file, imported_playbooks(self.session, path))
+            playbooks += [each for each in imported if each not in playbooks]
+            plays = project.plays(path)
+            for pattern in (play.written["hosts"] for play in plays if play.written.get("hosts")):
+                terms = [] if "{" in str(pattern) else parse_pattern(pattern)
+                plain = {t.name for t in terms if t.is_plain and t.operator != "!"} - {"all"}
+                names |= plain - LOCAL_NAMES
+                is_open |= not plain
+        return names, is_open
+
+    def _knows(self, found: FoundInventory, name: str) -> bool:
+        inventory = self._inventory(found)
+        is_listed = name in inventory.groups or name in inventory.hosts
+        return inventory.dynamic or is_listed or bool(resembled_group(name, inventory.groups))
+
+    def _are_alike(self, one: FoundInventory, other: FoundInventory) -> bool:
+        """Whether they are environments of one site, such as staging and production."""
+        ours, theirs = (
+            self._inventory(e).groups.keys() - {"all", "ungrouped"} for e in (one, other)
+        )
+        return ours == theirs or not ours.isdisjoint(theirs)
+
+    def _is_for_another(self, found: FoundInventory, playbook: str) -> bool:
+        """`guests.yml` has the name of the inventory `guests`."""
+        stem = os.path.basename(found.sources[0]).partition(".")[0]
+        namesake = f"{os.path.dirname(playbook)}/{stem}{os.path.splitext(playbook)[1]}"
+        is_rival = namesake not in (playbook, *found.sources) and found not in self.configured
+        return is_rival and self.session.project.disk.is_file(namesake)
+
+
+def _lie_together(playbook: str, found: FoundInventory) -> bool:
+    """As they do where each environment's folder has its own playbooks."""
+    folder = os.path.dirname(found.sources[0])
+    return folder != found.home and os.path.dirname(playbook) == folder

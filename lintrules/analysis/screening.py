@@ -1,0 +1,88 @@
+"""Takes what a check has found through the screen, before anything else may see it."""
+
+import hashlib
+from dataclasses import replace
+
+from lintrules.rules.finding import Finding, Related, TaskSpan
+from lintrules.rules.registry import RULES
+from lintrules.run.session import Reach
+from lintrules.secrecy.redaction import redacted
+from lintrules.secrecy.screen import Screen
+from lintrules.summary import Summary
+
+_NO_LOG = "the task is no_log"
+_NO_LOG_CAUSE = "a task that leads to it is no_log"
+
+
+def tell_of(reach: Reach, screen: Screen) -> None:
+    """What only the walk knows: which tasks and files inherit a `no_log`."""
+    for task in reach.no_log_tasks:
+        screen.hide_task(task.at, task.last_line)
+    screen.hide_files(reach.no_log_files)
+
+
+def screened_finding(finding: Finding, screen: Screen) -> Finding:
+    text, task = screen.text, finding.task
+    if why := finding.hidden or _why_hidden(finding, screen):
+        finding = _without_details(finding, why)
+    return replace(
+        finding,
+        message=text(finding.message),
+        subject=text(finding.subject),
+        label=text(finding.label),
+        related=tuple(_place(each, screen) for each in finding.related),
+        hosts=tuple(map(text, finding.hosts)),
+        task=task and screened_task(task, screen),
+        route=tuple(_place(each, screen) for each in finding.route),
+        play=finding.play and _place(finding.play, screen),
+        assumptions=tuple(map(text, finding.assumptions)),
+        ansible_says=text(finding.ansible_says),
+        help=text(finding.help),
+        fix=finding.fix and replace(finding.fix, title=text(finding.fix.title)),
+        folded=tuple(screened_finding(part, screen) for part in finding.folded),
+    )
+
+
+def screened_task(task: TaskSpan, screen: Screen) -> TaskSpan:
+    action = "" if screen.is_no_log(task.at) else redacted(task.action, is_data=True)
+    digest = action and hashlib.sha256(action.encode(errors="replace")).hexdigest()[:12]
+    return replace(task, name=screen.text(task.name), action=digest)
+
+
+def screen_summary(summary: Summary, screen: Screen) -> None:
+    summary.inputs = list(map(screen.text, summary.inputs))
+    summary.unreached = [_place(each, screen) for each in summary.unreached]
+    summary.unfollowed = [_place(replace(gap, tells=True), screen) for gap in summary.unfollowed]
+
+
+def _why_hidden(finding: Finding, screen: Screen) -> str:
+    if finding.task and screen.is_no_log(finding.task.at):
+        return _NO_LOG
+    alike = [part for part in finding.folded if part.task]
+    for cause in finding.related:
+        if cause.tells and screen.is_no_log(cause.at):
+            if not any(p.at == cause.at or (p.task and p.task.holds(cause.at)) for p in alike):
+                return _NO_LOG_CAUSE
+    return ""
+
+
+def _without_details(finding: Finding, why: str) -> Finding:
+    subject = {_NO_LOG: finding.task.name if finding.task else "", _NO_LOG_CAUSE: ""}
+    return replace(
+        finding,
+        hidden=why,
+        message=f"{RULES[finding.rule].summary} (details are hidden, as {why})",
+        subject=subject.get(why, finding.subject),
+        related=tuple(Related(each.at, "this line is involved") for each in finding.related),
+        assumptions=("something that the files do not decide",) * bool(finding.assumptions),
+        label="",
+        ansible_says="",
+        help="",
+        fix=None,
+    )
+
+
+def _place(place: Related, screen: Screen) -> Related:
+    if place.tells and screen.is_no_log(place.at):
+        return Related(place.at, f"(details are hidden, as {_NO_LOG})")
+    return Related(place.at, screen.text(place.message))

@@ -1,0 +1,1 @@
+"""What is a secret, and keeping it out of all that lintrules prints."""

@@ -1,0 +1,104 @@
+"""Finds the secrets in a text by how they are written, so that it need not parse."""
+
+import re
+from collections.abc import Iterator
+
+from lintrules.secrecy.names import (
+    BOOLEAN_WORDS,
+    HINT,
+    NAMING_KEYS,
+    VALUE_KEYS,
+    could_be_secret,
+    is_label,
+    is_secret_name,
+)
+from lintrules.secrecy.redaction import VALUE, values_by_form
+
+# `name: `, `name=`, `<name>`, `--name `, or the first word of a line in a configuration file.
+_NAMED_VALUE = re.compile(
+    r"""(?<![\w-])([\w-]{1,80})(?:\\?["']?\]?\s{0,80}(?::|[!=]?=)|>)\s*"""
+    r"|(?<![\w-])--([\w-]{1,80})\s+"
+    r"|^\s{0,80}([\w-]{1,80})\s+(?=\S+$)"
+)
+_NAMING = re.compile(
+    rf"""\b(?:{"|".join(NAMING_KEYS)})["']?[:=] ?["']?([\w.-]+)["']?(?:,|$| \w+=)"""
+)
+_SECRET_BY_FORM = re.compile(r"!vault\b|-----BEGIN [A-Z ]{0,20}PRIV")
+_MAY_HAVE_A_FORM = re.compile(r"://|!vault|bearer| -p|identified")
+_ONLY_A_REFERENCE = re.compile(r"""["']?\{\{([^{}]{0,300})\}\}(?:["'\s]|$)""")
+_LITERAL = re.compile(r"""(?:^\s*|\b(?:d|default|ternary)\(\s*|(?:\belse|\bor|[~+])\s*)\\?["']\w""")
+_WORD = re.compile(r"""["']?(\w{1,5})["']?(?:[\s,}]|$)""")
+_ENTRY = re.compile(r"""[\s-]*(?:["']?([\w.-]+)["']?:(?:\s+|$))?(.*)""")
+_EXPRESSION = re.compile(r"\{\{(.{0,300}?)\}\}")
+_QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+_FIRST_VALUE = re.compile(VALUE)
+YAML_BREAK = re.compile("[\n\x85\u2028\u2029]")
+
+
+def secrets_in(text: str, *, throughout: bool = False) -> dict[int, list[str]]:
+    """The lines that give or continue a secret's value, each with the values that it spells."""
+    lines, yaml_lines = text.split("\n"), YAML_BREAK.split(text)
+    found = dict(_scan(lines, throughout))
+    # YAML counts more characters as line breaks, and a report may number the lines either way.
+    for number, values in _scan(yaml_lines, throughout) if len(yaml_lines) > len(lines) else ():
+        found[number] = [*found.get(number, ()), *values]
+    return found
+
+
+def _scan(lines: list[str], throughout: bool) -> Iterator[tuple[int, list[str]]]:
+    hidden_below: int | None = -1 if throughout else None
+    # A name on the last line has said that the next `value` is a secret.
+    awaits_value = False
+    for number, line in enumerate(lines, 1):
+        lower = line.lower()
+        may_hold_one = HINT.search(lower) or _MAY_HAVE_A_FORM.search(lower)
+        if not line or not (may_hold_one or awaits_value or hidden_below is not None):
+            continue
+        indent = len(line) - len(line.lstrip(" \t-"))
+        awaits_value = awaits_value and not line.lstrip().startswith("-")
+        awaits_value |= any(map(is_secret_name, _NAMING.findall(line)))
+        values = list(_values(line, awaits_value))
+        if hidden_below is not None and (indent > hidden_below or line.isspace()):
+            key, rest = _ENTRY.findall(line)[0]
+            yield number, _spelled(values + ([] if is_label(key) else [rest]))
+        elif values or _SECRET_BY_FORM.search(line):
+            yield number, _spelled(values)
+            hidden_below, awaits_value = indent, False
+        elif not line.startswith("#", indent):
+            hidden_below = None
+
+
+def _values(line: str, awaits_value: bool) -> Iterator[str]:
+    yield from values_by_form(line)
+    for named in _NAMED_VALUE.finditer(line):
+        name = named[named.lastindex or 0]
+        is_secret = is_secret_name(name) or (awaits_value and name in VALUE_KEYS)
+        if is_secret and not _is_harmless(line, named.end()):
+            rest = line[named.end() : named.end() + 2000]
+            first = _FIRST_VALUE.match(rest)
+            # In YAML the value runs to the end of the line.
+            is_whole = not line[: named.start()].strip(" \t-\"'") and ":" in named[0]
+            yield rest if is_whole or not first else first[0]
+
+
+def _is_harmless(line: str, start: int) -> bool:
+    """Whether the value there is a boolean, or only says where the secret comes from."""
+    if reference := _ONLY_A_REFERENCE.match(line, start):
+        return not _LITERAL.search(reference[1])
+    word = _WORD.match(line, start)
+    return word is not None and word[1].lower() in BOOLEAN_WORDS
+
+
+def _spelled(values: list[str]) -> list[str]:
+    """Without quotes, comments and Jinja, and with each entry of a list on its own."""
+    found = []
+    for value in values:
+        value = value.partition(" #")[0].removeprefix("!unsafe").strip()
+        inside = " ".join(_EXPRESSION.findall(value))
+        found += [one or other for one, other in _QUOTED.findall(inside)]
+        parts = _EXPRESSION.split(value)[::2]
+        if value[:1] in "[{" and len(parts) == 1:
+            entries = (_ENTRY.findall(each)[0] for each in re.split(r"[,\[\]{}]", value))
+            parts = [rest for key, rest in entries if not is_label(key)]
+        found += [part.strip(" \t\"'\\") for part in parts]
+    return list(filter(could_be_secret, found))

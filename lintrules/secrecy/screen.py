@@ -1,0 +1,99 @@
+"""The one exit. Every text and source line that lintrules shows has passed a `Screen`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any
+
+from lintrules.project.disk import Disk
+from lintrules.secrecy.names import BOOLEAN_WORDS, is_secret_file
+from lintrules.secrecy.places import YAML_BREAK, secrets_in
+from lintrules.secrecy.redaction import MASK, redacted
+from lintrules.syntax.position import Position
+from lintrules.syntax.yaml_tree import Mapping
+
+_SHORTEST = 4
+# Hiding `postgres` or `changeme` wherever it stands would garble the report, and give it away.
+_ORDINARY = re.compile(r"[a-z_./: -]+|[A-Z][a-z ]+|[\d.]+|.{0,5}")
+
+
+class Screen:
+    def __init__(self, disk: Disk) -> None:
+        self._disk = disk
+        self._learnt: set[str] = set()
+        self._no_log_lines: dict[str, set[int]] = defaultdict(set)
+        self._hidden_files: set[str] = set()
+        # The secrets that the project spells out, by their first characters.
+        self._values: dict[str, set[str]] = defaultdict(set)
+        self._secrets_of = cache(self._find_secrets)
+        self._written_no_log = cache(self._find_no_log)
+        self.secret_lines = cache(self._secret_lines)
+
+    def hide_task(self, at: Position, last_line: int) -> None:
+        self._no_log_lines[at.path].update(range(at.line, last_line + 1))
+
+    def hide_files(self, paths: Iterable[str]) -> None:
+        self._hidden_files.update(paths)
+
+    def learn(self, paths: Iterable[str], arguments: Iterable[str] = ()) -> None:
+        """Note the secrets in these files and `-e` arguments, to know them in any other place."""
+        new = set(paths) - self._learnt
+        self._learnt |= new
+        for secrets in (*map(self._secrets_of, new), *map(secrets_in, arguments)):
+            for value in (value for values in secrets.values() for value in values):
+                if len(value) >= _SHORTEST:
+                    self._values[value[:_SHORTEST]].add(value)
+
+    def text(self, text: str, *, is_data: bool = False) -> str:
+        """`is_data` is for what a run printed, where even an ordinary word may be the secret."""
+        for value in sorted(set(self._values_in(text, is_data)), key=len, reverse=True):
+            text = text.replace(value, MASK)
+        return redacted(text, is_data=is_data)
+
+    def holds_a_secret(self, text: str) -> bool:
+        return bool(secrets_in(text)) or any(self._values_in(text, False))
+
+    def is_no_log(self, at: Position) -> bool:
+        by_walk = self._no_log_lines.get(at.path, ())
+        return at.line in by_walk or at.line in self._written_no_log(at.path)
+
+    def _values_in(self, text: str, ordinary_too: bool) -> Iterator[str]:
+        for start in range(len(text) if self._values else 0):
+            for value in self._values.get(text[start : start + _SHORTEST], ()):
+                if text.startswith(value, start) and (
+                    ordinary_too or not _ORDINARY.fullmatch(value)
+                ):
+                    yield value
+
+    def _find_secrets(self, path: str) -> dict[int, list[str]]:
+        is_variables = is_secret_file(path) and not isinstance(self._disk.parsed(path), list)
+        return secrets_in(self._disk.peek(path), throughout=is_variables)
+
+    def _find_no_log(self, path: str) -> set[int]:
+        """Also for the tasks that no walk has evaluated."""
+        tree = self._disk.parsed(path) if "no_log" in self._disk.peek(path) else None
+        return {n for each in _marked_no_log(tree) for n in range(each.at.line, each.last_line + 1)}
+
+    def _secret_lines(self, path: str) -> set[int]:
+        """Ask only when all has been learnt."""
+        text = self._disk.peek(path)
+        lines = YAML_BREAK.split(text)
+        found = {*self._secrets_of(path), *self._written_no_log(path), *self._no_log_lines[path]}
+        # Where a value or a task ends is not known in a file that does not parse.
+        is_broken = self._disk.is_unreadable(path) and (found or "no_log" in text)
+        if is_broken or path in self._hidden_files:
+            return set(range(1, len(lines) + 1))
+        for numbered in (lines, text.split("\n")):
+            found.update(
+                n for n, line in enumerate(numbered, 1) if any(self._values_in(line, False))
+            )
+        return found
+
+
+def _marked_no_log(node: Any) -> Iterator[Mapping]:
+    if isinstance(node, Mapping) and BOOLEAN_WORDS.get(str(node.get("no_log")).lower()):
+        yield node
+    elif isinstance(node, list | dict):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from _marked_no_log(child)
