@@ -21,7 +21,7 @@ def register(subcommands: Subcommands) -> None:
         "triage",
         help="trace the failures in a log to their causes",
         description="Group the failures in an Ansible log, and name the rule that explains each.",
-        epilog="Exit status: 0 the log was read, 2 the log or the project could not be.",
+        epilog="Exit status: 0 the log was read, 2 it is not Ansible's, or the project could not be.",
     )
     parser.set_defaults(run=run)
     parser.add_argument("log", metavar="LOG", help="the output of a run; - for standard input")
@@ -39,18 +39,21 @@ def register(subcommands: Subcommands) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from lintrules.project.disk import Disk
     from lintrules.report.sources import Sources
+    from lintrules.secrecy.screen import Screen
     from lintrules.triage.causes import diagnose
     from lintrules.triage.output import as_json, text_lines
+    from lintrules.triage.screening import screened
 
     if not arguments.paths and (arguments.inventories or arguments.extra_vars or arguments.config):
         raise CannotCheck("-i, -e and --config describe a project; name it after the log")
     log = _read(arguments.log)
     if arguments.paths:
         analysis = _analyse(arguments)
-        diagnoses = diagnose(log, analysis.findings, analysis.tasks)
-        sources = Sources(Disk(), analysis.screen)
+        diagnoses, screen = diagnose(log, analysis.findings, analysis.tasks), analysis.screen
     else:
-        diagnoses, sources = diagnose(log), None
+        diagnoses, screen = diagnose(log), Screen(Disk())
+    diagnoses = [screened(diagnosis, screen) for diagnosis in diagnoses]
+    sources = Sources(Disk(), screen) if arguments.paths else None
     if arguments.format == "json":
         print(as_json(diagnoses, log), end="")
     else:

@@ -5,9 +5,10 @@ import json
 import os
 from collections import Counter
 
-from lintrules.project.roots import find_top
+from lintrules.project.roots import find_root, repository_of
 from lintrules.report.entries import evened
 from lintrules.report.model import Report
+from lintrules.report.places import checkout_around
 from lintrules.rules.finding import Finding
 
 
@@ -16,7 +17,9 @@ def fingerprints(report: Report) -> dict[Finding, str]:
     names = {}
     for finding in report.findings:
         start, disk = finding.origin or finding.at.path, report.sources.disk
-        top = find_top(disk, start if disk.is_folder(start) else os.path.dirname(start))
+        folder = start if disk.is_folder(start) else os.path.dirname(start)
+        # A CI job may get its files without the repository.
+        top = repository_of(folder) or checkout_around(folder) or find_root(disk, folder)
         path, code = os.path.relpath(finding.at.path, top), evened(report.sources.quote(finding.at))
         key = (finding.rule, path, finding.subject, code, finding.task.name if finding.task else "")
         # GitLab shows one finding for each fingerprint, so twins need their own.

@@ -143,13 +143,12 @@ class Access:
 
     def _has_unknown_grant(self) -> bool:
         return any(
-            write.owner == self.user
-            and other.index < self.step.index
+            other.index < self.step.index
             and (
                 has_holes(write.path)
                 or (write.recursive and self.files.is_behind_a_link(write.path, other))
             )
-            for other, write in self.trace.effects(Write)
+            for other, write in self.files.given_to.get(self.user, ())
         )
 
     def never_given(self, folder: str) -> list[str] | None:

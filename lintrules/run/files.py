@@ -44,7 +44,9 @@ class Files:
         self.at: dict[str, list[Event]] = defaultdict(list)
         # Writes that make this folder on their way to a path below it.
         self.through: dict[str, list[Event]] = defaultdict(list)
+        self.given_to: dict[str | None, list[Event]] = defaultdict(list)
         for event in trace.effects(Write):
+            self.given_to[event[1].owner].append(event)
             self.at[event[1].path].append(event)
             if event[1].makes_parents:
                 for parent in parents(event[1].path):

@@ -37,6 +37,8 @@ class Permissions:
         self.trace = trace
         self.files = trace.model(Files)
         self.owners = trace.model(Owners)
+        steps = (step for step, _ in trace.effects(Administer))
+        self._administering_as_root = [step for step in steps if step.outcome.user.becomes_root]
 
     def refusal(self, step: Step, effect: Effect) -> Refusal | None:
         user = self.owners.actor(step, effect)
@@ -75,7 +77,7 @@ class Permissions:
         if isinstance(effect, Write) and not effect.by_shell:
             earlier = [other for other, write in self.files.at[effect.path] if write == effect]
         elif isinstance(effect, Administer):
-            earlier = [other for other, _ in self.trace.effects(Administer)]
+            earlier = self._administering_as_root
         else:
             return False
         return any(

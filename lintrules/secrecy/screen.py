@@ -15,7 +15,11 @@ from lintrules.syntax.yaml_tree import Mapping
 
 _SHORTEST = 4
 # Hiding `postgres` or `changeme` wherever it stands would garble the report, and give it away.
-_ORDINARY = re.compile(r"[a-z_./: -]+|[A-Z][a-z ]+|[\d.]+|.{0,5}")
+_ORDINARY = re.compile(
+    r"[a-z_./: -]+|[A-Z]?[a-z]+(?:[A-Z][a-z]+)?|[\d.]+|.{0,5}"
+    # Sentences, addresses, placeholders and further arguments.
+    r"|.* .* .*|\w+://[^@]*|(?:\$[{(a-z]|<).*|[a-z_]+=.*"
+)
 
 
 class Screen:
@@ -28,6 +32,7 @@ class Screen:
         self._values: dict[str, set[str]] = defaultdict(set)
         self._secrets_of = cache(self._find_secrets)
         self._written_no_log = cache(self._find_no_log)
+        self._values_in = cache(self._find_values)
         self.secret_lines = cache(self._secret_lines)
 
     def hide_task(self, at: Position, last_line: int) -> None:
@@ -40,6 +45,7 @@ class Screen:
         """Note the secrets in these files and `-e` arguments, to know them in any other place."""
         new = set(paths) - self._learnt
         self._learnt |= new
+        self._values_in.cache_clear()
         for secrets in (*map(self._secrets_of, new), *map(secrets_in, arguments)):
             for value in (value for values in secrets.values() for value in values):
                 if len(value) >= _SHORTEST:
@@ -47,24 +53,26 @@ class Screen:
 
     def text(self, text: str, *, is_data: bool = False) -> str:
         """`is_data` is for what a run printed, where even an ordinary word may be the secret."""
-        for value in sorted(set(self._values_in(text, is_data)), key=len, reverse=True):
+        for value in self._values_in(text, is_data):
             text = text.replace(value, MASK)
         return redacted(text, is_data=is_data)
 
     def holds_a_secret(self, text: str) -> bool:
-        return bool(secrets_in(text)) or any(self._values_in(text, False))
+        return bool(secrets_in(text) or self._values_in(text, False))
 
     def is_no_log(self, at: Position) -> bool:
         by_walk = self._no_log_lines.get(at.path, ())
         return at.line in by_walk or at.line in self._written_no_log(at.path)
 
-    def _values_in(self, text: str, ordinary_too: bool) -> Iterator[str]:
-        for start in range(len(text) if self._values else 0):
-            for value in self._values.get(text[start : start + _SHORTEST], ()):
-                if text.startswith(value, start) and (
-                    ordinary_too or not _ORDINARY.fullmatch(value)
-                ):
-                    yield value
+    def _find_values(self, text: str, ordinary_too: bool) -> list[str]:
+        """The longest first."""
+        found = {
+            value
+            for start in range(len(text) if self._values else 0)
+            for value in self._values.get(text[start : start + _SHORTEST], ())
+            if text.startswith(value, start) and (ordinary_too or not _ORDINARY.fullmatch(value))
+        }
+        return sorted(found, key=lambda value: (-len(value), value))
 
     def _find_secrets(self, path: str) -> dict[int, list[str]]:
         is_variables = is_secret_file(path) and not isinstance(self._disk.parsed(path), list)
@@ -85,9 +93,7 @@ class Screen:
         if is_broken or path in self._hidden_files:
             return set(range(1, len(lines) + 1))
         for numbered in (lines, text.split("\n")):
-            found.update(
-                n for n, line in enumerate(numbered, 1) if any(self._values_in(line, False))
-            )
+            found.update(n for n, line in enumerate(numbered, 1) if self._values_in(line, False))
         return found
 
 

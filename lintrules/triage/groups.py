@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TextIO
 
 from lintrules.errors import CannotCheck
-from lintrules.triage.failure import Failure, LoggedTask
+from lintrules.triage.failure import Failure, LoggedTask, Origin
 from lintrules.triage.lines import clean_lines
 from lintrules.triage.log import LogReader
 from lintrules.triage.results import LONGEST_MESSAGE
@@ -33,7 +33,6 @@ class Group:
 class GroupedLog:
     groups: list[Group]
     started: list[LoggedTask]
-    saw_ansible: bool
     # Failures that are in no group, or whose host is not listed, because a limit was reached.
     left_out: int
 
@@ -48,20 +47,22 @@ def read_log(log: TextIO, name: str) -> GroupedLog:
     reader.finish()
     if has_nul and not reader.saw_ansible:
         raise CannotCheck(f"{name} is not UTF-8 text; unpack it, or save it as UTF-8")
+    if not reader.saw_ansible:
+        raise CannotCheck(f"nothing in {name} looks like the output of Ansible")
     groups = list(grouper.groups.values())
-    return GroupedLog(groups, list(reader.started), reader.saw_ansible, grouper.left_out)
+    return GroupedLog(groups, list(reader.started), grouper.left_out)
 
 
 class _Grouper:
     def __init__(self) -> None:
         self.reader = LogReader(self._add)
-        self.groups: dict[tuple[LoggedTask | None, str, bool], Group] = {}
+        self.groups: dict[tuple[LoggedTask | Origin | None, str, bool], Group] = {}
         self.left_out = 0
         self._groups_made: Counter[bool] = Counter()
         self._hosts_listed: Counter[bool] = Counter()
 
     def _add(self, failure: Failure) -> None:
-        key = (failure.task, _gist(failure), failure.ignored)
+        key = (failure.task or failure.origin, _gist(failure), failure.ignored)
         if key not in self.groups:
             if self._groups_made[failure.ignored] == MOST_GROUPS:
                 self.left_out += 1

@@ -7,6 +7,10 @@ from typing import TextIO
 
 # Of a longer line, this much is kept from each end.
 PIECE = 256 * 1024
+# The JSON callback prints a whole run as one document, which may be one line.
+LONGEST_JSON = 100_000_000
+JSON_KEY = r'"(?:custom_stats|plays|_event)" ?:'
+JSON_START = re.compile(rf'[^{{>"]{{0,200}}(?=\{{ ?{JSON_KEY})')
 
 # Colours, also as they look once a pager or a web form has spelt out or dropped the escape.
 _COLOUR = re.compile(
@@ -20,7 +24,7 @@ _DIGITS = re.compile(r" *\d+")
 def clean_lines(log: TextIO) -> Iterator[str]:
     while line := log.readline(PIECE):
         if len(line) == PIECE and not line.endswith("\n"):
-            line += _end_of_line(log)
+            line += log.readline(LONGEST_JSON) if JSON_START.match(line) else _end_of_line(log)
         if "\x1b" in line or _MAY_HAVE_COLOUR.search(line):
             line = _COLOUR.sub("", line)
         yield line.replace("\xa0", " ").rstrip()

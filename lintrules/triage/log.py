@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from lintrules.triage.failure import Failure, LoggedTask, Origin
+from lintrules.triage.json_log import JsonReader
 from lintrules.triage.lines import without_prefix
 from lintrules.triage.open_result import OpenResult
 from lintrules.triage.results import read_result
@@ -17,14 +18,16 @@ MOST_TASKS_REMEMBERED = 20_000
 _MARKER = re.compile(
     r"TASK:? \[|RUNNING HANDLER \[|NOTIFIED: \[|GATHERING FACTS\b|PLAY (?:\[|RECAP|\*)"
     r"|fatal: \[|failed: \[|ok: \[|changed: \[|skipping: \[|\.\.\. ?ignoring|…ignoring"
-    r"|\[ERROR\]: |ERROR[!:] |task path: |Origin: |\| (?:FAILED|UNREACHABLE)\b"
+    r"|\[ERROR\]: |ERROR[!:] |task path: |Origin: |: ok=\d+ +changed=\d+ "
+    r"|\| (?:FAILED|UNREACHABLE)\b|\| (?:SUCCESS|CHANGED|SKIPPED)(?= =>| \| rc=|$)"
 )
 _TASK_NAME = re.compile(r"(.{0,500}?)\](?: ?\\?\*|$)|(.{0,500}?)\](?: |$)")
 _HOST = re.compile(r"([^\]\s]{1,255})(?: -> [^\]]{1,300})?\](:? FAILED!|:? UNREACHABLE!|:)?")
 # A loop's item stands before the result, and may itself hold an arrow.
 _ITEM = re.compile(r"(?: =>)? \(\w+=.*?\) =>(?= \{| changed=|$)")
-_AD_HOC_RESULT = re.compile(r"!? (?:\| rc=-?\d+ )?(?:=>|>>)")
-_PLACE = re.compile(r"(.{1,1000}?):(\d{1,9})(?::\d+)?$")
+_AD_HOC_RESULT = re.compile(r"!? (?:\| rc=-?\d+ )?(?:=>|>>)|!:")
+_COUNTS_A_FAILURE = re.compile(r"\b(?:unreachable|failed)=[1-9]")
+_ONLY_COUNTED = "the recap counts a failure, which the log does not show in a form that is known"
 _JSON = json.JSONDecoder()
 
 
@@ -35,7 +38,13 @@ class LogReader:
         self.saw_ansible = False
         # The tasks that have started, in the order of their first start.
         self.started: dict[LoggedTask, None] = {}
-        self._report = report
+        self._report_to = report
+        self._json = JsonReader(self._start_task, self._report)
+        # The hosts that the recap counts as failed, until a failure of the run has been read.
+        self._counted: list[str] | None = []
+        # A callback with no headers prints an error once, and then the results of all its hosts.
+        self._announced: Failure | None = None
+        self._heard_since: set[str] = set()
         self._task: LoggedTask | None = None
         self._task_prefix = ""
         self._origin: Origin | None = None
@@ -53,6 +62,8 @@ class LogReader:
             if self._result.takes(line, has_marker=marker is not None):
                 return
             self._end_result()
+        if self._json.takes(line):
+            return
         line_start = 0
         # A paste that lost its line ends has many markers on one line.
         while marker:
@@ -62,7 +73,15 @@ class LogReader:
             marker, line_start = _MARKER.search(line, end), end
 
     def finish(self) -> None:
+        self._json.finish()
         self._start(None)
+        for host in self._counted or ():
+            self._report_to(Failure(None, host, _ONLY_COUNTED, ""))
+
+    def _report(self, failure: Failure) -> None:
+        if not failure.ignored:
+            self._counted = None
+        self._report_to(failure)
 
     def _read(self, marker: re.Match[str], prefix: str) -> int | None:
         """Act on a marker. Returns where to look for another on the same line, if anywhere."""
@@ -79,11 +98,19 @@ class LogReader:
         if word.endswith("["):
             return self._status(line, end, prefix, failed=word.startswith("fa"))
         if word.startswith("|"):
-            return self._ad_hoc(line, end, prefix)
+            return self._ad_hoc(line, end, prefix, failed=word[2] in "FU")
+        if word.startswith(": ok="):
+            self.saw_ansible = True
+            if self._counted is not None and _COUNTS_A_FAILURE.search(line, end, end + 40):
+                self._counted += (
+                    prefix.split()[-1:] if len(self._counted) < MOST_WAITING_ITEMS else []
+                )
+            return end
         if "ERROR" in word:
             self._run_error(word, line[end:], prefix)
-        elif not self._origin and (place := _PLACE.match(line, end)):
-            self._origin = Origin(place[1], int(place[2]))
+        # A warning has an origin too.
+        elif not self._origin and (self._error or word != "Origin: "):
+            self._origin = Origin.written(line[end:])
         return None
 
     def _header(self, line: str, start: int, prefix: str, old: bool) -> int | None:
@@ -91,14 +118,15 @@ class LogReader:
         if not found:
             return None
         title = (found[1] or found[2] or "").strip()
-        role, separator, name = title.partition(" | " if old else " : ")
-        has_role = separator and " " not in role
-        task = LoggedTask(name, role) if has_role else LoggedTask(title)
-        self._start(task)
-        self.saw_ansible, self._task_prefix = True, prefix
-        if len(self.started) < MOST_TASKS_REMEMBERED:
-            self.started[task] = None
+        self._start_task(LoggedTask.titled(title, " | " if old else " : "))
+        self._task_prefix = prefix
         return found.end()
+
+    def _start_task(self, task: LoggedTask | None) -> None:
+        self._start(task)
+        self.saw_ansible = True
+        if task and len(self.started) < MOST_TASKS_REMEMBERED:
+            self.started[task] = None
 
     def _status(self, line: str, start: int, prefix: str, failed: bool) -> int | None:
         host = _HOST.match(line, start)
@@ -111,12 +139,23 @@ class LogReader:
         end = item.end() if item else host.end() + (3 if has_result else 0)
         return self._begin_result(line, end, prefix, host[1] if failed else None, item is not None)
 
-    def _ad_hoc(self, line: str, start: int, prefix: str) -> int | None:
+    def _ad_hoc(self, line: str, start: int, prefix: str, failed: bool) -> int | None:
         arrow, words = _AD_HOC_RESULT.match(line, start), prefix.split()
-        if not arrow or not words:
+        if not words:
             return start
-        host = words[-1]
-        end = self._begin_result(line, arrow.end(), prefix[: prefix.rfind(host)], host[:255], False)
+        host = words[-1][:255]
+        self.saw_ansible = self.saw_ansible or not failed
+        if not (arrow and failed):
+            self._heard_since.update([host] if self._announced else ())
+            return None if not failed else start
+        self._end_result()
+        origin, is_announced = self._origin, self._error is not None
+        self._error = None
+        self._start(None)
+        end = self._begin_result(line, arrow.end(), prefix[: prefix.rfind(host)], host, False)
+        if self._result and (failure := self._result.failure) and is_announced:
+            failure.origin = origin
+            self._announced, self._heard_since = failure, set()
         if self._result and "rc=" in arrow[0]:
             # The command's own output follows, with no label.
             self._result.first = "non-zero return code"
@@ -158,6 +197,10 @@ class LogReader:
         if not result or not (failure := result.failure):
             return
         failure.message, failure.text = read_result(result.first, result.more)
+        if (announced := self._announced) and failure.host and not failure.task:
+            if failure.host not in self._heard_since and failure.message == announced.message:
+                failure.origin = announced.origin
+            self._heard_since.add(failure.host)
         self._release_last()
         if not result.is_item:
             # The summary of a loop adds nothing to its items.

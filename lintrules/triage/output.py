@@ -86,9 +86,6 @@ def _message(failure: Failure) -> str:
 
 
 def _summary(diagnoses: Sequence[Diagnosis], log: GroupedLog, has_project: bool) -> Iterator[str]:
-    if not log.saw_ansible:
-        yield "No failures: nothing in the log looks like the output of Ansible."
-        return
     if not diagnoses:
         yield "No failures in the log."
         return

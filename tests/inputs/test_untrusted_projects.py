@@ -43,7 +43,7 @@ def test_none_of_the_projects_code_runs(tmp_path):
     for arguments in (["check"], ["check", "--fix", "--unsafe-fixes"], ["trace", "site.yml"]):
         command = [sys.executable, "-m", "lintrules", *arguments]
         done = subprocess.run(command, cwd=project, capture_output=True, text=True)
-        assert "site.yml" in done.stdout or "Followed 5 of 5" in done.stdout, done.stderr
+        assert "site.yml" in done.stdout or "Followed 4 of 4" in done.stdout, done.stderr
     assert not witness.exists()
     subprocess.run([project / "vault.sh"], check=True, capture_output=True)
     assert witness.exists()
