@@ -33,7 +33,7 @@ from lintrules.run.runs import (
 from lintrules.run.trace import Trace
 from lintrules.secrecy.screen import Screen
 from lintrules.summary import Summary
-from lintrules.syntax.position import Unreadable
+from lintrules.syntax.position import Position, Unreadable
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 
 Progress = Callable[[str, int, int], None]
@@ -128,6 +128,8 @@ class _Check:
         self.unfollowed: set[Related] = set()
         self.inputs: set[str] = set()
         self.extra_vars: set[str] = set()
+        # The tasks that certainly run with an inventory which the playbook is known to be for.
+        self.decided: set[Position] = set()
         # The files whose tasks are counted.
         self.files: set[str] = set()
 
@@ -149,8 +151,14 @@ class _Check:
             if path in tops or path not in covered:
                 if progress:
                     progress(path, min(done, len(tops)), len(tops))
-                for run in projects.runs(path):
+                runs = projects.runs(path)
+                self.decided.clear()
+                for run in runs:
                     for trace in playbook_traces(sessions[path], run):
+                        if runs[-1].inventory_guessed and not run.inventory_guessed:
+                            self.decided |= {
+                                s.task.at for s in trace.steps if not (s.side or s.undecided)
+                            }
                         self._take(run, trace, path in whole)
                         covered |= trace.playbooks - trace.narrowed_playbooks
 
@@ -192,7 +200,9 @@ class _Check:
             findings = [f for f in findings if any(is_under(p, parts) for p in places_of(f))]
         is_touched = self.changed is None or self._reaches(trace, self.changed)
         for finding in findings:
-            finding = replace(_in_doubt(finding, run), origin=run.path, is_touched=is_touched)
+            if run.inventory_guessed and finding.task and finding.task.at in self.decided:
+                finding = _in_doubt(finding)
+            finding = replace(finding, origin=run.path, is_touched=is_touched)
             self.collector.add(finding, trace.session.settings)
         summary, disk = self.analysis.summary, self.projects.disk
         summary.playbooks.append(run.path)
@@ -251,12 +261,10 @@ class _Check:
         return analysis
 
 
-def _in_doubt(finding: Finding, run: Run) -> Finding:
+def _in_doubt(finding: Finding) -> Finding:
     """A fault that does not depend on this inventory is an error of the other one's run."""
-    if not (run.is_secondary and finding.task):
-        return finding
     assumed = tuple(dict.fromkeys([*finding.assumptions, GUESSED_INVENTORY]))
-    parts = tuple(_in_doubt(part, run) for part in finding.folded)
+    parts = tuple(map(_in_doubt, finding.folded))
     return replace(finding, level="warning", assumptions=assumed, folded=parts)
 
 

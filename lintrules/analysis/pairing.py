@@ -33,6 +33,7 @@ class Pairing:
         ]
 
     def runs(self, playbook: str, extra_vars: tuple[str, ...]) -> list[Run]:
+        """Those with a guessed inventory come last."""
         plain = Run(playbook, extra_vars=extra_vars, absent_inventories=self.absent)
         sure, doubtful = self._paired(playbook)
         groups = frozenset(name for each in sure for name in self._inventory(each).groups)
@@ -42,9 +43,7 @@ class Pairing:
             )
             for e in sure
         ]
-        guessed = replace(
-            plain, inventory_guessed=True, is_secondary=bool(sure), other_groups=frozenset()
-        )
+        guessed = replace(plain, inventory_guessed=True, other_groups=frozenset())
         return runs + [replace(guessed, inventories=each.sources) for each in doubtful] or [plain]
 
     def _paired(self, playbook: str) -> tuple[list[FoundInventory], list[FoundInventory]]:

@@ -39,6 +39,9 @@ def screened_finding(finding: Finding, screen: Screen) -> Finding:
         ansible_says=text(finding.ansible_says),
         help=text(finding.help),
         fix=finding.fix and replace(finding.fix, title=text(finding.fix.title)),
+        # These served only to merge the findings.
+        covers="",
+        unless_given=None,
         folded=tuple(screened_finding(part, screen) for part in finding.folded),
     )
 

@@ -95,9 +95,10 @@ class Selection:
         self.roles += roles
         if not playbooks:
             self.parts.append(folder)
-        if not (playbooks or roles):
-            found = discovery.files_that_may_hold_tasks(self.disk, folder)
-            self.task_files += filter(self._holds_tasks, found)
+        found = discovery.files_that_may_hold_tasks(self.disk, folder)
+        in_roles = tuple(f"{role}/" for role in roles)
+        outside = (path for path in found if not (path.startswith(in_roles) or self.excludes(path)))
+        self.task_files += filter(self._holds_tasks, outside)
 
     def _playbooks_in(self, folder: str) -> tuple[list[str], list[str]]:
         """Those to check, and those that their settings' runs leave out."""

@@ -21,7 +21,7 @@ def register(subcommands: Subcommands) -> None:
         "triage",
         help="trace the failures in a log to their causes",
         description="Group the failures in an Ansible log, and name the rule that explains each.",
-        epilog="Exit status: 0 the log was read, 2 it is not Ansible's, or the project could not be.",
+        epilog="Exit status: 0 the log was read, 2 it is no log of Ansible, or cannot be read.",
     )
     parser.set_defaults(run=run)
     parser.add_argument("log", metavar="LOG", help="the output of a run; - for standard input")

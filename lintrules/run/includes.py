@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from lintrules import limits
+from lintrules.project.disk import Disk
+from lintrules.project.playbooks import is_playbook
 from lintrules.project.search import include_candidates
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.run import role_walk
@@ -13,7 +15,8 @@ from lintrules.run.context import Context, Hop, Walkers
 from lintrules.run.planning import loop_definitions
 from lintrules.run.trace import Outcome, Unfollowed
 from lintrules.syntax.jinja import is_template
-from lintrules.syntax.yaml_tree import Mapping, position_of
+from lintrules.syntax.position import Unreadable
+from lintrules.syntax.yaml_tree import Mapping, has_yaml_suffix, position_of
 from lintrules.values import finding_files
 from lintrules.values.definitions import Definition, Source
 from lintrules.values.faults import Fault, Kind
@@ -173,6 +176,7 @@ def files_named(
             finding_files.matching_files(walk.evaluator, candidates) if HOLE.sub("", text) else []
         )
         paths = [path for path in paths if path not in (task.at.path, *context.files)]
+        paths = [path for path in paths if _may_hold_tasks(disk, path)]
         if _left_to_alternatives(walk, task, text, outcome, paths):
             return
         paths = [path for path in paths if not is_included_by_sibling(walk, path)] or paths
@@ -196,6 +200,17 @@ def files_named(
             walk.give_up(task.at, f"the task file {text} was not found", hosts)
     else:
         walk.give_up(task.at, f"the task file {show(name)} is not known", hosts)
+
+
+def _may_hold_tasks(disk: Disk, path: str) -> bool:
+    """A name that is partly unknown also fits files that were never meant."""
+    tree = disk.parsed(path)
+    if isinstance(tree, Unreadable):
+        return has_yaml_suffix(path) and "/tasks/" in path
+    is_data = isinstance(tree, dict | str) or (
+        isinstance(tree, list) and any(isinstance(e, str) for e in tree)
+    )
+    return not (is_data or is_playbook(tree))
 
 
 def each_in_turn(name: str, paths: list[str], hosts: Walkers) -> Iterator[tuple[str, Walkers]]:

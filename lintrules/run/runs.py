@@ -32,8 +32,6 @@ class Run:
     extra_vars: tuple[str, ...] = ()
     # The inventory is a sample, or nothing shows that the playbook is for it.
     inventory_guessed: bool = False
-    # And there is another, which it certainly is for.
-    is_secondary: bool = False
     # For one that was only recognised: the groups of the project's other environments.
     other_groups: frozenset[str] | None = None
     # What ansible.cfg names as its inventory, but the project does not hold.

@@ -13,6 +13,7 @@ from lintrules.secrecy.names import (
     is_secret_name,
 )
 from lintrules.secrecy.redaction import VALUE, values_by_form
+from lintrules.syntax.jinja import Broken, parse_expression
 
 # `name: `, `name=`, `<name>`, `--name `, or the first word of a line in a configuration file.
 _NAMED_VALUE = re.compile(
@@ -84,7 +85,8 @@ def _values(line: str, awaits_value: bool) -> Iterator[str]:
 def _is_harmless(line: str, start: int) -> bool:
     """Whether the value there is a boolean, or only says where the secret comes from."""
     if reference := _ONLY_A_REFERENCE.match(line, start):
-        return not _LITERAL.search(reference[1])
+        is_broken = isinstance(parse_expression(reference[1].strip("-+")), Broken)
+        return not (is_broken or _LITERAL.search(reference[1]))
     word = _WORD.match(line, start)
     return word is not None and word[1].lower() in BOOLEAN_WORDS
 

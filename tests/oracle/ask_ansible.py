@@ -7,8 +7,10 @@ import json
 import sys
 
 from ansible import template
+from ansible.config.manager import ConfigManager
 from ansible.inventory.manager import InventoryManager
 from ansible.parsing.dataloader import DataLoader
+from ansible.playbook import Playbook
 from ansible.playbook.block import Block
 from ansible.playbook.handler import Handler
 from ansible.playbook.role.include import RoleInclude
@@ -58,6 +60,25 @@ def expression(text):
         return [json.loads(templar.template(trusted(f"{{{{ [{text}] | to_json }}}}")))[0]]
     except Exception:
         return []
+
+
+def loads_playbook(path):
+    data = DataLoader()
+    try:
+        return bool(Playbook.load(path, VariableManager(data), data))
+    except Exception:
+        return False
+
+
+def loads_inventory(path):
+    return InventoryManager(DataLoader(), parse=False).parse_source(path)
+
+
+def configured_roles_path(path):
+    try:
+        return ConfigManager(path).get_config_value("DEFAULT_ROLES_PATH")
+    except Exception:
+        return None
 
 
 def yaml_file(path):

@@ -37,6 +37,11 @@ DOCUMENTS = [
     "a:\n\t- b",
     "a: {<<: 1}",
     "a: \x00",
+    "a: &x 1\nb: &x 2",
+    "a: &x [&x 1]",
+    *(f"a: {value}" for value in ("!x", "!x y", "!x [1]", "!!map x", "!!str [1]", "!vault [1]")),
+    *(f"a: {value}" for value in ("=", "<<", "[=]", "2024-13-45", "! x", "!!python/unicode x")),
+    "=: 1",
 ]
 
 
