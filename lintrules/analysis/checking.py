@@ -35,6 +35,7 @@ from lintrules.secrecy.screen import Screen
 from lintrules.summary import Summary
 from lintrules.syntax.position import Position, Unreadable
 from lintrules.syntax.yaml_tree import has_yaml_suffix
+from lintrules.values.faults import Fault
 
 Progress = Callable[[str, int, int], None]
 
@@ -126,7 +127,7 @@ class _Check:
         self.collector = Collector()
         self.analysis = Analysis(Screen(selection.disk), digests=selection.disk.digests)
         self.unfollowed: set[Related] = set()
-        self.inputs: set[str] = set()
+        self.inputs: set[Fault] = set()
         self.extra_vars: set[str] = set()
         # The tasks that certainly run with an inventory which the playbook is known to be for.
         self.decided: set[Position] = set()
@@ -251,11 +252,10 @@ class _Check:
         summary.inventories = list(dict.fromkeys(summary.inventories))
         left_out = passed_over(projects, self.selection, summary.files)
         summary.unfollowed = sorted({*self.unfollowed, *left_out}, key=lambda g: (g.at, g.message))
-        summary.inputs = sorted(self.inputs)
         screen = analysis.screen
         screening.tell_of(projects.reach, screen)
         screen.learn(summary.files, self.extra_vars)
-        screening.screen_summary(summary, screen)
+        screening.screen_summary(summary, self.inputs, screen)
         analysis.tasks = [screening.screened_task(task, screen) for task in analysis.tasks]
         analysis.findings = [screening.screened_finding(each, screen) for each in analysis.findings]
         return analysis

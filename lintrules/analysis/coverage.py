@@ -3,8 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from lintrules.analysis.collecting import is_under
 from lintrules.analysis.projects import Projects
 from lintrules.analysis.selection import Selection
+from lintrules.project.discovery import playbooks_for_tests
 from lintrules.project.documents import Documents
 from lintrules.project.tasks import Task, leaves
 from lintrules.rules.finding import Related, TaskSpan
@@ -41,6 +43,13 @@ def passed_over(projects: Projects, selection: Selection, read: set[str]) -> Ite
     for path in selection.unlisted:
         if path not in read:
             yield Related(Position(path), "no run in the settings lists this playbook")
+    found = (p for each in selection.folders for p in playbooks_for_tests(projects.disk, each))
+    if for_tests := [
+        path for path in found if not (path in read or is_under(path, selection.excluded))
+    ]:
+        more = f", like {len(for_tests) - 1} more," if for_tests[1:] else ""
+        reason = f"this playbook{more} lies among tests or docs, and is checked only when named"
+        yield Related(Position(for_tests[0]), reason)
     for session, pairing in projects.pairings.items():
         config = session.project.config
         for path in pairing.absent:
@@ -52,7 +61,7 @@ def passed_over(projects: Projects, selection: Selection, read: set[str]) -> Ite
         () if projects.inventories or not selection.folders else projects.sessions.values()
     ):
         for found in projects.pairing(session).recognised:
-            path = found.sources[0]
+            path = found.path
             is_asked_for = any(is_within(path, folder) for folder in selection.folders)
             if is_asked_for and path not in read and not selection.excludes(path):
                 yield Related(Position(path), "no checked playbook is run with this inventory")

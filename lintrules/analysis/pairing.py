@@ -1,6 +1,7 @@
 """Decides which of a project's inventories a playbook is for."""
 
 import os
+import re
 from dataclasses import replace
 
 from lintrules.project.inventory import Inventory
@@ -24,13 +25,20 @@ class Pairing:
         # The controller's own /etc/ansible/hosts says nothing about the project.
         sources = tuple(p for p in named if project.holds(p + "/") and project.disk.exists(p))
         self.absent = tuple(path for path in named if path not in sources)
-        self.configured = [FoundInventory(sources, project.root)] if sources else []
-        taken = {os.path.realpath(path) for path in session.inventory(sources).files}
+        self.configured = [FoundInventory(sources, sources[-1], project.root)] if sources else []
+        taken = set(map(_identity, session.inventory(sources).files))
         self.recognised = [
-            each
+            self._with_shared_sources(each, sources)
             for each in recognised_inventories(project)
-            if taken.isdisjoint(map(os.path.realpath, each.sources))
+            if taken.isdisjoint(map(_identity, each.sources))
         ]
+
+    def _with_shared_sources(self, found: FoundInventory, named: tuple[str, ...]) -> FoundInventory:
+        """With `inventory = common,staging`, production stands in for staging alone."""
+        own = self._inventory(found).filled_groups
+        shared = [p for p in named if own.isdisjoint(self.session.inventory((p,)).filled_groups)]
+        has_a_rival = len(shared) < len(named)
+        return replace(found, sources=(*shared, *found.sources)) if has_a_rival else found
 
     def runs(self, playbook: str, extra_vars: tuple[str, ...]) -> list[Run]:
         """Those with a guessed inventory come last."""
@@ -50,6 +58,7 @@ class Pairing:
         near = [each for each in self.recognised if is_within(playbook, each.home)]
         beside = [each for each in near if _lie_together(playbook, each)]
         candidates = self.configured + (beside or near)
+        candidates = [e for e in candidates if self._is_named_after(playbook, e)] or candidates
         names, has_open_play = self._targets(playbook)
         fitting = [each for each in candidates if any(self._knows(each, name) for name in names)]
         if not fitting:
@@ -100,15 +109,24 @@ class Pairing:
         )
         return ours == theirs or not ours.isdisjoint(theirs)
 
+    def _is_named_after(self, playbook: str, found: FoundInventory) -> bool:
+        """As `deploy-staging.yml` and `staging/site.yml` are."""
+        words = re.split(r"[-_./]", os.path.splitext(playbook[len(found.home) :])[0])
+        return found.name in words
+
     def _is_for_another(self, found: FoundInventory, playbook: str) -> bool:
         """`guests.yml` has the name of the inventory `guests`."""
-        stem = os.path.basename(found.sources[0]).partition(".")[0]
-        namesake = f"{os.path.dirname(playbook)}/{stem}{os.path.splitext(playbook)[1]}"
+        namesake = f"{os.path.dirname(playbook)}/{found.name}{os.path.splitext(playbook)[1]}"
         is_rival = namesake not in (playbook, *found.sources) and found not in self.configured
         return is_rival and self.session.project.disk.is_file(namesake)
 
 
+def _identity(path: str) -> tuple[str, str]:
+    """A link to another environment's file still has the variables that lie beside it."""
+    return os.path.realpath(os.path.dirname(path)), os.path.realpath(path)
+
+
 def _lie_together(playbook: str, found: FoundInventory) -> bool:
     """As they do where each environment's folder has its own playbooks."""
-    folder = os.path.dirname(found.sources[0])
+    folder = os.path.dirname(found.path)
     return folder != found.home and os.path.dirname(playbook) == folder

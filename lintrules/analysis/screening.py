@@ -6,11 +6,14 @@ from dataclasses import replace
 from lintrules.rules.finding import Finding, Related, TaskSpan
 from lintrules.rules.registry import RULES
 from lintrules.run.session import Reach
+from lintrules.secrecy.names import is_secret_name
 from lintrules.secrecy.redaction import redacted
 from lintrules.secrecy.screen import Screen
 from lintrules.summary import Summary
+from lintrules.values.faults import Fault
 
 _NO_LOG = "the task is no_log"
+_IN_SECRET = "it lies in a secret"
 _NO_LOG_CAUSE = "a task that leads to it is no_log"
 
 
@@ -52,15 +55,27 @@ def screened_task(task: TaskSpan, screen: Screen) -> TaskSpan:
     return replace(task, name=screen.text(task.name), action=digest)
 
 
-def screen_summary(summary: Summary, screen: Screen) -> None:
-    summary.inputs = list(map(screen.text, summary.inputs))
+def screen_summary(summary: Summary, inputs: set[Fault], screen: Screen) -> None:
+    summary.inputs = sorted({shown_subject(read, screen) for read in inputs})
     summary.unreached = [_place(each, screen) for each in summary.unreached]
     summary.unfollowed = [_place(replace(gap, tells=True), screen) for gap in summary.unfollowed]
+
+
+def shown_subject(fault: Fault, screen: Screen) -> str:
+    """What looks like a variable may be a piece of a password that holds braces."""
+    if fault.secret or (fault.subject and fault.subject in screen.stray_jinja(fault.at)):
+        return f"a name in {fault.secret or 'a secret'}"
+    if screen.is_no_log(fault.at) and not is_secret_name(fault.subject):
+        return "a name in a no_log task"
+    return screen.text(fault.subject)
 
 
 def _why_hidden(finding: Finding, screen: Screen) -> str:
     if finding.task and screen.is_no_log(finding.task.at):
         return _NO_LOG
+    stray = screen.stray_jinja(finding.at)
+    if stray and finding.subject and (finding.subject in stray or finding.subject == "syntax"):
+        return _IN_SECRET
     alike = [part for part in finding.folded if part.task]
     for cause in finding.related:
         if cause.tells and screen.is_no_log(cause.at):
@@ -70,17 +85,18 @@ def _why_hidden(finding: Finding, screen: Screen) -> str:
 
 
 def _without_details(finding: Finding, why: str) -> Finding:
-    subject = {_NO_LOG: finding.task.name if finding.task else "", _NO_LOG_CAUSE: ""}
+    subject = finding.task.name if finding.task and why == _NO_LOG else ""
+    is_no_log = why in (_NO_LOG, _NO_LOG_CAUSE)
     return replace(
         finding,
         hidden=why,
         message=f"{RULES[finding.rule].summary} (details are hidden, as {why})",
-        subject=subject.get(why, finding.subject),
+        subject=subject,
         related=tuple(Related(each.at, "this line is involved") for each in finding.related),
         assumptions=("something that the files do not decide",) * bool(finding.assumptions),
         label="",
         ansible_says="",
-        help="",
+        help="" if is_no_log else "if the braces belong to the secret, mark it as !unsafe",
         fix=None,
     )
 

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from functools import partial
 from typing import TYPE_CHECKING
+
+from lintrules.report.lines import counted
 
 if TYPE_CHECKING:
     from ansiblelint.config import Options
@@ -48,6 +51,12 @@ def _check(options: Options) -> Verdicts:
     # playbooks, and here a playbook is named on purpose.
     names_playbook = any(holds_plays(configurations.disk, os.path.abspath(p)) for p in paths)
     report = check(paths, configurations=configurations, lenient=not names_playbook)
+    if gaps := report.summary.unfollowed:
+        # ansible-lint has no place for a summary.
+        parts = counted(len(gaps), "part")
+        logging.getLogger(__name__).warning(
+            f"lintrules could not follow {parts}; `lintrules check` names them"
+        )
     verdicts: Verdicts = {}
     for finding in report.findings:
         verdicts.setdefault(finding.rule, []).append((finding, report.fails_on(finding)))

@@ -3,6 +3,7 @@
 import configparser
 import io
 import os
+import re
 
 from lintrules.project.disk import Disk
 from lintrules.syntax.ini import parse_ini
@@ -10,6 +11,7 @@ from lintrules.syntax.position import Malformed, Position, Unreadable
 from lintrules.syntax.yaml_tree import Text, located
 
 TRUE_WORDS = frozenset({"true", "yes", "on", "1", "y", "t"})
+_WHOLE_NUMBERS = ("forks", "timeout", "remote_port", "poll_interval", "task_timeout", "verbosity")
 # The parser's own messages quote the line.
 _REASONS: dict[type, str] = {
     configparser.MissingSectionHeaderError: "a setting stands before the first [section]",
@@ -47,6 +49,10 @@ class Config:
             for section in parser.sections()
             for key, value in parser.items(section)
         }
+        for key in _WHOLE_NUMBERS:
+            if (value := self.get(key)) and not re.fullmatch(r"[-+]?[\d_]+(?:\.0*)?", value):
+                reason = f"{key} takes a whole number, and only ; starts a comment after a value"
+                raise Malformed(value.at, reason)
 
     def get(self, key: str, section: str = "defaults") -> Text | None:
         return self.settings.get((section, key))

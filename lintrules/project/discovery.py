@@ -19,25 +19,38 @@ _TASK_FOLDERS = frozenset({"tasks", "handlers"})
 _SKIPPED = NEVER_ENTERED | ONLY_WHEN_NAMED
 _YAML_NAME = re.compile(r"\.(?:ya?ml|json)(?:\.(?:sample|example|dist))?$|/[^./]+$", re.I)
 _PLAY_KEY = re.compile(
-    r"""(?:^[-\s]{0,12}|[{\[,]\s{0,12})["']?(?:hosts|[\w.]*import_playbook)["']?\s*:""", re.M
+    r"""(?:^[-\s]{0,12}|[{\[,]\s{0,12})["']?(?:hosts?|[\w.]*import_playbook)["']?\s*:""", re.M
 )
 _BROKEN_PLAY = re.compile(
-    r"^(?: {0,2}-\s|  |\t|- *\{(?:.*, *)?)(?:hosts|[\w.]*import_playbook):"
+    r"^(?: {0,2}-\s?|  |\t|- *\{(?:.*, *)?)(?:hosts|[\w.]*import_playbook):"
     r"|^hosts: *\S.*\n(?:.*\n){0,20}?(?:tasks|roles):",
     re.M,
 )
 _STARTS_AS_TASKS = re.compile(r"(?:(?:---|[ \t]*#.*)?[ \t\r]*\n){0,200}[ \t]*-\s+[\w.]+:")
 
 
-def find_playbooks(disk: Disk, folder: str) -> list[str]:
+def find_playbooks(disk: Disk, folder: str, skipped: frozenset[str] = _SKIPPED) -> list[str]:
     found = []
-    for path in disk.files_below(folder, _SKIPPED | DATA_FOLDERS):
+    for path in disk.files_below(folder, skipped | DATA_FOLDERS):
         if _YAML_NAME.search(path) and not _in_role_tasks(disk, path):
-            text = disk.peek(path)
+            text = _text_of(disk, path)
             may_be_one = _PLAY_KEY.search(text) or "include:" in text
             if may_be_one and (is_playbook(disk.parsed(path)) or _is_meant_as_one(disk, path)):
                 found.append(path)
     return found
+
+
+def playbooks_for_tests(disk: Disk, folder: str) -> list[str]:
+    """Those that `find_playbooks` passes over, apart from Molecule's, which nobody deploys."""
+    found = find_playbooks(disk, folder, skipped=NEVER_ENTERED | {"molecule", "roles"})
+    return [
+        path for path in found if ONLY_WHEN_NAMED.intersection(path[len(folder) :].split("/")[:-1])
+    ]
+
+
+def _text_of(disk: Disk, path: str) -> str:
+    """Enough to know a playbook in UTF-16, so that it is refused and not passed over."""
+    return disk.peek(path).replace("\0", "").lstrip("\ufffd")
 
 
 def _is_meant_as_one(disk: Disk, path: str) -> bool:
@@ -47,8 +60,8 @@ def _is_meant_as_one(disk: Disk, path: str) -> bool:
     only_text = isinstance(tree, list) and all(isinstance(entry, str) for entry in tree)
     if not (only_text or isinstance(tree, Unreadable)):
         return lacks_its_dash(tree) or _includes_plays(disk, path)
-    text = disk.peek(path)
-    is_a_list = re.search(r"^ {0,2}-\s", text, re.M)
+    text = _text_of(disk, path)
+    is_a_list = re.search(r"^ {0,2}-[\sa-z]", text, re.M)
     return has_yaml_suffix(path) and bool(is_a_list and _BROKEN_PLAY.search(text))
 
 

@@ -95,7 +95,10 @@ class Disk:
         """Ansible's readers of INI files take a byte order mark for text."""
         content = self.content(path)
         if content.startswith(codecs.BOM_UTF8):
-            raise Malformed(Position(path), "it starts with a byte order mark; save it without")
+            raise Malformed(
+                Position(path),
+                "it starts with a byte order mark, which is read as text; save it without",
+            )
         if b"\0" in content[:4]:
             raise Unreadable(Position(path), NOT_UTF_8)
 

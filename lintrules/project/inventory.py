@@ -102,6 +102,10 @@ class Inventory:
                     found.append(other)
         return found
 
+    @property
+    def filled_groups(self) -> set[str]:
+        return {name for name, group in self.groups.items() if group.hosts} - {"ungrouped"}
+
     def ancestors(self, name: str) -> list[str]:
         return self._related(name, upward=True)[1:]
 

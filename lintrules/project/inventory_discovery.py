@@ -16,7 +16,7 @@ from lintrules.syntax.yaml_tree import has_yaml_suffix
 _FILE_NAME = re.compile(r"^[^.]+$|\.(?:ini|ya?ml|json|inv|hosts)$|^(?:hosts|inventory)\.", re.I)
 _OWN_NAME = re.compile(r"(?:hosts|inventory)(?:[-_.]|$)")
 _BACKUP = re.compile(r"(?:~|\.(?:bak|orig|old|retry|j2|md|rst))$")
-_FOLDER_NAME = re.compile(r"inventor|environment|env|hosts")
+_FOLDER_NAME = re.compile(r"inventor|inv$|env|hosts")
 _SAMPLE = re.compile(r"sample|example|template|\.dist$", re.I)
 _HOST_LINE = re.compile(r"[\w.\[\]:@%/+-]+(?:\s+[\w.-]+=.*|\s*#.*)?")
 _YAML_GROUP = re.compile(r"^[\w.-]+:\s*\n(?:\s*#.*\n){0,20}\s+(?:hosts|children|vars):", re.M)
@@ -27,10 +27,18 @@ _NEVER_HOLD_ONE = NEVER_ENTERED | DATA_FOLDERS | {"roles", "tasks", "collections
 class FoundInventory:
     # What `-i` would be given.
     sources: tuple[str, ...]
+    # The one of them that is its own.
+    path: str
     # It is for the playbooks below this folder.
     home: str
     # It shows users what theirs could look like.
     is_sample: bool = False
+
+    @property
+    def name(self) -> str:
+        """That of its environment: `staging` for `staging.ini`, and for `staging/hosts`."""
+        parts = (part.partition(".")[0] for part in self.path[len(self.home) :].split("/")[::-1])
+        return next((part for part in parts if part and not _FOLDER_NAME.match(part)), "inventory")
 
 
 def configured_sources(project: Project) -> list[str]:
@@ -60,7 +68,10 @@ def _below(disk: Disk, root: str, files: Iterator[str]) -> list[FoundInventory]:
     by_folder: dict[str, list[str]] = {}
     for path in files:
         *folders, name = path[len(root) + 1 :].split("/")
-        if _FILE_NAME.search(name) and not _BACKUP.search(name):
+        is_beside_others = (
+            folders and _FOLDER_NAME.match(folders[-1]) and name.endswith((".txt", ".cfg"))
+        )
+        if (_FILE_NAME.search(name) or is_beside_others) and not _BACKUP.search(name):
             if _may_lie_there(disk, path, folders) and _is_inventory(disk, path, folders):
                 by_folder.setdefault(os.path.dirname(path), []).append(path)
     found = []
@@ -69,8 +80,8 @@ def _below(disk: Disk, root: str, files: Iterator[str]) -> list[FoundInventory]:
         samples = [path for path in paths if _SAMPLE.search(os.path.basename(path))]
         own = [path for path in paths if path not in samples]
         for sources in (*_environments(disk, own, home), *((path,) for path in samples)):
-            is_sample = bool(_SAMPLE.search(sources[-1][len(root) :]))
-            found.append(FoundInventory(sources, home, is_sample))
+            is_sample = bool(_SAMPLE.search(sources[0][len(root) :]))
+            found.append(FoundInventory(sources, sources[0], home, is_sample))
     return found
 
 
@@ -100,12 +111,7 @@ def _environments(disk: Disk, paths: list[str], home: str) -> list[tuple[str, ..
         return [tuple(paths)] if paths else []
     folder = os.path.dirname(paths[0])
     alone = {path: load_inventory(disk, [path]) for path in paths}
-    filled = [
-        name
-        for inventory in alone.values()
-        for name, group in inventory.groups.items()
-        if group.hosts and name != "ungrouped"
-    ]
+    filled = [name for inventory in alone.values() for name in inventory.filled_groups]
     is_one_environment = not _FOLDER_NAME.match(os.path.basename(folder))
     if folder != home and (is_one_environment or (filled and len(filled) == len(set(filled)))):
         return [tuple(paths)]

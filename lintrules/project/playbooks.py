@@ -32,6 +32,9 @@ def is_playbook(tree: Any) -> bool:
 
 def _is_play(entry: Mapping) -> bool:
     marks = (*PLAY_SECTIONS, "roles", "gather_facts")
+    is_mistyped = "host" in entry and entry.keys() - {"host"} <= PLAY_KEYWORDS
+    if is_mistyped and any(isinstance(entry.get(key), list) for key in PLAY_SECTIONS):
+        return True
     return "hosts" in entry and any(key in entry for key in marks)
 
 

@@ -1,7 +1,9 @@
 """What a project's own plugins may supply, learned from their text alone."""
 
+import ast
 import os
 import re
+import warnings
 from functools import cached_property
 
 from lintrules.project.config import Config
@@ -11,9 +13,6 @@ _JINJA_FOLDERS = re.compile(r"/(?:(?:filter|test)_plugins|plugins/(?:filter|test
 _MODULE_FOLDERS = re.compile(r"/(?:library|action_plugins|plugins/(?:modules|actions?))/")
 _VARS_FOLDERS = re.compile(r"/(?:vars_plugins|plugins/vars)/")
 _KEY_IN_SOURCE = re.compile(r"""(\w+)(?:["']|=)""")
-_RETURNS_LITERAL = re.compile(
-    r"def (?:filters|tests)\(self\)[^\n]*\n(?:(?!\bdef )[\s\S]){0,400}?return\s+(?:\{|dict\()"
-)
 
 
 class Plugins:
@@ -32,15 +31,14 @@ class Plugins:
 
     @cached_property
     def _jinja_names(self) -> set[str] | None:
-        """Every word of the filter and test plugins; None when one names its filters elsewhere."""
+        """The filters and tests that the plugins list; None when one names its own elsewhere."""
         names: set[str] = set()
         for path in self._sources(_JINJA_FOLDERS, "filter_plugins", "test_plugins"):
             text = self.disk.peek(path) if path.endswith(".py") else ""
             if "FilterModule" in text or "TestModule" in text:
-                literal = _RETURNS_LITERAL.search(text)
-                if not literal or re.search(r"\*\*|\bfor\b", text[literal.end() :].split("}")[0]):
+                if (listed := _listed_names(text)) is None:
                     return None
-                names.update(re.findall(r"\w+", text))
+                names |= listed
         return names
 
     def may_define_jinja_name(self, name: str) -> bool:
@@ -74,3 +72,26 @@ class Plugins:
         enabled = listed.replace(" ", "").split(",")
         foreign = any(name and not name.endswith("host_group_vars") for name in enabled)
         return foreign or bool(self._sources(_VARS_FOLDERS, "vars_plugins"))
+
+
+def _listed_names(source: str) -> set[str] | None:
+    """The keys of the mappings that `filters()` and `tests()` return, if they are written out."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            nodes = list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    methods = (
+        n for n in nodes if isinstance(n, ast.FunctionDef) and n.name in ("filters", "tests")
+    )
+    keys: list[object] = []
+    for returned in (n.value for m in methods for n in ast.walk(m) if isinstance(n, ast.Return)):
+        match returned:
+            case ast.Dict(keys=written):
+                keys += [key.value if isinstance(key, ast.Constant) else None for key in written]
+            case ast.Call(func=ast.Name(id="dict"), args=[], keywords=keywords):
+                keys += [keyword.arg for keyword in keywords]
+            case _:
+                return None
+    return set(map(str, keys)) if keys and None not in keys else None

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from lintrules.analysis.screening import shown_subject
 from lintrules.effects import kinds
 from lintrules.run.trace import Step, Trace
 from lintrules.secrecy.screen import Screen
@@ -54,7 +55,7 @@ def _turn(steps: list[Step], cwd: str, screen: Screen) -> Iterator[str]:
         )
     alike: dict[tuple[str, ...], list[str]] = {}
     for step in steps:
-        names = alike.setdefault(("", _NO_LOG) if is_hidden else tuple(_details(step)), [])
+        names = alike.setdefault(("", _NO_LOG) if is_hidden else tuple(_details(step, screen)), [])
         names += [name for name in step.host.names or ["any host"] if name not in names[-1:]]
     for (where, *details), names in alike.items():
         shown = ", ".join(names[:6]) + (f" and {len(names) - 6} more" if names[6:] else "")
@@ -62,7 +63,7 @@ def _turn(steps: list[Step], cwd: str, screen: Screen) -> Iterator[str]:
         yield from (f"      {detail}" for detail in details)
 
 
-def _details(step: Step) -> Iterator[str]:
+def _details(step: Step, screen: Screen) -> Iterator[str]:
     outcome, where = step.outcome, ""
     if outcome.effects:
         own = step.machine.address == step.host.name or (
@@ -76,12 +77,12 @@ def _details(step: Step) -> Iterator[str]:
     telling = [effect for effect in outcome.effects if not isinstance(effect, kinds.Administer)]
     yield from map(_effect, telling or outcome.effects)
     yield from (f"notifies {show(name)}" for name in outcome.notifies)
-    yield from map(_fault, outcome.faults)
+    yield from (_fault(fault, screen) for fault in outcome.faults)
 
 
-def _fault(fault: Fault) -> str:
+def _fault(fault: Fault, screen: Screen) -> str:
     kind = fault.kind.name.lower().replace("_", " ")
-    subject = f"in the value of {fault.secret}" if fault.secret else show(fault.subject)
+    subject = show(shown_subject(fault, screen))
     return f"{'may fail' if fault.maybe else 'fails'}: {kind} {subject}"
 
 

@@ -2,9 +2,10 @@
 
 import posixpath
 import re
+from collections import Counter
 
 from lintrules.effects.kinds import Account, Write
-from lintrules.project.tasks import FREE_FORM
+from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.rules.edits import Edit, Fix, SetArgument, SetKeyword
 from lintrules.rules.mentions import argument_text, has_word
 from lintrules.rules.visits import Visits
@@ -27,10 +28,16 @@ _ONLY_ROOTS = re.compile(
     r"/(?:etc|lib|usr/lib)/(?:cron|sudoers|logrotate|pam|profile|systemd|init)"
 )
 _PERSONAL = re.compile(r"(?<![^\s='\":])~|\$\{?(?:HOME|USER|LOGNAME|UID)\b", re.MULTILINE)
+# Each refused step is weighed against all the others of its task.
+_MOST_STEPS = 300
+
+
+def _steps_by_task(trace: Trace) -> Counter[Task]:
+    return Counter(step.task for step in trace.steps)
 
 
 def allow_write(trace: Trace, step: Step, write: Write, refusal: Refusal) -> Fix | None:
-    if write.sudo or write.local:
+    if write.sudo or write.local or trace.model(_steps_by_task)[step.task] > _MOST_STEPS:
         return None
     return _give_folder(trace, step, refusal) or _run_as_root(trace, step, refusal)
 

@@ -18,7 +18,7 @@ def check(trace: Trace) -> Iterator[Finding]:
             continue
         others = _handed_on(trace, found.fault)
         if others == set():
-            trace.inputs.add(name)
+            trace.inputs.add(found.fault)
             continue
         # Two defaults may be defined by each other, for the user to override one.
         overridable = found.fault.detail.count("->") > 1 and (

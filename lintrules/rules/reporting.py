@@ -169,7 +169,7 @@ class Occurrence(NamedTuple):
             places.append(Related(step.task.module_at, "in this task"))
         more.setdefault("subject", fault.subject)
         if fault.secret:
-            more |= {"subject": fault.secret, "hidden": f"it lies in the value of {fault.secret}"}
+            more["hidden"] = f"it lies in the value of {fault.secret}"
         assumed += [_UNDECIDED] if self.is_undecided else []
         found = finding(
             rule,

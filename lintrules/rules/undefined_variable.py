@@ -33,25 +33,12 @@ def check(trace: Trace) -> Iterator[Finding]:
         else:
             report = None if is_input else _misspelt(found)
             if report is None and not found.step.side and not trace.lone_role:
-                trace.inputs.add(_as_shown(found))
+                trace.inputs.add(found.fault)
         if report:
             yield report
     for found in occurrences(trace, Kind.NO_KEY):
         if not found.step.side and not found.is_undecided and not trace.lone_role:
             yield _missing_key(found)
-
-
-def _as_shown(found: Occurrence) -> str:
-    """What looks like a variable may be a piece of a password that holds braces."""
-    fault, step = found.fault, found.step
-    if fault.secret:
-        return f"a name in {fault.secret}"
-    is_in_task = step.outcome.no_log and not fault.via and fault.at.path == step.task.at.path
-    return (
-        "a name in a no_log task"
-        if is_in_task and not is_secret_name(fault.subject)
-        else fault.subject
-    )
 
 
 def _assumptions(trace: Trace) -> list[str]:

@@ -21,11 +21,12 @@ def check(trace: Trace) -> Iterator[Finding]:
 
 def _finding(problem: Unreadable) -> Finding:
     is_partial = isinstance(problem, Malformed)
+    lead = "Ansible cannot use this" if is_partial else "this file cannot be read"
     return Finding(
         ID,
         "warning" if isinstance(problem, TooLarge) else "error",
         problem.at,
-        f"{'Ansible rejects this' if is_partial else 'this file cannot be read'}: {problem.reason}",
+        f"{lead}: {problem.reason}",
         help="" if is_partial else "nothing in it was checked",
     )
 

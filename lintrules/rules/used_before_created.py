@@ -2,6 +2,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from lintrules.effects.kinds import Account, Need, Opaque, Service, Write
 from lintrules.effects.tables import plain_name
@@ -88,9 +89,8 @@ def _account(
 
 def _came_with_its_software(files: Files, name: str, step: Step) -> bool:
     """An earlier step has installed a package of a like name, or has found its service there."""
-    services = (
-        effect for other, effect in files.trace.effects(Service) if other.index < step.index
-    )
+    earlier = takewhile(lambda event: event[0].index < step.index, files.trace.effects(Service))
+    services = (effect for _, effect in earlier)
     in_use = any(plain_name(each.name) in re.split(r"[/.]", plain_name(name)) for each in services)
     return in_use or files.package_may_supply(name, step, unknown_too=False)
 

@@ -1,6 +1,7 @@
 """Evaluates a task for a host: its loop, its conditions, and what each item does."""
 
 import re
+from collections import Counter
 from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,6 +27,7 @@ from lintrules.values.hosts import Host
 from lintrules.values.objects import Result
 from lintrules.values.unknown import Unknown, contradictory, named
 
+_MANY_ITEMS = 20
 _FILE_KINDS = {"template": "templates", "include_vars": "vars", "include_tasks": "tasks"}
 _FILE_KINDS["include"] = "tasks"
 
@@ -69,6 +71,16 @@ def loop_definitions(
         known = not isinstance(item.value, Unknown)
         found.append(fixed(str(name), index if known else named(name), Source.LOOP))
     return found
+
+
+def _drop_repeated_effects(outcomes: list[Outcome]) -> None:
+    """The rules compare each effect with those before it, and the same one again tells nothing."""
+    seen: Counter[object] = Counter()
+    for outcome in outcomes if len(outcomes) > _MANY_ITEMS else ():
+        key = outcome.effects, outcome.user, outcome.delegate, outcome.claims
+        seen[key] += 1
+        if seen[key] > _MANY_ITEMS:
+            outcome.effects = ()
 
 
 class _Planner:
@@ -120,6 +132,7 @@ class _Planner:
             for definition in loop_definitions(evaluator, task, item, index):
                 bound.bind(definition)
             plan.outcomes.append(self._outcome(item, bound))
+        _drop_repeated_effects(plan.outcomes)
         running = (outcome for outcome in plan.outcomes if not outcome.skipped)
         if (reads := actions.looked_up(faults)) and (first := next(running, None)):
             first.effects = (*reads, *first.effects)

@@ -10,7 +10,7 @@ from lintrules.project.playbooks import Play
 from lintrules.project.roles import Role
 from lintrules.run import includes, lone_plays
 from lintrules.run.alternatives import alternatives
-from lintrules.run.detail import left_together, needed_detail
+from lintrules.run.detail import left_together, with_each_kind, with_every_host
 from lintrules.run.plays import Imported, walk_play, walk_playbook
 from lintrules.run.session import Session
 from lintrules.run.trace import Alternative, Trace
@@ -21,7 +21,7 @@ from lintrules.values.fleet import Fleet
 from lintrules.values.host_classes import Detail
 from lintrules.values.hosts import Unseen
 
-_CLASSES = Detail()
+_CLASSES = Detail({})
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,9 @@ def _finish(walk: Walk) -> Trace:
 
 def _walk(session: Session, run: Run, alternative: Alternative | None) -> Walk:
     walk = _walk_in(_CLASSES, session, run, alternative)
-    if (detail := needed_detail(walk.trace)) != _CLASSES:
-        walk = _walk_in(detail, session, run, alternative)
+    for refine in (with_every_host, with_each_kind):
+        if detail := refine(walk.trace):
+            walk = _walk_in(detail, session, run, alternative)
     walk.trace.unfollowed += left_together(walk.trace)
     return walk
 

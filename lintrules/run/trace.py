@@ -204,8 +204,8 @@ class Trace:
         self.set_names: Layer = {}
         # Steps that add a host which no inventory has.
         self.new_hosts: list[Step] = []
-        # Names that are defined nowhere, and so taken to be supplied at run time.
-        self.inputs: set[str] = set()
+        # Reads of names that are defined nowhere, and so taken to be supplied at run time.
+        self.inputs: set[Fault] = set()
         # How many steps came before the first side walk that gathered facts.
         self.gathered_aside: int | None = None
         self.retrying: list[Step] = []

@@ -5,13 +5,14 @@ from functools import cache
 from typing import Any
 
 # Every secret's name has one of these, which makes a quick first test of a text.
-HINT = re.compile(r"pass|secret|token|credential|pw|psk|key|salt|auth")
+HINT = re.compile(r"pass|secret|token|cred|pw|psk|key|salt|auth|vault|jwt|pat\b|cookie")
 _SECRET = re.compile(
-    r"passw|passphrase|secret|token|credential|(?:^|[_-])(?:pw|key|apikey|auth)$"
-    r"|(?:^|[_-])(?:pass|pwd|psk|salt)(?:[_-]|$)|private_?key|api_?key|access_?key"
+    r"passw|passphrase|secret|token|credential|private_?key|api_?key|access_?key|^vault_"
+    r"|(?:^|[_-])(?:pass|pwd|psk|salt|creds)(?:[_-]|$)"
+    r"|(?:(?:^|[_-])(?:key|auth|jwt|pat)|_cookie|pw|(?<!by)(?<!com)pass)$"
 )
-_ABOUT = "dir|directory|path|file|port|name|user|group|enabled|mode"
-_ABOUT_A_SECRET = re.compile(rf"_(?:{_ABOUT})$")
+_ABOUT = "dir|directory|path|file|port|name|user|group|enabled|mode|version|home"
+_ABOUT_A_SECRET = re.compile(rf"(?<!_for)_(?:{_ABOUT})$")
 _LABEL = re.compile(rf"(?:\w+_)?(?:{_ABOUT}|src|dest|state|owner|type|host|username)")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # A group or a role may be called `vault`.

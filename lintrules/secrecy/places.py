@@ -12,27 +12,29 @@ from lintrules.secrecy.names import (
     is_label,
     is_secret_name,
 )
-from lintrules.secrecy.redaction import VALUE, values_by_form
-from lintrules.syntax.jinja import Broken, parse_expression
+from lintrules.secrecy.redaction import FORM_HINT, values_by_form
+from lintrules.syntax.jinja import Broken, is_template, parse_expression
 
-# `name: `, `name=`, `<name>`, `--name `, or the first word of a line in a configuration file.
+# `name: `, `name=`, `<name>`, `--name `, a name before a quoted text, or a line's first word.
 _NAMED_VALUE = re.compile(
     r"""(?<![\w-])([\w-]{1,80})(?:\\?["']?\]?\s{0,80}(?::|[!=]?=)|>)\s*"""
-    r"|(?<![\w-])--([\w-]{1,80})\s+"
-    r"|^\s{0,80}([\w-]{1,80})\s+(?=\S+$)"
+    r"""|(?<![\w-])--([\w-]{1,80})["']?,?\s+"""
+    r"""|(?<![\w-])([\w-]{1,80})(?: |["'], ?| ?\| ?d(?:efault)?\()(?=\\?["'][^"'\s])"""
+    r"|^\s{0,80}([\w-]{1,80})\s+(?=[^\s{]\S*(?: +[{#].*)?$)"
 )
 _NAMING = re.compile(
     rf"""\b(?:{"|".join(NAMING_KEYS)})["']?[:=] ?["']?([\w.-]+)["']?(?:,|$| \w+=)"""
 )
 _SECRET_BY_FORM = re.compile(r"!vault\b|-----BEGIN [A-Z ]{0,20}PRIV")
-_MAY_HAVE_A_FORM = re.compile(r"://|!vault|bearer| -p|identified")
 _ONLY_A_REFERENCE = re.compile(r"""["']?\{\{([^{}]{0,300})\}\}(?:["'\s]|$)""")
 _LITERAL = re.compile(r"""(?:^\s*|\b(?:d|default|ternary)\(\s*|(?:\belse|\bor|[~+])\s*)\\?["']\w""")
 _WORD = re.compile(r"""["']?(\w{1,5})["']?(?:[\s,}]|$)""")
 _ENTRY = re.compile(r"""[\s-]*(?:["']?([\w.-]+)["']?:(?:\s+|$))?(.*)""")
 _EXPRESSION = re.compile(r"\{\{(.{0,300}?)\}\}")
+_ONE_EXPRESSION = re.compile(r"\s*\{\{(?:(?!\}\}).)*\}\}\s*", re.DOTALL)
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
-_FIRST_VALUE = re.compile(VALUE)
+_FIRST_VALUE = re.compile(r"""\\?"[^"]*"?|'[^']*'?|(?:\{\{.*?\}\}|[^\s,;&<])+""")
+_RANDOM_KEY = re.compile(r"(?=.*\d)[A-Za-z0-9]{10,}")
 YAML_BREAK = re.compile("[\n\x85\u2028\u2029]")
 
 
@@ -52,7 +54,7 @@ def _scan(lines: list[str], throughout: bool) -> Iterator[tuple[int, list[str]]]
     awaits_value = False
     for number, line in enumerate(lines, 1):
         lower = line.lower()
-        may_hold_one = HINT.search(lower) or _MAY_HAVE_A_FORM.search(lower)
+        may_hold_one = HINT.search(lower) or FORM_HINT.search(lower)
         if not line or not (may_hold_one or awaits_value or hidden_below is not None):
             continue
         indent = len(line) - len(line.lstrip(" \t-"))
@@ -60,8 +62,7 @@ def _scan(lines: list[str], throughout: bool) -> Iterator[tuple[int, list[str]]]
         awaits_value |= any(map(is_secret_name, _NAMING.findall(line)))
         values = list(_values(line, awaits_value))
         if hidden_below is not None and (indent > hidden_below or line.isspace()):
-            key, rest = _ENTRY.findall(line)[0]
-            yield number, _spelled(values + ([] if is_label(key) else [rest]))
+            yield number, _spelled([*values, *_of_entry(line)])
         elif values or _SECRET_BY_FORM.search(line):
             yield number, _spelled(values)
             hidden_below, awaits_value = indent, False
@@ -82,6 +83,22 @@ def _values(line: str, awaits_value: bool) -> Iterator[str]:
             yield rest if is_whole or not first else first[0]
 
 
+def _of_entry(text: str) -> list[str]:
+    """For one inside a secret. Tokens are sometimes the keys of a mapping."""
+    key, rest = _ENTRY.findall(text)[0]
+    return [] if is_label(key) else [rest, key] if _RANDOM_KEY.fullmatch(key) else [rest]
+
+
+def has_stray_jinja(value: str) -> bool:
+    """Jinja that is not one whole expression may be a password that happens to hold braces."""
+    return is_template(value) and not _ONE_EXPRESSION.fullmatch(value)
+
+
+def names_a_secret(text: str) -> bool:
+    names = [each[each.lastindex or 0] for each in _NAMED_VALUE.finditer(text)]
+    return any(map(is_secret_name, names + re.findall(_NAMING.pattern, text, re.M)))
+
+
 def _is_harmless(line: str, start: int) -> bool:
     """Whether the value there is a boolean, or only says where the secret comes from."""
     if reference := _ONLY_A_REFERENCE.match(line, start):
@@ -100,7 +117,8 @@ def _spelled(values: list[str]) -> list[str]:
         found += [one or other for one, other in _QUOTED.findall(inside)]
         parts = _EXPRESSION.split(value)[::2]
         if value[:1] in "[{" and len(parts) == 1:
-            entries = (_ENTRY.findall(each)[0] for each in re.split(r"[,\[\]{}]", value))
-            parts = [rest for key, rest in entries if not is_label(key)]
-        found += [part.strip(" \t\"'\\") for part in parts]
+            parts = [each for entry in re.split(r"[,\[\]{}]", value) for each in _of_entry(entry)]
+        elif has_stray_jinja(bare := value.strip("\"'")):
+            found.append(bare)
+        found += [part.strip(" \t\"'\\").rstrip("]}") for part in parts]
     return list(filter(could_be_secret, found))

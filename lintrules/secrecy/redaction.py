@@ -1,26 +1,38 @@
 """Hides the secrets that a text gives away by its own words, as in `password=...`."""
 
 import re
+from collections.abc import Callable
 
 MASK = "********"
-VALUE = r"""(?:\\?"[^"]*"?|'[^']*'?|[^\s,;&<]+)"""
 
+_VALUE = r"""(?:\\?"[^"]*"?|'[^']*'?|[^\s,;&<]+)"""
 _NAME = (
     r"(?:pass(?:w(?:or)?d|phrase)?|pwd|secret|token|credential|(?:api|access|private)[-_]?key)"
     r"(?:s|[-_]\w{0,30})?"
 )
+_NO_REFERENCE = r"""(?!["']?(?:\{\{|\ufdd0|\ufdd1))"""
 # In each, the one group that matches is the secret.
+_IN_ADDRESS = (
+    rf"://[^/\s:@]{{0,100}}:(?!\d+/){_NO_REFERENCE}(\S{{1,300}})@"
+    r"|\bhttps?://([\w.~%-]{8,300})@"
+    rf"|(?<![\w/.:-])\w{{1,40}}:{_NO_REFERENCE}([^\s@/]{{1,100}})@(?!sha\d)"
+)
+_IN_COMMAND = (
+    r"\b(?:mysql\w*|mariadb\w*) [^|;&]{0,200}?(?<= )-p|\b(?:sshpass|login)\b[^|;&]{0,200}? -p ?"
+    r"|\bcurl\b[^|;&]{0,200}? (?:-u|--user) ?[^\s:]{1,80}:|\bIDENTIFIED BY |[?&](?:key|sig\w*)="
+)
 _FORMS = (
-    r"://[^/\s:@]{0,100}:((?!\{\{)[^/\s]{1,300})@"
+    rf"{_IN_ADDRESS}|(?:{_IN_COMMAND}){_NO_REFERENCE}({_VALUE})"
     r"|(?:\bBearer |Authorization\W{1,4}Basic )([\w.~+/=-]{8,})"
     r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(.+)"
-    rf"|(?:\b(?:mysql\w*|mariadb\w*) [^|;&]{{0,200}}?(?<= )-p|\bsshpass -p ?|\bIDENTIFIED BY )"
-    rf"""(?!["']?\{{\{{)({VALUE})"""
 )
-_ASSIGNMENTS = rf"(?:{_NAME} ?= ?|--[\w-]{{0,30}}{_NAME} )(?!\{{\{{)({VALUE})"
+# Each of those has one of these.
+FORM_HINT = re.compile(r"@|bearer| -p|curl|identified|[?&]sig")
+_ASSIGNMENTS = rf"(?:{_NAME} ?= ?|--[\w-]{{0,30}}{_NAME} ){_NO_REFERENCE}({_VALUE})"
 # The end of a path, as in `/etc/passwd: Permission denied`, is not a name.
-_ENTRIES = rf"""(?<![\w/.-])[\w-]{{0,40}}{_NAME}\\?["']? ?: ?({VALUE})"""
+_ENTRIES = rf"""(?<![\w/.-])[\w-]{{0,40}}{_NAME}\\?["']? ?: ?([\[{{].*|{_VALUE})"""
 
+_ADDRESSES = re.compile(_IN_ADDRESS, re.IGNORECASE)
 _BY_FORM = re.compile(_FORMS, re.IGNORECASE)
 _IN_PROSE = re.compile(f"{_FORMS}|{_ASSIGNMENTS}", re.IGNORECASE)
 _IN_DATA = re.compile(f"{_FORMS}|{_ASSIGNMENTS}|{_ENTRIES}", re.IGNORECASE)
@@ -33,9 +45,17 @@ def values_by_form(text: str) -> list[str]:
 
 def redacted(text: str, *, is_data: bool = False) -> str:
     """`is_data` also hides what follows `password:`, which in a sentence is seldom one."""
+    return _replaced(_IN_DATA if is_data else _IN_PROSE, text, lambda secret: MASK)
 
-    def masked(found: re.Match[str]) -> str:
+
+def without_credentials(text: str, stand_in: Callable[[str], str]) -> str:
+    """For the password or token in an address."""
+    return _replaced(_ADDRESSES, text, stand_in)
+
+
+def _replaced(pattern: re.Pattern[str], text: str, stand_in: Callable[[str], str]) -> str:
+    def replacement(found: re.Match[str]) -> str:
         start, end = found.span(found.lastindex or 0)
-        return text[found.start() : start] + MASK + text[end : found.end()]
+        return text[found.start() : start] + stand_in(text[start:end]) + text[end : found.end()]
 
-    return (_IN_DATA if is_data else _IN_PROSE).sub(masked, text)
+    return pattern.sub(replacement, text)

@@ -1,6 +1,7 @@
 """The one exit. Every text and source line that lintrules shows has passed a `Screen`."""
 
 import re
+from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -8,7 +9,7 @@ from typing import Any
 
 from lintrules.project.disk import Disk
 from lintrules.secrecy.names import BOOLEAN_WORDS, is_secret_file
-from lintrules.secrecy.places import YAML_BREAK, secrets_in
+from lintrules.secrecy.places import YAML_BREAK, has_stray_jinja, names_a_secret, secrets_in
 from lintrules.secrecy.redaction import MASK, redacted
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping
@@ -28,8 +29,9 @@ class Screen:
         self._learnt: set[str] = set()
         self._no_log_lines: dict[str, set[int]] = defaultdict(set)
         self._hidden_files: set[str] = set()
-        # The secrets that the project spells out, by their first characters.
-        self._values: dict[str, set[str]] = defaultdict(set)
+        # The secrets that the project spells out, and those of them that no other text would hold.
+        self._values: set[str] = set()
+        self._distinctive: set[str] = set()
         self._secrets_of = cache(self._find_secrets)
         self._written_no_log = cache(self._find_no_log)
         self._values_in = cache(self._find_values)
@@ -47,9 +49,14 @@ class Screen:
         self._learnt |= new
         self._values_in.cache_clear()
         for secrets in (*map(self._secrets_of, new), *map(secrets_in, arguments)):
-            for value in (value for values in secrets.values() for value in values):
-                if len(value) >= _SHORTEST:
-                    self._values[value[:_SHORTEST]].add(value)
+            found = {
+                each for values in secrets.values() for each in values if len(each) >= _SHORTEST
+            }
+            # A run may print a secret encoded, or the piece of it at which Jinja stumbled.
+            self._values.update(b64encode(each.encode(errors="replace")).decode() for each in found)
+            stray = " ".join(filter(has_stray_jinja, found))
+            self._values |= found | set(re.findall(r"\{[{%]\W*(\w{4,})", stray))
+            self._distinctive.update(each for each in found if not _ORDINARY.fullmatch(each))
 
     def text(self, text: str, *, is_data: bool = False) -> str:
         """`is_data` is for what a run printed, where even an ordinary word may be the secret."""
@@ -60,18 +67,17 @@ class Screen:
     def holds_a_secret(self, text: str) -> bool:
         return bool(secrets_in(text) or self._values_in(text, False))
 
+    def stray_jinja(self, at: Position) -> str:
+        """The secrets on a line that Ansible will take for templates."""
+        return " ".join(filter(has_stray_jinja, self._secrets_of(at.path).get(at.line, ())))
+
     def is_no_log(self, at: Position) -> bool:
         by_walk = self._no_log_lines.get(at.path, ())
         return at.line in by_walk or at.line in self._written_no_log(at.path)
 
     def _find_values(self, text: str, ordinary_too: bool) -> list[str]:
         """The longest first."""
-        found = {
-            value
-            for start in range(len(text) if self._values else 0)
-            for value in self._values.get(text[start : start + _SHORTEST], ())
-            if text.startswith(value, start) and (ordinary_too or not _ORDINARY.fullmatch(value))
-        }
+        found = [v for v in (self._values if ordinary_too else self._distinctive) if v in text]
         return sorted(found, key=lambda value: (-len(value), value))
 
     def _find_secrets(self, path: str) -> dict[int, list[str]]:
@@ -89,11 +95,14 @@ class Screen:
         lines = YAML_BREAK.split(text)
         found = {*self._secrets_of(path), *self._written_no_log(path), *self._no_log_lines[path]}
         # Where a value or a task ends is not known in a file that does not parse.
-        is_broken = self._disk.is_unreadable(path) and (found or "no_log" in text)
+        is_broken = self._disk.is_unreadable(path) and (
+            found or "no_log" in text or names_a_secret(text)
+        )
         if is_broken or path in self._hidden_files:
             return set(range(1, len(lines) + 1))
-        for numbered in (lines, text.split("\n")):
-            found.update(n for n, line in enumerate(numbered, 1) if self._values_in(line, False))
+        for value in (value for value in self._distinctive if value in text):
+            for numbered in (lines, text.split("\n")):
+                found.update(number for number, line in enumerate(numbered, 1) if value in line)
         return found
 
 

@@ -184,7 +184,8 @@ class LogReader:
         if word == "[ERROR]: " and self._error:
             return
         self._end_result()
-        self.saw_ansible = True
+        # After a word, as in `npm ERROR!`, it is another program's unless more shows otherwise.
+        self.saw_ansible |= not prefix[-2:].strip().isalpha() or prefix[-3:-2].isdigit()
         failure = Failure(self._task, None, *read_result(text, ()), self._origin)
         if word == "[ERROR]: ":
             self._error = failure

@@ -14,7 +14,8 @@ def screened(diagnosis: Diagnosis, screen: Screen) -> Diagnosis:
     is_no_log = any(screen.is_no_log(task.at) for task in diagnosis.tasks)
     failure = replace(
         failure,
-        task=failure.task and failure.task._replace(name=screen.text(failure.task.name)),
+        task=failure.task
+        and failure.task._replace(name=screen.text(failure.task.name, is_data=True)),
         message=_CENSORED if is_no_log else screen.text(failure.message, is_data=True),
         text="",
     )

@@ -1,6 +1,5 @@
 """Makes a secret unknown as it is read, so that nothing derived from it can hold it."""
 
-import re
 from typing import Any
 
 from lintrules.secrecy.names import (
@@ -10,12 +9,12 @@ from lintrules.secrecy.names import (
     is_label,
     is_secret_name,
 )
+from lintrules.secrecy.places import has_stray_jinja
+from lintrules.secrecy.redaction import without_credentials
 from lintrules.syntax.yaml_tree import Mapping
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.objects import Deferred
 from lintrules.values.unknown import OneOf, Unknown, derive, named
-
-_ONE_EXPRESSION = re.compile(r"\s*\{\{(?:(?!\}\}).)*\}\}\s*", re.DOTALL)
 
 
 def secret_name_of(
@@ -49,14 +48,16 @@ def unknown_secret(value: Any, name: str) -> Unknown:
     return derive("secret", named(name), value)
 
 
-def is_a_reference(text: str) -> bool:
-    """Any other Jinja in a secret may be a password that happens to hold braces."""
-    return bool(_ONE_EXPRESSION.fullmatch(text))
+def concealed_credentials(value: Any) -> Any:
+    """An address keeps its other parts, which the rules need."""
+    if not (isinstance(value, str) and "@" in value and ":" in value):
+        return value
+    hidden = without_credentials(value, lambda secret: repr(unknown_secret(secret, "password")))
+    return value if hidden == value else hidden
 
 
 def concealed_fault(fault: Fault, name: str, text: str) -> Fault:
-    if fault.via or fault.kind in (Kind.READ_FILE, Kind.LIMIT):
-        return fault
-    if fault.kind is Kind.SYNTAX:
-        return fault._replace(detail=f"it is in the value of {name}, which is not shown")
-    return fault if is_a_reference(text) else fault._replace(secret=name)
+    is_in_the_text = not fault.via and fault.kind not in (Kind.READ_FILE, Kind.LIMIT)
+    if is_in_the_text and (fault.kind is Kind.SYNTAX or has_stray_jinja(text)):
+        return fault._replace(secret=name)
+    return fault

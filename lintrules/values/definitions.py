@@ -71,7 +71,9 @@ class Definitions:
                     in_vault = at.column < 4 and is_secret_file(at.path)
                     is_secret = secret or in_vault or is_secret_name(str(name))
                     final = not isinstance(value, (list, dict, str))
-                    final = final or (type(value) is Text and not is_template(value))
+                    final = final or (
+                        type(value) is Text and not (is_template(value) or "@" in value)
+                    )
                     made = Definition(str(name), value, at, source, final and not is_secret)
                     made.is_secret, layer[made.name] = is_secret, made
             self._layers[key] = (mapping, layer)

@@ -271,8 +271,8 @@ class Evaluator:
             return derive("vault", written)
         if isinstance(written, str) and type(written) is not UnsafeText:
             if jinja.is_template(written):
-                return statements.render_scalar(self, written, position_of(written, near))
-        return written
+                written = statements.render_scalar(self, written, position_of(written, near))
+        return concealing.concealed_credentials(written)
 
     def _item(self, written: Any, near: Position, secret: str) -> Any:
         if isinstance(written, dict):
@@ -295,7 +295,7 @@ class Evaluator:
         result.at = at
         for key, item in written.items():
             secret = concealing.secret_name_of(key, written, around, listed)
-            if secret or type(item) is not Text or "{" in item:
+            if secret or type(item) is not Text or "{" in item or "@" in item:
                 item = self.deferred(lambda: self.value(item, at, secret))
             if isinstance(key, str) and "{" in key:
                 key = self.deferred(lambda: self.value(key, at))

@@ -51,15 +51,12 @@ class Fleet:
         self.undo: list[Callable[[], Any]] | None = None
         self._others: dict[str, Host] = {}
         self._watched: dict[str, Definition] = {}
-        self.walked_for = {
-            name: name if lead in detail.apart else lead
-            for lead, names in environment.walked.items()
-            for name in names
+        walked = environment.walked | {
+            n: own for each in detail.split.values() for n, own in each.items()
         }
-        for name in environment.inventory.hosts:
-            if self.walked_for[name] == name:
-                names = [name] if name in detail.apart else environment.walked.get(name, [name])
-                self.add_host(name, environment.groups_of[name]).names = names
+        self.walked_for = {name: lead for lead, names in walked.items() for name in names}
+        for name in filter(walked.__contains__, environment.inventory.hosts):
+            self.add_host(name, environment.groups_of[name]).names = walked[name]
         self.invented = self.add_host(repr(OWN_NAME), ())
         self.invented.invented, self.invented.names = True, []
         self.invented_pattern = ""

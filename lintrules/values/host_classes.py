@@ -12,34 +12,39 @@ SAMPLE = "!sample"
 _ADDRESSES = ("ansible_host", "ansible_ssh_host")
 
 
-class Detail(NamedTuple):
-    """How much further than the classes a walk goes."""
+# Each host to walk, with the hosts that it stands for.
+Leads = dict[str, list[str]]
 
-    # The hosts that stand for themselves alone, though they lead a class.
-    apart: frozenset[str] = frozenset()
+
+class Detail(NamedTuple):
+    """How much further than the inventory's classes a walk goes."""
+
+    # By the lead of a class: who is walked in its place.
+    split: dict[str, Leads]
     whole_lists: bool = False
+
+
+def leads_of(members: list[str]) -> Leads:
+    """The first and the last stand alone, since conditions single them out."""
+    if len(members) <= SMALL_CLASS:
+        return {name: [name] for name in members}
+    first, *rest, last = members
+    return {first: [first], rest[0]: rest, last: [last]}
 
 
 def representatives(
     groups: dict[str, frozenset[str]], variables: dict[str, dict[str, Any]]
-) -> dict[str, list[str]]:
-    """Map each host to walk to the hosts that it stands for.
-
-    Hosts are of one class when their groups agree, and their variables too, but for those that
-    differ throughout. The first and the last of a large class stand alone, since conditions single
-    them out; the second stands for the rest.
+) -> Leads:
+    """Hosts are of one class when their groups agree, and their variables too, but for those that
+    differ throughout.
     """
     by_groups: dict[frozenset[str], list[str]] = defaultdict(list)
     for name, its_groups in groups.items():
         by_groups[its_groups].append(name)
-    chosen: dict[str, list[str]] = {}
+    chosen: Leads = {}
     for names in by_groups.values():
         for members in _classes(names, variables) if len(names) > SMALL_CLASS else [names]:
-            if len(members) <= SMALL_CLASS:
-                chosen |= {name: [name] for name in members}
-            else:
-                first, *rest, last = members
-                chosen |= {first: [first], rest[0]: rest, last: [last]}
+            chosen |= leads_of(members)
     return {name: chosen[name] for name in groups if name in chosen}
 
 

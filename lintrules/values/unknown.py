@@ -87,8 +87,9 @@ def derive(operation: str, *operands: Any) -> Unknown:
             hints |= operand.hints
         prints.append(_fingerprint(operand))
         per_host = per_host or _PER_HOST in prints[-1]
+    # In decimal, since letters could by chance spell a word that a rule looks for, such as `db`.
     digest = hash(tuple(prints)) & 0xFFFFFFFFFFFF
-    result = Unknown(f"{root.partition('+')[0] or '...'}+{digest:x}", per_host)
+    result = Unknown(f"{root.partition('+')[0] or '...'}+{digest}", per_host)
     result.hints = hints
     return result
 

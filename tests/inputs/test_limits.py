@@ -31,7 +31,7 @@ def doubling(template, levels):
 
 
 ALIASES = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
-CHAIN = {f"t{n}.yml": f"- include_tasks: t{n + 1}.yml" for n in range(100)}
+CHAIN = {f"t{n}.yml": f"- include_tasks: t{n + 1}.yml" for n in range(100)} | {"t100.yml": ""}
 FAN = {f"t{n}.yml": f"- import_tasks: t{n + 1}.yml\n" * 9 for n in range(12)}
 ROLE = "roles/a/tasks/main.yml"
 LOOPS = "{% for a in range(999) %}{% for b in range(999) %}{% for c in range(999) %}x"

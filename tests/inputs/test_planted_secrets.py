@@ -15,7 +15,7 @@ from lintrules.rules.registry import RULES
 
 SEEDS = range(int(os.environ.get("LINTRULES_SEEDS", "120")))
 MARKERS = ["Zq7hunterXy", "zqhunterxy", "ZQHUNTERXY"]
-NAMES = ["db_password", "api_token", "adminPass", "APP_SECRET", "signing_key", "ldap_bind_pw"]
+NAMES = ["db_password", "api_token", "adminPass", "APP_SECRET", "signing_key", "rootpw", "vault_db"]
 # As YAML. Most of the later ones are broken YAML or Jinja.
 SPELLINGS = [
     *(
@@ -27,7 +27,7 @@ SPELLINGS = [
         "\"{{ no | d('MARK') }}\"",
     ),
     *("'ab{%MARK'", "'ab{{MARK}}x'", "'{{a MARK}}'", "'a{{1|MARK}}'", "'a{{groups.MARK}}'"),
-    *("*MARK", "!MARK", "'MARK", "MARK: x", "@MARK", "{MARK"),
+    *("*MARK", "!MARK", "'MARK", "MARK: x", "@MARK", "{MARK", "{{MARK}}"),
 ]
 # How the secret is written, and how it is read.
 SHAPES = [
@@ -62,9 +62,25 @@ PLAIN_TASKS = [
 ]
 INLINE_TASKS = [
     "mysql_user: name=a password=MARK priv={{ groups.absent }}",
+    "git: repo=https://MARK@example.com/a.git dest=/etc/{{ groups.absent }}",
+    "uri: url=https://me:p@/MARK@example.com/{{ groups.absent }}",
+    "shell: curl -u me:MARK localhost/{{ groups.absent }}",
+    "shell: docker login -u me -p MARK {{ groups.absent }}",
+    "shell: psql -c \"ALTER USER a PASSWORD 'MARK'\" {{ groups.absent }}",
+    "shell: app --password=ab{{MARK}}",
+    "shell: app --password=ab{%MARK",
+    "command: {argv: [app, --password, MARK, '{{ groups.absent }}']}",
+    "debug: msg={{ db_password | d('MARK') }}{{ groups.absent }}",
+    "{copy: 'src={{ url | basename }} dest=/a', vars: {url: 'https://me:MARK@example.com'}}",
     "shell: mysql -uroot -pMARK < {{ groups.absent }}",
     "get_url: url=https://me:MARK@example.com/{{ groups.absent }} dest=/etc/a",
     "{set_fact: {api_token: 'a{{MARK}}'}, when: groups.absent}",
+]
+TEMPLATE_LINES = [
+    *("password = ab{%MARK", "password = ab{{MARK}}", "requirepass MARK {{ groups.absent }}"),
+    "define('DB_PASSWORD', 'MARK'); {{ groups.absent }}",
+    "dsn = app:MARK@tcp({{ groups.absent }})/db",
+    "<password>MARK</password>{{ groups.absent }}",
 ]
 PLAY = "- hosts: all\n  become: true\n"
 OUTPUTS = [
@@ -126,6 +142,11 @@ def given_secret(chance):
     return {"site.yml": PLAY + tasks, **files}, arguments
 
 
+def template_secret(chance):
+    line = chance.choice(TEMPLATE_LINES)
+    return {"site.yml": f"{PLAY}  tasks: [template: src=a.j2 dest=/etc/a]", "a.j2": line}, []
+
+
 def task_secret(chance):
     task = chance.choice(PLAIN_TASKS)
     entries = task.strip("{}") if task.startswith("{") else task
@@ -151,9 +172,9 @@ def test_a_planted_secret(seed, tmp_path, monkeypatch):
     monkeypatch.setenv("LINTRULES_TRACEBACK", "1")
     chance = random.Random(seed)
     marker = chance.choice(MARKERS)
-    files, arguments = chance.choice([named_secret, named_secret, given_secret, task_secret])(
-        chance
-    )
+    files, arguments = chance.choice(
+        [*[named_secret, task_secret] * 3, given_secret, template_secret]
+    )(chance)
     files = {"hosts": "[web]\nweb1\n", **files} if "hosts.yml" not in files else files
     files["run.log"] = 'TASK [ping] ***\nfatal: [a]: FAILED! => {"msg": "token=MARK is refused"}\n'
     write_files(tmp_path, {name: text.replace("MARK", marker) for name, text in files.items()})

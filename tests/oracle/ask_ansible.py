@@ -76,7 +76,9 @@ def loads_inventory(path):
 
 def configured_roles_path(path):
     try:
-        return ConfigManager(path).get_config_value("DEFAULT_ROLES_PATH")
+        config = ConfigManager(path)
+        config.get_config_value("DEFAULT_FORKS")
+        return config.get_config_value("DEFAULT_ROLES_PATH")
     except Exception:
         return None
 

@@ -40,6 +40,7 @@ CONFIGS = [
     "[defaults]\r\nroles_path = a\r\n",
     "\ufeff[defaults]\nroles_path = a",
     "roles_path = a",
+    *(f"[defaults]\nroles_path = a\nforks = {n}" for n in ("5 # many", "5 ; many", "5.0", "many")),
     "[defaults]\nroles_path = a\nroles_path = b",
     "[defaults]\nroles_path = a\n[defaults]",
     "[defaults]\nroles_path = a\npipelining",

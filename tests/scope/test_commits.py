@@ -49,6 +49,15 @@ def refused_for(project, names):
     ("files", "rule"),
     [
         ({"filter_plugins/own.py": None}, "template-error"),
+        (
+            {
+                "filter_plugins/own.py": PROJECT["filter_plugins/own.py"].replace(
+                    "'shout'", "'yell'"
+                )
+                + "# shout"
+            },
+            "template-error",
+        ),
         ({"requirements.yml": "- vendor.other\n"}, "missing-file"),
         ({"inventory/production.yml": "web:\n  hosts:\n    web1:\n   web2:\n"}, "unreadable-file"),
         ({"ansible.cfg": "forks = 5\n"}, "unreadable-file"),

@@ -30,6 +30,7 @@ def gaps(folder, *arguments):
         ("inventories/staging/hosts", "inventories/test/hosts"),
         ("inventory/staging.ini", "inventory/production.ini"),
         ("staging", "production"),
+        ("hosts/staging.txt", "hosts/production.txt"),
         ("hosts.ini", "deploy/envs/eu/production/hosts.ini"),
         ("staging/hosts", "production/hosts"),
     ],
@@ -68,6 +69,12 @@ def test_a_small_one_gets_the_walk_that_naming_it_gives(tmp_path):
     "files",
     [
         {"hosts": GOOD, "routers": "[routers]\ngate banner=absent\n"},
+        {
+            "site.yml": play("web", "ping:"),
+            "eu.yml": play(),
+            "envs/eu/hosts": GOOD,
+            "envs/us/hosts": BAD,
+        },
         {"hosts": GOOD, "lab/hosts": BAD, "lab/ping.yml": play("web", "ping:")},
         {
             "site.yml": play("all"),
@@ -76,7 +83,7 @@ def test_a_small_one_gets_the_walk_that_naming_it_gives(tmp_path):
             "guests.yml": play("all", "ping:"),
         },
     ],
-    ids=["other groups", "another folder's", "another playbook's name"],
+    ids=["other groups", "its playbook's name", "another folder's", "another playbook's name"],
 )
 def test_one_that_is_for_other_playbooks(tmp_path, files):
     assert found(tmp_path, files) == []
@@ -86,6 +93,20 @@ def test_one_that_no_playbook_is_for_is_named(tmp_path):
     found(tmp_path, {"hosts": GOOD, "routers": "[routers]\ngate\n"})
     assert gaps(tmp_path) == [("routers", "no checked playbook is run with this inventory")]
     assert gaps(tmp_path, "-i", "hosts") == []
+
+
+def test_a_configured_source_that_environments_share(tmp_path):
+    files = {"envs/common/hosts": "[db]\ndb1\n", "envs/eu/hosts": GOOD, "envs/us/hosts": BAD}
+    files["ansible.cfg"] = "[defaults]\ninventory = envs/common,envs/eu\n"
+    files["site.yml"] = play("web", "debug: msg={{ groups.db }}", TEMPLATE)
+    assert found(tmp_path, files) == [("missing-file", "error", ["web2"])]
+
+
+def test_one_that_links_to_anothers_hosts_has_its_own_variables(tmp_path):
+    files = {f"envs/{n}/group_vars/all": f"banner: {b}" for n, b in (("eu", "there"), ("us", "no"))}
+    files |= {"envs/eu/hosts": "[web]\nweb1\n", "ansible.cfg": "[defaults]\ninventory = envs/eu"}
+    (write_files(tmp_path, files) / "envs/us/hosts").symlink_to("../eu/hosts")
+    assert found(tmp_path, {}) == [("missing-file", "error", ["web1"])]
 
 
 def test_a_sample_beside_a_real_one_only_warns(tmp_path):
@@ -129,7 +150,7 @@ def test_a_configured_one_that_each_user_makes_is_only_named(tmp_path):
     assert gaps(tmp_path) == [("ansible.cfg", "the inventory mine is not in the project")]
 
 
-HOSTS = [f"web{number}" for number in range(1, 61)]
+HOSTS = [f"web{number}" for number in range(1, 101)]
 
 
 @pytest.mark.parametrize(

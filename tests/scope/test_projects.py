@@ -69,6 +69,9 @@ def test_a_playbook_that_no_run_lists_is_named(tmp_path):
         ("other.yml", "[{name: a, hosts: all, tasks: [template: src=a dest=b]}]", "missing-file"),
         ("other.yml", "hosts: all\nroles: [web]\n", "unreadable-file"),
         ("other.yml", "name: A\nhosts: all\ntasks:\n  - ping:\n" + CLEAN, "unreadable-file"),
+        ("other.yml", CLEAN.replace("hosts", "host"), "unreadable-file"),
+        ("other.yml", FAULTY.replace("- hosts", "-hosts"), "unreadable-file"),
+        pytest.param("other.yml", FAULTY.encode("utf-16"), "unreadable-file", id="utf-16"),
         ("other.yml", "import_playbook: site.yml\n", "unreadable-file"),
         ("other.yml", "hosts: [a]\nroles: [admin]\nreplicas: 2\n", None),
         ("vars/other.yml", "hosts: [a]\nroles: [admin]\n", None),
@@ -77,6 +80,17 @@ def test_a_playbook_that_no_run_lists_is_named(tmp_path):
 def test_a_playbook_in_an_odd_form(tmp_path, name, text, rule):
     write_files(tmp_path, {"site.yml": CLEAN, name: text})
     assert rules_found(tmp_path) == ([rule] if rule else [])
+
+
+def test_a_playbook_in_a_folder_of_tests_is_named(tmp_path):
+    write_files(tmp_path, {"site.yml": CLEAN, "test/site.yml": FAULTY})
+    assert "test/site.yml:1:1: this playbook lies among tests" in run_command(tmp_path, "check").out
+    assert rules_found(tmp_path, "test") == ["missing-file"]
+
+
+def test_a_file_of_tasks_that_no_playbook_reaches(tmp_path):
+    write_files(tmp_path, {"site.yml": CLEAN, "tasks/spare.yml": "- debug: msg={{ 1 +}}"})
+    assert rules_found(tmp_path) == ["template-error"]
 
 
 @pytest.mark.parametrize("in_git", [True, False])

@@ -54,7 +54,9 @@ web1 | FAILED! => {"msg": "no room"}
     assert failures(tmp_path, log) == [(None, None, BOTH, False), (4, None, ["web1"], False)]
 
 
-@pytest.mark.parametrize("log", ["", "npm ERR! failed\n", '{\n  "name": "x"\n}\n', JSON_LOG[:2000]])
+@pytest.mark.parametrize(
+    "log", ["", "npm ERROR! failed\n", '{\n  "name": "x"\n}\n', JSON_LOG[:2000]]
+)
 def test_what_is_no_whole_log_of_ansible_is_refused(tmp_path, log):
     outcome = triaged(tmp_path, log)
     assert (outcome.status, outcome.out) == (2, "")
