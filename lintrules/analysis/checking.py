@@ -171,7 +171,7 @@ class _Check:
             if not project.is_third_party(role) and not selection.excludes(folder):
                 run = Run(folder, extra_vars=projects.extra_vars)
                 for trace in role_traces(projects.session_of(folder), role, run):
-                    self._take(run, trace, self._is_in_a_named_folder(folder))
+                    self._take(run, trace, selection.is_in_a_folder(folder))
         # A file that another includes is walked from there.
         for path in sorted(selection.task_files, key=lambda p: not _includes_others(projects, p)):
             session = projects.session_of(path)
@@ -179,9 +179,6 @@ class _Check:
             if not selection.excludes(path) and (is_unread or is_unreached(session, path)):
                 run = Run(path, extra_vars=projects.extra_vars)
                 self._take(run, file_trace(session, path, run), True)
-
-    def _is_in_a_named_folder(self, path: str) -> bool:
-        return any(is_within(path, folder) for folder in self.selection.folders)
 
     def _reaches(self, trace: Trace, paths: list[str]) -> bool:
         deleted = (path for path in paths if not self.projects.disk.exists(path))
@@ -236,7 +233,7 @@ class _Check:
             for finding in self.collector.findings()
             if not all(is_under(path, hidden) for path in _own_places(finding))
         ]
-        named = filter(self._is_in_a_named_folder, self.selection.roles)
+        named = filter(self.selection.is_in_a_folder, self.selection.roles)
         roles = {projects.project_of(folder).role_at(folder).path for folder in named}
         written = written_tasks(projects.documents, self.files, roles)
         spans = {

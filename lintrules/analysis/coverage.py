@@ -10,7 +10,6 @@ from lintrules.project.discovery import playbooks_for_tests
 from lintrules.project.documents import Documents
 from lintrules.project.tasks import Task, leaves
 from lintrules.rules.finding import Related, TaskSpan
-from lintrules.run.files import is_within
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import has_yaml_suffix, position_of
 
@@ -40,28 +39,37 @@ def span_of(task: Task, roles: set[str]) -> TaskSpan:
 
 def passed_over(projects: Projects, selection: Selection, read: set[str]) -> Iterator[Related]:
     """The playbooks and inventories that a check of these paths would be taken to cover."""
+    yield from _playbooks_left(selection, read)
+    yield from _absent_inventories(projects)
+    # With `-i`, the user has said which one is meant.
+    if selection.folders and not projects.inventories:
+        yield from _inventories_left(projects, selection, read)
+
+
+def _playbooks_left(selection: Selection, read: set[str]) -> Iterator[Related]:
     for path in selection.unlisted:
         if path not in read:
             yield Related(Position(path), "no run in the settings lists this playbook")
-    found = (p for each in selection.folders for p in playbooks_for_tests(projects.disk, each))
-    if for_tests := [
-        path for path in found if not (path in read or is_under(path, selection.excluded))
-    ]:
-        more = f", like {len(for_tests) - 1} more," if for_tests[1:] else ""
+    found = (p for each in selection.folders for p in playbooks_for_tests(selection.disk, each))
+    if left := [path for path in found if not (path in read or is_under(path, selection.excluded))]:
+        more = f", like {len(left) - 1} more," if left[1:] else ""
         reason = f"this playbook{more} lies among tests or docs, and is checked only when named"
-        yield Related(Position(for_tests[0]), reason)
+        yield Related(Position(left[0]), reason)
+
+
+def _absent_inventories(projects: Projects) -> Iterator[Related]:
     for session, pairing in projects.pairings.items():
         config = session.project.config
         for path in pairing.absent:
             name = os.path.relpath(path) if session.project.holds(path) else path
             at = position_of(config.get("inventory"), Position(config.path or path))
             yield Related(at, f"the inventory {name} is not in the project")
-    # With `-i`, the user has said which one is meant.
-    for session in (
-        () if projects.inventories or not selection.folders else projects.sessions.values()
-    ):
-        for found in projects.pairing(session).recognised:
-            path = found.path
-            is_asked_for = any(is_within(path, folder) for folder in selection.folders)
-            if is_asked_for and path not in read and not selection.excludes(path):
+
+
+def _inventories_left(
+    projects: Projects, selection: Selection, read: set[str]
+) -> Iterator[Related]:
+    for session in projects.sessions.values():
+        for path in (found.path for found in projects.pairing(session).recognised):
+            if selection.is_in_a_folder(path) and path not in read and not selection.excludes(path):
                 yield Related(Position(path), "no checked playbook is run with this inventory")

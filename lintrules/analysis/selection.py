@@ -110,6 +110,9 @@ class Selection:
         unlisted = list(filter(self._is_unlisted, found))
         return [path for path in found if path not in unlisted], unlisted
 
+    def is_in_a_folder(self, path: str) -> bool:
+        return any(is_within(path, folder) for folder in self.folders)
+
     def excludes(self, path: str) -> bool:
         """The settings in a folder that outer ones exclude are never read."""
         return is_under(path, self.excluded) or is_under(

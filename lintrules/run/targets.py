@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -86,7 +87,9 @@ def _misspelt(walk: "Walk", terms: list[Term]) -> list[tuple[str, str]]:
 def resembled_group(name: str, groups: Iterable[str]) -> str | None:
     """The group that a name may be a slip for. Another number is another group."""
     by_folded = {group.casefold(): group for group in groups}
-    close = difflib.get_close_matches(name.casefold(), by_folded, 1, 0.85)
+    close = difflib.get_close_matches(
+        unicodedata.normalize("NFKC", name).casefold(), by_folded, 1, 0.85
+    )
     near = by_folded[close[0]] if close else name
     return near if re.sub(r"\d", "", near) != re.sub(r"\d", "", name) else None
 
