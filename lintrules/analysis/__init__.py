@@ -1,5 +1,6 @@
 """Decides what to walk, and collects what the rules find."""
 
-from lintrules.analysis.checking import Analysis, analyse, traces
+from lintrules.analysis.checking import analyse, traces
+from lintrules.analysis.concluding import Analysis
 
 __all__ = ["Analysis", "analyse", "traces"]

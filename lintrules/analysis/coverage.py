@@ -1,7 +1,7 @@
 """What the walks of a check have covered, and what they have left out."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from lintrules.analysis.collecting import is_under
 from lintrules.analysis.projects import Projects
@@ -30,7 +30,7 @@ def written_tasks(documents: Documents, files: Iterable[str], roles: Iterable[st
     return tasks
 
 
-def span_of(task: Task, roles: set[str]) -> TaskSpan:
+def span_of(task: Task, roles: Container[str]) -> TaskSpan:
     path = task.at.path
     role = path.rpartition("/tasks/")[0] or path.rpartition("/handlers/")[0]
     name = os.path.basename(role) if role in roles else None

@@ -46,15 +46,17 @@ class Pairing:
         sure, doubtful = self._paired(playbook)
         groups = frozenset(name for each in sure for name in self._inventory(each).groups)
         runs = [
-            replace(
-                plain, inventories=e.sources, other_groups=None if e in self.configured else groups
-            )
-            for e in sure
+            replace(plain, inventories=each.sources, other_groups=groups)
+            if each in self.recognised
+            else replace(plain, inventories=each.sources)
+            for each in sure
         ]
         guessed = replace(plain, inventory_guessed=True, other_groups=frozenset())
-        return runs + [replace(guessed, inventories=each.sources) for each in doubtful] or [plain]
+        runs += [replace(guessed, inventories=each.sources) for each in doubtful]
+        return runs or [plain]
 
     def _paired(self, playbook: str) -> tuple[list[FoundInventory], list[FoundInventory]]:
+        """Those that it is for, and those that it may be for."""
         near = [each for each in self.recognised if is_within(playbook, each.home)]
         beside = [each for each in near if _lie_together(playbook, each)]
         candidates = self.configured + (beside or near)
@@ -62,9 +64,8 @@ class Pairing:
         names, has_open_play = self._targets(playbook)
         fitting = [each for each in candidates if any(self._knows(each, name) for name in names)]
         if not fitting:
-            candidates = [
-                e for e in candidates if not self._is_for_another(e, playbook)
-            ] or candidates
+            own = [each for each in candidates if not self._is_for_another(each, playbook)]
+            candidates = own or candidates
         elif not has_open_play:
             candidates = fitting
 

@@ -264,7 +264,7 @@ def include_role(
 
 
 def _run(walk: "Walk", role: Role, parts: Parts, context: Context, hosts: Walkers) -> None:
-    walk.session.reach.roles.add(role.path)
+    walk.session.reach.roles.setdefault(role.path, walk.project)
     if not walk.trace.lone_role:
         walk.session.reach.groups_given.setdefault(role.path, set()).update(
             *(h.groups for h in hosts)

@@ -31,7 +31,8 @@ class Reach:
     no_log_tasks: set[Task] = field(default_factory=set)
     # Loaded under `no_log`, as variables or as tasks that do not parse.
     no_log_files: set[str] = field(default_factory=set)
-    roles: set[str] = field(default_factory=set)
+    # Each with the project that first entered it.
+    roles: dict[str, Project] = field(default_factory=dict)
     # By role: the groups of the hosts that playbooks apply it to.
     groups_given: dict[str, set[str]] = field(default_factory=dict)
     # Each of these is walked on its own, unless an importer covers all of it.

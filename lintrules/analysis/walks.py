@@ -1,0 +1,139 @@
+"""Walks every run of a selection, and asks every rule about each trace."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from lintrules.analysis.collecting import Collector, is_under, places_of
+from lintrules.analysis.projects import Projects
+from lintrules.analysis.selection import Selection
+from lintrules.project.tasks import leaves
+from lintrules.rules.finding import Finding, Related
+from lintrules.rules.registry import RULES
+from lintrules.rules.reporting import GUESSED_INVENTORY
+from lintrules.run import includes
+from lintrules.run.files import is_within
+from lintrules.run.ownership import Owners
+from lintrules.run.runs import (
+    Run,
+    file_trace,
+    imported_playbooks,
+    is_unreached,
+    playbook_traces,
+    role_traces,
+)
+from lintrules.run.trace import Trace
+from lintrules.summary import Summary
+from lintrules.syntax.position import Position
+from lintrules.values.faults import Fault
+
+Progress = Callable[[str, int, int], None]
+
+
+class Walks:
+    def __init__(self, selection: Selection, changed: Sequence[str] | None) -> None:
+        self.selection = selection
+        self.projects = selection.projects
+        self.changed = None if changed is None else list(map(os.path.abspath, changed))
+        self.collector = Collector()
+        self.summary = Summary()
+        self.unfollowed: set[Related] = set()
+        self.inputs: set[Fault] = set()
+        self.extra_vars: set[str] = set()
+        # The tasks that certainly run with an inventory which the playbook is known to be for.
+        self.decided: set[Position] = set()
+        # The files whose tasks are counted.
+        self.files: set[str] = set()
+
+    def playbooks(self, progress: Progress | None) -> None:
+        selection, projects = self.selection, self.projects
+        whole = [
+            p for p in selection.playbooks if p in selection.named or not selection.excludes(p)
+        ]
+        sessions = {path: projects.session_of(path) for path in (*whole, *selection.others)}
+        projects.reach.checked_playbooks = set(sessions)
+        # One that another imports is walked there, with what that one has set up.
+        imported = {each for path in sessions for each in imported_playbooks(sessions[path], path)}
+        listed = {
+            p for each in sessions.values() for run in each.settings.runs for p in run.playbooks
+        }
+        tops = [p for p in sessions if p not in imported or p in selection.named or p in listed]
+        covered: set[str] = set()
+        for done, path in enumerate([*tops, *(p for p in sessions if p not in tops)]):
+            if path in tops or path not in covered:
+                if progress:
+                    progress(path, min(done, len(tops)), len(tops))
+                covered |= self._playbook(path, path in whole)
+
+    def _playbook(self, path: str, whole: bool) -> set[str]:
+        """Gives the playbooks that it covers by importing them."""
+        runs, covered = self.projects.runs(path), set()
+        self.decided.clear()
+        for run in runs:
+            for trace in playbook_traces(self.projects.session_of(path), run):
+                if runs[-1].inventory_guessed and not run.inventory_guessed:
+                    self.decided |= {s.task.at for s in trace.steps if not (s.side or s.undecided)}
+                self._take(run, trace, whole)
+                covered |= trace.playbooks - trace.narrowed_playbooks
+        return covered
+
+    def what_no_playbook_reaches(self) -> None:
+        selection, projects = self.selection, self.projects
+        for folder in dict.fromkeys(selection.roles):
+            project = projects.project_of(folder)
+            role = project.role_at(folder)
+            if not project.is_third_party(role) and not selection.excludes(folder):
+                run = Run(folder, extra_vars=projects.extra_vars)
+                for trace in role_traces(projects.session_of(folder), role, run):
+                    self._take(run, trace, selection.is_in_a_folder(folder))
+        # A file that another includes is walked from there.
+        for path in sorted(selection.task_files, key=lambda p: not _includes_others(projects, p)):
+            session = projects.session_of(path)
+            is_unread = session.project.tasks(path) is None and path not in self.files
+            if not selection.excludes(path) and (is_unread or is_unreached(session, path)):
+                run = Run(path, extra_vars=projects.extra_vars)
+                self._take(run, file_trace(session, path, run), True)
+
+    def _reaches(self, trace: Trace, paths: list[str]) -> bool:
+        deleted = (path for path in paths if not self.projects.disk.exists(path))
+        return not trace.files.isdisjoint(paths) or any(
+            is_within(path, folder) for path in deleted for folder in trace.folders
+        )
+
+    def _take(self, run: Run, trace: Trace, whole: bool) -> None:
+        """Keep what a trace shows, if it is wanted."""
+        findings = [finding for rule in RULES.values() for finding in rule.check(trace)]
+        self.collector.agreement.visits.add(trace)
+        self.collector.note_grants(trace.model(Owners).grants(), run.path)
+        files, parts = trace.files, self.selection.parts
+        if not (whole or self._reaches(trace, self.selection.files)):
+            if not (files := {path for path in files if is_under(path, parts)}):
+                return
+            findings = [f for f in findings if any(is_under(p, parts) for p in places_of(f))]
+        is_touched = self.changed is None or self._reaches(trace, self.changed)
+        for finding in findings:
+            if run.inventory_guessed and finding.task and finding.task.at in self.decided:
+                finding = _in_doubt(finding)
+            finding = replace(finding, origin=run.path, is_touched=is_touched)
+            self.collector.add(finding, trace.session.settings)
+        summary, disk = self.summary, self.projects.disk
+        summary.playbooks.append(run.path)
+        summary.inventories += filter(disk.exists, map(os.path.abspath, run.inventories))
+        summary.files.update(filter(disk.is_file, trace.files))
+        self.unfollowed |= {Related(gap.at, gap.reason) for gap in trace.unfollowed}
+        self.inputs |= trace.inputs
+        self.files |= files
+        self.extra_vars.update(run.extra_vars)
+
+
+def _in_doubt(finding: Finding) -> Finding:
+    """A fault that does not depend on this inventory is an error of the other one's run."""
+    assumed = tuple(dict.fromkeys([*finding.assumptions, GUESSED_INVENTORY]))
+    parts = tuple(map(_in_doubt, finding.folded))
+    return replace(finding, level="warning", assumptions=assumed, folded=parts)
+
+
+def _includes_others(projects: Projects, path: str) -> bool:
+    return any(
+        task.module in includes.MODULES for task in leaves(projects.documents.tasks(path) or [])
+    )
