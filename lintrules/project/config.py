@@ -55,15 +55,18 @@ class Config:
                 raise Malformed(value.at, reason)
 
     def get(self, key: str, section: str = "defaults") -> Text | None:
-        return self.settings.get((section, key))
+        """Ansible takes the quotes off a text, but not off a path or a boolean."""
+        value = self.settings.get((section, key))
+        is_quoted = value and len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
+        return located(value[1:-1], value.at) if value and is_quoted else value
 
     def flag(self, key: str, section: str = "defaults", default: bool = False) -> bool:
-        value = self.get(key, section)
+        value = self.settings.get((section, key))
         return default if value is None else value.lower() in TRUE_WORDS
 
     def paths(self, key: str, separator: str = ":") -> list[str]:
         folder = os.path.dirname(self.path or "")
-        text = (self.get(key) or "").replace("{{CWD}}", self.run_from)
+        text = self.settings.get(("defaults", key), "").replace("{{CWD}}", self.run_from)
         parts = (part.strip() for part in text.split(separator))
         return [
             os.path.normpath(os.path.join(folder, os.path.expanduser(os.path.expandvars(part))))

@@ -18,8 +18,10 @@ DATA_FOLDERS = frozenset({"group_vars", "host_vars", "templates", "files", "defa
 _TASK_FOLDERS = frozenset({"tasks", "handlers"})
 _SKIPPED = NEVER_ENTERED | ONLY_WHEN_NAMED
 _YAML_NAME = re.compile(r"\.(?:ya?ml|json)(?:\.(?:sample|example|dist))?$|/[^./]+$", re.I)
+_USUAL_NAME = re.compile(r"/(?:site|playbook)\.ya?ml$")
 _PLAY_KEY = re.compile(
-    r"""(?:^[-\s]{0,12}|[{\[,]\s{0,12})["']?(?:hosts?|[\w.]*import_playbook)["']?\s*:""", re.M
+    r"""(?:^[-\s]{0,12}|[{\[,]\s{0,12})["']?(?:hosts?|tasks|roles|[\w.]*import_playbook)["']?\s*:""",
+    re.M,
 )
 _BROKEN_PLAY = re.compile(
     r"^(?: {0,2}-\s?|  |\t|- *\{(?:.*, *)?)(?:hosts|[\w.]*import_playbook):"
@@ -34,7 +36,7 @@ def find_playbooks(disk: Disk, folder: str, skipped: frozenset[str] = _SKIPPED) 
     for path in disk.files_below(folder, skipped | DATA_FOLDERS):
         if _YAML_NAME.search(path) and not _in_role_tasks(disk, path):
             text = _text_of(disk, path)
-            may_be_one = _PLAY_KEY.search(text) or "include:" in text
+            may_be_one = _PLAY_KEY.search(text) or "include:" in text or _USUAL_NAME.search(path)
             if may_be_one and (is_playbook(disk.parsed(path)) or _is_meant_as_one(disk, path)):
                 found.append(path)
     return found
@@ -56,6 +58,8 @@ def _text_of(disk: Disk, path: str) -> str:
 def _is_meant_as_one(disk: Disk, path: str) -> bool:
     """A playbook that Ansible refuses, or that has only the old `include`."""
     tree = disk.parsed(path)
+    if tree is None:
+        return bool(_USUAL_NAME.search(path))
     # With no-break spaces after its colons, a whole play reads as one string.
     only_text = isinstance(tree, list) and all(isinstance(entry, str) for entry in tree)
     if not (only_text or isinstance(tree, Unreadable)):

@@ -32,10 +32,12 @@ def is_playbook(tree: Any) -> bool:
 
 def _is_play(entry: Mapping) -> bool:
     marks = (*PLAY_SECTIONS, "roles", "gather_facts")
-    is_mistyped = "host" in entry and entry.keys() - {"host"} <= PLAY_KEYWORDS
-    if is_mistyped and any(isinstance(entry.get(key), list) for key in PLAY_SECTIONS):
-        return True
-    return "hosts" in entry and any(key in entry for key in marks)
+    if "hosts" in entry:
+        return any(key in entry for key in marks)
+    # Without its `hosts`, it takes more to tell a play from data.
+    has_work = any(isinstance(entry.get(key), list) for key in (*PLAY_SECTIONS, "roles"))
+    is_like_one = entry.keys() & {"become", "gather_facts"} or {"host", "tasks"} <= entry.keys()
+    return has_work and bool(is_like_one) and entry.keys() - {"host"} <= PLAY_KEYWORDS
 
 
 def lacks_its_dash(tree: Any) -> bool:

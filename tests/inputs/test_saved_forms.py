@@ -90,6 +90,12 @@ def same_finding(tmp_path):
     return compare
 
 
+def test_a_setting_in_quotes(tmp_path):
+    play = "- {hosts: all, tasks: [debug: {msg: '{{ ansible_facts.fqdn }}'}]}"
+    write_files(tmp_path, {"site.yml": play, "ansible.cfg": '[defaults]\ngathering = "explicit"'})
+    assert [each[0] for each in verdicts(tmp_path)] == ["facts-not-gathered"]
+
+
 def test_anchors_and_merge_keys(same_finding):
     tasks = """\
 - debug: {msg: start}

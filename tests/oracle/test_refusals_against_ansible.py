@@ -35,7 +35,7 @@ CONFIGS = [
         f"[defaults]\n{line}"
         for line in ("roles_path = a:b", "roles_path: a ; note", "Roles_Path=a")
     ),
-    *(f"[defaults]\nroles_path = {value}" for value in ("{{CWD}}/a", "a # b", "a%b")),
+    *(f"[defaults]\nroles_path = {value}" for value in ("{{CWD}}/a", "a # b", "a%b", '"a"')),
     "[DEFAULT]\nroles_path = a\n[defaults]",
     "[defaults]\r\nroles_path = a\r\n",
     "\ufeff[defaults]\nroles_path = a",
