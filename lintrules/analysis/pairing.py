@@ -66,8 +66,10 @@ class Pairing:
         if not fitting:
             own = [each for each in candidates if not self._is_for_another(each, playbook)]
             candidates = own or candidates
-        elif not has_open_play:
-            candidates = fitting
+        else:
+            # Without the named groups, another environment of the site still runs a play for `all`.
+            kin = (e for e in candidates if any(self._are_alike(e, other) for other in fitting))
+            candidates = list(dict.fromkeys([*fitting, *(kin if has_open_play else ())]))
 
         def is_sure(each: FoundInventory) -> bool:
             if each in self.configured:

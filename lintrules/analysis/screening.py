@@ -26,7 +26,7 @@ def tell_of(reach: Reach, screen: Screen) -> None:
 
 def screened_finding(finding: Finding, screen: Screen) -> Finding:
     text, task = screen.text, finding.task
-    if why := finding.hidden or _why_hidden(finding, screen):
+    if why := _why_hidden(finding, screen) or finding.hidden:
         finding = _without_details(finding, why)
     return replace(
         finding,

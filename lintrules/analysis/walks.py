@@ -18,7 +18,6 @@ from lintrules.run.runs import (
     Run,
     file_trace,
     imported_playbooks,
-    is_unreached,
     playbook_traces,
     role_traces,
 )
@@ -89,8 +88,10 @@ class Walks:
         # A file that another includes is walked from there.
         for path in sorted(selection.task_files, key=lambda p: not _includes_others(projects, p)):
             session = projects.session_of(path)
-            is_unread = session.project.tasks(path) is None and path not in self.files
-            if not selection.excludes(path) and (is_unread or is_unreached(session, path)):
+            tasks = session.project.tasks(path)
+            is_unread = tasks is None and path not in self.files
+            is_unreached = tasks and projects.reach.tasks.isdisjoint(tasks)
+            if not selection.excludes(path) and (is_unread or is_unreached):
                 run = Run(path, extra_vars=projects.extra_vars)
                 self._take(run, file_trace(session, path, run), True)
 

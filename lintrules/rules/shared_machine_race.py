@@ -30,7 +30,8 @@ def check(trace: Trace) -> Iterator[Finding]:
         step, write = events[0]
         steps = [each for each, _ in events]
         # A caller's variable, or an unknown item, may well differ by host.
-        unsure = step.host.invented and any("@" not in key for key in HOLE.findall(write.path))
+        is_a_pattern = step.host.invented or trace.inventory_guessed
+        unsure = is_a_pattern and any("@" not in key for key in HOLE.findall(write.path))
         if (
             unsure
             or not are_several(steps, write.local)

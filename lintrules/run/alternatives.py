@@ -33,5 +33,5 @@ def alternatives(first: Walk) -> Iterator[Alternative]:
     # A file that its siblings include is a value too, if they have left some of it unseen.
     for value, paths in parts.items():
         tasks = (task for path in paths for task in project.tasks(path) or ())
-        if not session.reach.tasks.issuperset(tasks):
+        if not session.reached.issuperset(tasks):
             yield Alternative(name, value, likely=False)

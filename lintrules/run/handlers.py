@@ -75,7 +75,7 @@ class Handlers:
         found: HandlerList = cache[key]
         self.incomplete |= found.incomplete
         self.walk.trace.files.update(found.files)
-        self.walk.session.reach.tasks.update(found.tasks)
+        self.walk.session.reached.update(found.tasks)
         for definition in found.definitions:
             if definition.task not in self.all:
                 handler = self.all[definition.task] = Handler(definition, home, len(self.all))

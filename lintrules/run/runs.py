@@ -109,20 +109,20 @@ def role_traces(session: Session, role: Role, run: Run) -> Iterator[Trace]:
     names = [name for name in session.project.disk.entries(folder) if has_yaml_suffix(name)]
     main = role.entry_file("tasks")
     for path in filter(None, [main, *(f"{folder}/{name}" for name in names)]):
-        if is_unreached(session, path):
+        if _is_unreached(session, path):
             walk = _begin(session, run, role.path)
             if path == main or not includes.is_included_by_sibling(walk, path):
                 play = lone_plays.for_tasks(
                     path, role, session.reach.groups_given.get(role.path, ())
                 )
                 yield _walk_alone(walk, play, role.path)
-    if (handlers := role.entry_file("handlers")) and is_unreached(session, handlers):
+    if (handlers := role.entry_file("handlers")) and _is_unreached(session, handlers):
         yield file_trace(session, handlers, run)
 
 
-def is_unreached(session: Session, path: str) -> bool:
+def _is_unreached(session: Session, path: str) -> bool:
     tasks = session.project.tasks(path)
-    return bool(tasks) and session.reach.tasks.isdisjoint(tasks or ())
+    return bool(tasks) and session.reached.isdisjoint(tasks or ())
 
 
 def file_trace(session: Session, path: str, run: Run) -> Trace:

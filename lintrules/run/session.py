@@ -27,7 +27,7 @@ from lintrules.values.objects import Registration
 class Reach:
     """What the walks of a whole check have met. Projects may share roles."""
 
-    tasks: set[Task] = field(default_factory=set)
+    tasks_by_project: dict[Project, set[Task]] = field(default_factory=dict)
     no_log_tasks: set[Task] = field(default_factory=set)
     # Loaded under `no_log`, as variables or as tasks that do not parse.
     no_log_files: set[str] = field(default_factory=set)
@@ -38,12 +38,18 @@ class Reach:
     # Each of these is walked on its own, unless an importer covers all of it.
     checked_playbooks: set[str] = field(default_factory=set)
 
+    @property
+    def tasks(self) -> set[Task]:
+        return set().union(*self.tasks_by_project.values())
+
 
 class Session:
     def __init__(self, project: Project, settings: Settings, reach: Reach) -> None:
         self.project = project
         self.settings = settings
         self.reach = reach
+        # A role that only another project uses, such as its example, is still walked on its own.
+        self.reached = reach.tasks_by_project.setdefault(project, set())
         self.tables = Tables(settings)
         self.evaluator = Evaluator(project)
         self.definitions = self.evaluator.definitions

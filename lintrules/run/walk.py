@@ -119,7 +119,7 @@ class Walk:
 
     def task(self, task: Task, context: Context, hosts: Walkers) -> None:
         self.spend(task)
-        self.session.reach.tasks.add(task)
+        self.session.reached.add(task)
         if task.module in includes.MODULES:
             includes.walk_include(self, task, context, hosts)
         elif task.is_block:

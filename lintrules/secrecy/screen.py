@@ -19,7 +19,7 @@ _SHORTEST = 4
 _ORDINARY = re.compile(
     r"[a-z_./: -]+|[A-Z]?[a-z]+(?:[A-Z][a-z]+)?|[\d.]+|.{0,5}"
     # Sentences, addresses, placeholders and further arguments.
-    r"|.* .* .*|\w+://[^@]*|(?:\$[{(a-z]|<).*|[a-z_]+=.*"
+    r"|.* .*|\w+://[^@]*|(?:\$[{(a-z]|<).*|[a-z_]+=.*"
 )
 
 

@@ -75,6 +75,11 @@ def test_a_small_one_gets_the_walk_that_naming_it_gives(tmp_path):
             "envs/eu/hosts": GOOD,
             "envs/us/hosts": BAD,
         },
+        {
+            "site.yml": play("all") + play("web"),
+            "hosts": GOOD,
+            "new": "[servers]\na banner=absent\n",
+        },
         {"hosts": GOOD, "lab/hosts": BAD, "lab/ping.yml": play("web", "ping:")},
         {
             "site.yml": play("all"),
@@ -83,7 +88,13 @@ def test_a_small_one_gets_the_walk_that_naming_it_gives(tmp_path):
             "guests.yml": play("all", "ping:"),
         },
     ],
-    ids=["other groups", "its playbook's name", "another folder's", "another playbook's name"],
+    ids=[
+        "other groups",
+        "its playbook's name",
+        "other groups, and a play for all",
+        "another folder's",
+        "another playbook's name",
+    ],
 )
 def test_one_that_is_for_other_playbooks(tmp_path, files):
     assert found(tmp_path, files) == []

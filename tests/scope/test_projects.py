@@ -44,13 +44,20 @@ def test_each_project_has_its_own_gate_and_baseline(repository):
 
 
 def test_one_project_cannot_hide_a_shared_roles_fault_from_another(tmp_path):
-    files = {f"{name}/site.yml": "- {hosts: all, roles: [../shared]}" for name in ("a", "b")}
-    files["shared/tasks/main.yml"] = "- template: src=absent.j2 dest=/tmp/a"
+    files = {f"{name}/site.yml": "- {hosts: all, roles: [shared]}" for name in ("a", "b")}
+    files["roles/shared/tasks/main.yml"] = "- template: src=absent.j2 dest=/tmp/a"
     write_files(tmp_path, files)
     assert rules_found(tmp_path) == ["missing-file"]
     for name, expected in (("a", ["missing-file"]), ("b", [])):
         write_files(tmp_path, {f"{name}/.lintrules.toml": 'ignore = ["missing-file"]'})
         assert rules_found(tmp_path) == expected
+
+
+def test_a_role_is_checked_beyond_what_its_example_does(tmp_path):
+    example = "- {hosts: all, roles: [../../web], vars: {mode: a}}"
+    files = {"example/ansible.cfg": "", "example/site.yml": example, "tasks/main.yml": "- ping:"}
+    report = json_report(write_files(tmp_path / "web", files))
+    assert report["summary"]["playbooks"] == ["example/site.yml", "."]
 
 
 def test_a_playbook_that_no_run_lists_is_named(tmp_path):
