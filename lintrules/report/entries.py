@@ -112,7 +112,9 @@ class Known:
         for fits in (_is_unchanged, _is_in_its_play, _is_in_its_file, self._may_have_moved):
             faults = [fault for fault in faults if not self._take(fault, False, fits)]
         for fits in (_has_its_name, self._may_be_renamed):
-            covered = {fault.finding for fault in faults if self._take(fault, True, fits)}
+            # Version 1 has one entry for a place, however many plays meet it.
+            places = {(fault.finding, fault.part.at): fault for fault in reversed(faults)}.values()
+            covered = {fault.finding for fault in reversed(places) if self._take(fault, True, fits)}
             faults = [fault for fault in faults if fault.finding not in covered]
         new: dict[Finding, list[Finding]] = {}
         for fault in faults:

@@ -101,3 +101,13 @@ def test_a_play_stays_known(new_after, files):
 def test_a_version_1_entry_does_not_leave_a_task_that_is_still_there(new_after):
     old = restart("nginx", "A")
     assert len(new_after(old, old + WAIT + restart("redis", "B"), version=1)) == 1
+
+
+def test_version_1_twins_that_several_plays_meet(tmp_path):
+    task = "- name: Read\n  debug:\n    msg: '{{ 1 | absent }}'\n"
+    entry = {"path": TASKS, "rule": "template-error", "subject": "absent", "task": "Read"}
+    entry |= {"code": "msg: '{{ 1 | absent }}'", "level": "error", "playbook": "site.yml"}
+    known = json.dumps({"version": 1, "findings": [entry, entry]})
+    write_files(tmp_path, {"site.yml": PLAY * 2, TASKS: task * 2, "known.json": known})
+    report = json_report(tmp_path, "--baseline", "known.json")
+    assert (report["findings"], report["summary"]["baselined"]) == ([], 2)
