@@ -16,25 +16,43 @@ from lintrules.values.host_classes import SAMPLE, Detail, leads_of
 from lintrules.values.hosts import Host
 
 # In steps.
-_COST_OF_A_HOST = 5
+_COST_OF_A_HOST = 20
+_STEPS_FOR_EACH_LOOP = 20
 _FEW_HOSTS = 60
 # The fields of an effect that say what it acts on, and for whom.
 _TELLING = ("path", "name", "owner", "group", "action", "kind")
+_PAST_LIMIT = f"as walking each would pass the limit of {limits.HOST_STEPS:,} steps"
 _NUMBER = re.compile(r"\d+")
 
 
-def with_every_host(trace: Trace) -> Detail | None:
-    """As far as the limits allow, the cheapest classes first."""
-    leads = _told_apart(trace)
-    steps = Counter(step.host for step in trace.steps) if leads else Counter()
-    costs = {host: (len(host.names) - 1) * (steps[host] + _COST_OF_A_HOST) for host in leads}
-    split, spent = {}, 0
-    for host in sorted(leads, key=costs.__getitem__):
-        if (spent := spent + costs[host]) <= limits.HOST_STEPS:
-            split[host.name] = {name: [name] for name in host.names}
-    is_short = len(trace.fleet.environment.inventory.hosts) <= limits.LOOP_ITEMS
-    whole_lists = is_short and _has_sampled(trace)
-    return Detail(split, whole_lists) if split or whole_lists else None
+class Allowance:
+    """The steps that walking every host may add to one run, with all its alternatives."""
+
+    def __init__(self) -> None:
+        self._left = limits.HOST_STEPS
+
+    def _spend(self, steps: int) -> bool:
+        is_enough = steps <= self._left
+        self._left -= steps if is_enough else 0
+        return is_enough
+
+    def with_every_host(self, trace: Trace) -> Detail | None:
+        """As far as it goes, the cheapest classes first."""
+        leads = _told_apart(trace)
+        steps = Counter(step.host for step in trace.steps) if leads else Counter()
+        # The second walk repeats the first.
+        if not (leads or _has_sampled(trace)) or not self._spend(len(trace.steps)):
+            return None
+        costs = {host: (len(host.names) - 1) * (steps[host] + _COST_OF_A_HOST) for host in leads}
+        split = {
+            host.name: {name: [name] for name in host.names}
+            for host in sorted(leads, key=costs.__getitem__)
+            if self._spend(costs[host])
+        }
+        hosts = len(trace.fleet.environment.inventory.hosts)
+        turns = hosts * (_COST_OF_A_HOST + len(trace.steps) // _STEPS_FOR_EACH_LOOP)
+        whole_lists = _has_sampled(trace) and self._spend(turns)
+        return Detail(split, whole_lists) if split or whole_lists else None
 
 
 def with_each_kind(trace: Trace) -> Detail | None:
@@ -87,9 +105,9 @@ def left_together(trace: Trace) -> Iterator[Unfollowed]:
     for host in _told_apart(trace):
         reason = (
             f"{host.name} stood for {len(host.names) - 1:,} hosts that the run tells apart from it,"
-            f" as walking each would pass the limit of {limits.HOST_STEPS:,} steps"
+            f" {_PAST_LIMIT}"
         )
         yield Unfollowed(host.at or start, reason, len(trace.steps))
     if _has_sampled(trace):
-        reason = f"loops over hosts took only a sample, past the limit of {limits.LOOP_ITEMS:,}"
+        reason = f"loops over hosts took only a sample, {_PAST_LIMIT}"
         yield Unfollowed(start, reason, len(trace.steps))

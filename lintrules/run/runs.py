@@ -10,7 +10,7 @@ from lintrules.project.playbooks import Play
 from lintrules.project.roles import Role
 from lintrules.run import includes, lone_plays
 from lintrules.run.alternatives import alternatives
-from lintrules.run.detail import left_together, with_each_kind, with_every_host
+from lintrules.run.detail import Allowance, left_together, with_each_kind
 from lintrules.run.plays import Imported, walk_play, walk_playbook
 from lintrules.run.session import Session
 from lintrules.run.trace import Alternative, Trace
@@ -62,9 +62,11 @@ def _finish(walk: Walk) -> Trace:
     return trace
 
 
-def _walk(session: Session, run: Run, alternative: Alternative | None) -> Walk:
+def _walk(
+    session: Session, run: Run, alternative: Alternative | None, allowance: Allowance
+) -> Walk:
     walk = _walk_in(_CLASSES, session, run, alternative)
-    for refine in (with_every_host, with_each_kind):
+    for refine in (allowance.with_every_host, with_each_kind):
         if detail := refine(walk.trace):
             walk = _walk_in(detail, session, run, alternative)
     walk.trace.unfollowed += left_together(walk.trace)
@@ -97,10 +99,11 @@ def imported_playbooks(session: Session, path: str) -> list[str]:
 
 
 def playbook_traces(session: Session, run: Run) -> Iterator[Trace]:
-    first = _walk(session, run, None)
+    allowance = Allowance()
+    first = _walk(session, run, None, allowance)
     yield _finish(first)
     for alternative in alternatives(first):
-        yield _finish(_walk(session, run, alternative))
+        yield _finish(_walk(session, run, alternative, allowance))
 
 
 def role_traces(session: Session, role: Role, run: Run) -> Iterator[Trace]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from lintrules import limits
 from lintrules.syntax.yaml_tree import Mapping
 from lintrules.values.faults import Kind
-from lintrules.values.host_classes import SAMPLE, SMALL_CLASS
+from lintrules.values.host_classes import SAMPLE
 from lintrules.values.host_lookups import Miss, NothingSelected, find_miss
 from lintrules.values.objects import AllHostVariables, Members, Structure
 from lintrules.values.operations import TOO_LARGE, bounded
@@ -18,6 +18,7 @@ _TEXT_METHODS = frozenset(
     """split rsplit splitlines strip lstrip rstrip lower upper title capitalize startswith endswith
     find rfind count isdigit partition rpartition""".split()
 )
+_SHORT_LIST = 12
 MUTATORS = frozenset(
     "append extend insert update pop remove clear setdefault sort reverse popitem add".split()
 )
@@ -92,7 +93,7 @@ def items_of(evaluator: "Evaluator", value: Any) -> tuple[list[Any], bool]:
 
 def _sample(evaluator: "Evaluator", items: list[Any]) -> list[Any]:
     """Of a long list of hosts, those that stand for the rest, unless this host takes all."""
-    if len(items) <= SMALL_CLASS or not all(isinstance(item, str) for item in items[:3]):
+    if len(items) <= _SHORT_LIST or not all(isinstance(item, str) for item in items[:3]):
         return items
     leads = evaluator.value_of(SAMPLE) if all(map(evaluator.knows_host, items[:3])) else None
     if leads is None:

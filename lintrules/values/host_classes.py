@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 # A variable with more values than this names the host, like an address, and is no kind of host.
 _FEW_VALUES = 4
 # Up to this many hosts of one kind are all walked at once, as most runs tell them apart.
-SMALL_CLASS = 12
+SMALL_CLASS = 6
 # A pseudo-variable: the hosts that a long loop over hosts visits, or None for all of them.
 SAMPLE = "!sample"
 _ADDRESSES = ("ansible_host", "ansible_ssh_host")
