@@ -16,7 +16,7 @@ INCLUDE_DEPTH = 40
 # For one walk of one playbook.
 WALK_TASKS = 150_000
 # What walking every host of a large group adds to one run of a playbook.
-HOST_STEPS = 300_000
+HOST_STEPS = 150_000
 # For one task on one host: turns of Jinja loops, calls of macros, items of filters.
 EVALUATION_STEPS = 200_000
 # The ways in which one regular expression could backtrack on one subject.

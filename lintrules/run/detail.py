@@ -16,7 +16,7 @@ from lintrules.values.host_classes import SAMPLE, Detail, leads_of
 from lintrules.values.hosts import Host
 
 # In steps.
-_COST_OF_A_HOST = 20
+_COST_OF_A_HOST = 10
 _STEPS_FOR_EACH_LOOP = 20
 _FEW_HOSTS = 60
 # The fields of an effect that say what it acts on, and for whom.
