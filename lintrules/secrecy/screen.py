@@ -18,7 +18,8 @@ _SHORTEST = 4
 # Hiding `postgres` or `changeme` wherever it stands would garble the report, and give it away.
 _ORDINARY = re.compile(
     r"[a-z_./: -]+|[A-Z]?[a-z]+(?:[A-Z][a-z]+)?|[\d.]+|.{0,5}"
-    # Sentences, addresses, placeholders and further arguments.
+    # Names of files, sentences, addresses, placeholders and further arguments.
+    r"|[\w./-]+\.(?:ya?ml|json|j2|pem|crt|key|pub|conf|txt)"
     r"|.* .*|\w+://[^@]*|(?:\$[{(a-z]|<).*|[a-z_]+=.*"
 )
 

@@ -202,6 +202,13 @@ def test_a_secret_of_the_project_is_known_in_a_log_and_in_any_other_line(tmp_pat
     assert "hunter" not in said
 
 
+def test_the_name_of_a_file_of_secrets_is_none(tmp_path):
+    play = f"{PLAY}  vars: {{secrets: [db1.yml]}}\n  vars_files: [db1.yml]\n"
+    assert (
+        "'db1.yml' is not on" in run_command(write_files(tmp_path, {"site.yml": play}), "check").out
+    )
+
+
 def test_a_slip_in_the_name_that_a_secret_comes_from_is_still_named(tmp_path):
     variables = 'vault_db_password: x\ndb_password: "{{ vault_db_pasword }}"\n'
     task = "  tasks: [debug: {msg: '{{ db_password }}'}]"
