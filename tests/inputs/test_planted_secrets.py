@@ -203,7 +203,7 @@ def test_a_secret_of_the_project_is_known_in_a_log_and_in_any_other_line(tmp_pat
 
 
 def test_the_name_of_a_file_of_secrets_is_none(tmp_path):
-    play = f"{PLAY}  vars: {{secrets: [db1.yml]}}\n  vars_files: [db1.yml]\n"
+    play = f"{PLAY}  vars: {{secrets: [db1.yml]}}\n  vars_files: [db1.yml]\n  tasks: []\n"
     assert (
         "'db1.yml' is not on" in run_command(write_files(tmp_path, {"site.yml": play}), "check").out
     )
