@@ -7,13 +7,13 @@ from functools import partial
 
 from lintrules.analysis import analyse
 from lintrules.configuration.loader import Configurations
+from lintrules.findings.finding import Finding
+from lintrules.fixes.files import ProjectFiles
+from lintrules.fixes.offers import Offers
 from lintrules.project.disk import Disk
 from lintrules.report.baseline import Baselines
-from lintrules.report.fixes.files import ProjectFiles
-from lintrules.report.fixes.offers import Offers
 from lintrules.report.model import Report
 from lintrules.report.sifting import Commit, sift
-from lintrules.rules.finding import Finding
 
 
 def check(

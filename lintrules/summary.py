@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from lintrules.rules.finding import Related
+from lintrules.findings.finding import Related
 
 
 @dataclass

@@ -14,13 +14,13 @@ from lintrules.analysis.walks import Progress, Walks
 from lintrules.errors import CannotCheck
 from lintrules.project import discovery
 from lintrules.project.disk import Disk
-from lintrules.run.runs import (
-    playbook_traces,
-)
-from lintrules.run.trace import Trace
 from lintrules.secrecy.screen import Screen
 from lintrules.syntax.position import Unreadable
 from lintrules.syntax.yaml_tree import has_yaml_suffix
+from lintrules.trace.trace import Trace
+from lintrules.walk.runs import (
+    playbook_traces,
+)
 
 
 @contextmanager

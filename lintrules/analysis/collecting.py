@@ -3,9 +3,9 @@
 import fnmatch
 from dataclasses import replace
 
+from lintrules.findings.agreement import Agreement
+from lintrules.findings.finding import Finding
 from lintrules.project.settings import Settings
-from lintrules.rules.agreement import Agreement
-from lintrules.rules.finding import Finding
 
 
 def is_under(path: str, patterns: list[str] | tuple[str, ...]) -> bool:

@@ -7,7 +7,7 @@ from lintrules.analysis.collecting import is_under, places_of
 from lintrules.analysis.coverage import passed_over, span_of, written_tasks
 from lintrules.analysis.selection import Selection
 from lintrules.analysis.walks import Walks
-from lintrules.rules.finding import Finding, Related, TaskSpan
+from lintrules.findings.finding import Finding, Related, TaskSpan
 from lintrules.secrecy.screen import Screen
 from lintrules.summary import Summary
 

@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import replace
 
+from lintrules.models.files import is_within
 from lintrules.project.inventory import Inventory
 from lintrules.project.inventory_discovery import (
     FoundInventory,
@@ -11,10 +12,9 @@ from lintrules.project.inventory_discovery import (
     recognised_inventories,
 )
 from lintrules.project.patterns import LOCAL_NAMES, parse_pattern
-from lintrules.run.files import is_within
-from lintrules.run.runs import Run, imported_playbooks
-from lintrules.run.session import Session
-from lintrules.run.targets import resembled_group
+from lintrules.walk.runs import Run, imported_playbooks
+from lintrules.walk.session import Session
+from lintrules.walk.targets import resembled_group
 
 
 class Pairing:

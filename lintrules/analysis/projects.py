@@ -9,8 +9,8 @@ from lintrules.project.documents import Documents
 from lintrules.project.project import Project
 from lintrules.project.roots import find_root
 from lintrules.project.settings import Settings
-from lintrules.run.runs import Run
-from lintrules.run.session import Reach, Session
+from lintrules.walk.runs import Run
+from lintrules.walk.session import Reach, Session
 
 # The settings that hold for a file or folder. Equal ones must be one object.
 SettingsAt = Callable[[str], Settings]

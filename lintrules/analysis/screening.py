@@ -3,14 +3,14 @@
 import hashlib
 from dataclasses import replace
 
-from lintrules.rules.finding import Finding, Related, TaskSpan
+from lintrules.findings.finding import Finding, Related, TaskSpan
 from lintrules.rules.registry import RULES
-from lintrules.run.session import Reach
 from lintrules.secrecy.names import is_secret_name
 from lintrules.secrecy.redaction import redacted
 from lintrules.secrecy.screen import Screen
 from lintrules.summary import Summary
 from lintrules.values.faults import Fault
+from lintrules.walk.session import Reach
 
 _NO_LOG = "the task is no_log"
 _IN_SECRET = "it lies in a secret"

@@ -7,11 +7,11 @@ from lintrules.analysis.collecting import is_under
 from lintrules.analysis.projects import Projects
 from lintrules.effects.modules import KNOWN_MODULES
 from lintrules.errors import CannotCheck
+from lintrules.models.files import is_within
 from lintrules.project import discovery
 from lintrules.project.roles import is_role
 from lintrules.project.roots import folders_above
-from lintrules.run import includes
-from lintrules.run.files import is_within
+from lintrules.walk import includes
 
 
 class Selection:

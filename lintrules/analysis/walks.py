@@ -7,24 +7,24 @@ from dataclasses import replace
 from lintrules.analysis.collecting import Collector, is_under, places_of
 from lintrules.analysis.projects import Projects
 from lintrules.analysis.selection import Selection
+from lintrules.findings.finding import Finding, Related
+from lintrules.findings.reporting import GUESSED_INVENTORY
+from lintrules.models.files import is_within
+from lintrules.models.ownership import Owners
 from lintrules.project.tasks import leaves
-from lintrules.rules.finding import Finding, Related
 from lintrules.rules.registry import RULES
-from lintrules.rules.reporting import GUESSED_INVENTORY
-from lintrules.run import includes
-from lintrules.run.files import is_within
-from lintrules.run.ownership import Owners
-from lintrules.run.runs import (
+from lintrules.summary import Summary
+from lintrules.syntax.position import Position
+from lintrules.trace.trace import Trace
+from lintrules.values.faults import Fault
+from lintrules.walk import includes
+from lintrules.walk.runs import (
     Run,
     file_trace,
     imported_playbooks,
     playbook_traces,
     role_traces,
 )
-from lintrules.run.trace import Trace
-from lintrules.summary import Summary
-from lintrules.syntax.position import Position
-from lintrules.values.faults import Fault
 
 Progress = Callable[[str, int, int], None]
 

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from lintrules.cli.progress import Progress
 from lintrules.cli.terminal import show, tell
 from lintrules.errors import CannotCheck
+from lintrules.project.shown_paths import place
 from lintrules.report.lines import counted
-from lintrules.report.places import place
 
 if TYPE_CHECKING:
-    from lintrules.report.fixes.drafts import Drafts
-    from lintrules.report.fixes.recheck import Outcome
+    from lintrules.findings.finding import Finding
+    from lintrules.fixes.drafts import Drafts
+    from lintrules.fixes.recheck import Outcome
     from lintrules.report.model import Report
-    from lintrules.rules.finding import Finding
 
 DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -45,7 +45,7 @@ def refuse_conflicts(arguments: argparse.Namespace) -> None:
 
 def apply_fixes(report: Report, unsafe: bool, progress: Progress) -> bool:
     """Returns whether any file changed."""
-    from lintrules.report.fixes.saving import save
+    from lintrules.fixes.saving import save
 
     with progress:
         outcome, held_back = report.offers.settle(unsafe=unsafe), _held_back(report, unsafe)
@@ -55,8 +55,8 @@ def apply_fixes(report: Report, unsafe: bool, progress: Progress) -> bool:
 
 
 def print_diff(report: Report, unsafe: bool, progress: Progress) -> None:
-    from lintrules.report.fixes.changes import Declined
-    from lintrules.report.fixes.patches import unified_diff
+    from lintrules.fixes.changes import Declined
+    from lintrules.fixes.patches import unified_diff
 
     def patch_of(drafts: Drafts) -> str:
         return unified_diff(drafts, report.sources.screen)

@@ -9,12 +9,12 @@ from typing import Any, Literal, TypeVar, get_args
 
 from lintrules.configuration.model import FAIL_ON, Configuration
 from lintrules.configuration.spelling import require_known, rule_ids
-from lintrules.effects.tables import check_entry
 from lintrules.errors import CannotCheck
+from lintrules.findings.finding import Level
+from lintrules.knowledge.tables import check_entry
 from lintrules.project.discovery import holds_plays
 from lintrules.project.disk import Disk
 from lintrules.project.settings import RunSettings, Settings
-from lintrules.rules.finding import Level
 
 KEYS = (
     "baseline",

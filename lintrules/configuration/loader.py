@@ -12,9 +12,9 @@ from lintrules.configuration.keys import configuration_from
 from lintrules.configuration.model import Configuration
 from lintrules.configuration.search import files_above, read_settings_text
 from lintrules.errors import CannotCheck
+from lintrules.findings.finding import Finding
 from lintrules.project.disk import Disk
 from lintrules.project.settings import Settings
-from lintrules.rules.finding import Finding
 
 if sys.version_info >= (3, 11):
     import tomllib

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from lintrules.analysis.collecting import is_under
+from lintrules.findings.finding import Finding, Level
 from lintrules.project.settings import Settings
-from lintrules.rules.finding import Finding, Level
 
 FailOn = Literal["warning", "error", "never"]
 FAIL_ON: tuple[FailOn, ...] = get_args(FailOn)

@@ -7,8 +7,8 @@ from lintrules.effects.kinds import (
     WriteKind,
     clean_path,
 )
-from lintrules.values.filters import to_bool
-from lintrules.values.unknown import to_text
+from lintrules.jinja.filters import to_bool
+from lintrules.values.terms import to_text
 
 
 class Arguments(dict[str, Any]):

@@ -16,10 +16,10 @@ from lintrules.effects.kinds import (
     Write,
     clean_path,
 )
-from lintrules.effects.tables import Tables
+from lintrules.knowledge.tables import Tables
 from lintrules.project.tasks import FREE_FORM
 from lintrules.syntax.shell import split_words
-from lintrules.values.unknown import has_holes, to_text
+from lintrules.values.terms import has_holes, to_text
 
 
 def of_command(module: str, arguments: Arguments, tables: Tables) -> list[Effect]:

@@ -19,9 +19,9 @@ from lintrules.effects.kinds import (
 )
 from lintrules.effects.options import Words, leading_options, parse
 from lintrules.effects.service_programs import IN_THIS_FOLDER, launch, name_of_folder
-from lintrules.effects.tables import Tables
+from lintrules.knowledge.tables import Tables
 from lintrules.syntax.shell import Command, parse_script
-from lintrules.values.unknown import HOLE, Unknown, derive
+from lintrules.values.terms import HOLE, Unknown, derive
 
 _EXPANSION = re.compile(r"\$\{[^}]*\}|\$\([^)]*\)|`[^`]*`|\$[\w$]+|[*?]|\{[^}]*,[^}]*\}")
 _VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)\}")

@@ -21,10 +21,10 @@ from lintrules.effects.kinds import (
     filled_folder,
     ssh_checks,
 )
-from lintrules.effects.tables import PLACES
+from lintrules.jinja.filters import to_bool
+from lintrules.knowledge.tables import PLACES
 from lintrules.syntax.yaml_tree import as_list
-from lintrules.values.filters import to_bool
-from lintrules.values.unknown import named, to_text
+from lintrules.values.terms import named, to_text
 
 
 def inside(target: str, name: str) -> str:

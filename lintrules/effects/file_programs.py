@@ -17,8 +17,8 @@ from lintrules.effects.kinds import (
     ssh_checks,
 )
 from lintrules.effects.options import Options, Words, parse
-from lintrules.effects.tables import PLACES, ProgramFacts, Tables
-from lintrules.values.unknown import has_holes
+from lintrules.knowledge.tables import PLACES, ProgramFacts, Tables
+from lintrules.values.terms import has_holes
 
 
 def described(words: Words, tables: Tables) -> list[Effect] | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from lintrules.values.unknown import Unknown, has_holes, named, to_text
+from lintrules.values.terms import Unknown, has_holes, named, to_text
 
 # "file" makes or replaces a file, "edit" replaces one that must exist, "stream" is a shell's `>`,
 # "into" puts things in a folder that must exist, and "own" only sets the owner or mode.

@@ -31,11 +31,11 @@ from lintrules.effects.kinds import (
     ssh_checks,
 )
 from lintrules.effects.service_modules import action_in, of_service
-from lintrules.effects.tables import ModuleFacts, Tables
+from lintrules.jinja.filters import to_bool
+from lintrules.knowledge.tables import ModuleFacts, Tables
 from lintrules.project.tasks import COMMAND_MODULES, FREE_FORM
 from lintrules.syntax.yaml_tree import as_list
-from lintrules.values.filters import to_bool
-from lintrules.values.unknown import is_unknown, to_text
+from lintrules.values.terms import is_unknown, to_text
 
 
 def effects_of(module: str, arguments: Arguments, tables: Tables) -> tuple[Effect, ...]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from lintrules.values.unknown import HOLE
+from lintrules.values.terms import HOLE
 
 _ANY_HOLE = HOLE.pattern.replace("(", "(?:", 1)
 _PORT = rf"(\d{{2,5}}(?![\w.])|{_ANY_HOLE}(?![\w.:]))"

@@ -25,8 +25,8 @@ from lintrules.effects.kinds import (
 )
 from lintrules.effects.options import Words, leading_options, parse
 from lintrules.effects.service_programs import ACTIONS, SERVICE_PROGRAMS
-from lintrules.effects.tables import PLACES, Tables
-from lintrules.values.unknown import has_holes
+from lintrules.knowledge.tables import PLACES, Tables
+from lintrules.values.terms import has_holes
 
 _HARMLESS = frozenset(
     """: [ [[ awk base64 basename cut date df diff dirname du echo egrep exit export false getent

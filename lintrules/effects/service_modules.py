@@ -14,10 +14,10 @@ from lintrules.effects.kinds import (
     SeeProcess,
     Service,
 )
-from lintrules.effects.tables import ModuleFacts
+from lintrules.jinja.filters import to_bool
+from lintrules.knowledge.tables import ModuleFacts
 from lintrules.syntax.yaml_tree import as_list
-from lintrules.values.filters import to_bool
-from lintrules.values.unknown import OneOf, is_unknown, to_text
+from lintrules.values.terms import OneOf, is_unknown, to_text
 
 _ACTIONS: tuple[tuple[str, Action], ...] = (
     ("restart", "restart"),

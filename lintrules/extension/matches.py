@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from ansiblelint.errors import MatchError
 from ansiblelint.file_utils import Lintable
 
+from lintrules.project.shown_paths import place
 from lintrules.report.lines import printable
 from lintrules.report.notes import causes_and_notes
-from lintrules.report.places import place
 
 if TYPE_CHECKING:
     from ansiblelint.rules import AnsibleLintRule
 
-    from lintrules.rules.finding import Finding
+    from lintrules.findings.finding import Finding
     from lintrules.syntax.position import Position
 
 # The opening bracket of each tag that ansible-lint's console would read as styling or a link.

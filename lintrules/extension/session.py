@@ -12,7 +12,7 @@ from lintrules.report.lines import counted
 if TYPE_CHECKING:
     from ansiblelint.config import Options
 
-    from lintrules.rules.finding import Finding
+    from lintrules.findings.finding import Finding
 
 FAILURE_RULE = "lintrules-failure"
 

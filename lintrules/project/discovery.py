@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Callable
 
+from lintrules.knowledge.keywords import TASK_KEYWORDS
 from lintrules.project.disk import Disk
-from lintrules.project.keywords import TASK_KEYWORDS
 from lintrules.project.playbooks import is_playbook, lacks_its_dash
 from lintrules.project.roles import ROLE_FOLDERS, is_role
 from lintrules.project.roots import NEVER_ENTERED, find_top

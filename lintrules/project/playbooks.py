@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lintrules.project.keywords import PLAY_KEYWORDS
+from lintrules.knowledge.keywords import PLAY_KEYWORDS
 from lintrules.project.tasks import Task, parse_tasks
 from lintrules.syntax.yaml_tree import Mapping
 

@@ -4,8 +4,8 @@ import os
 from functools import cache, cached_property
 from typing import Any
 
+from lintrules.knowledge.keywords import ROLE_KEYWORDS
 from lintrules.project.disk import YAML_SUFFIXES, Disk
-from lintrules.project.keywords import ROLE_KEYWORDS
 from lintrules.project.variable_files import Variables, variables_named
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping, as_list, position_of

@@ -24,6 +24,6 @@ class Settings:
     login_user: str | None = None
     # Absolute paths or shell-style patterns; a folder covers all that is below it.
     exclude: tuple[str, ...] = ()
-    # Entries in the form of `effects/modules.toml` and `effects/services.toml`.
+    # Entries in the form of `knowledge/modules.toml` and `knowledge/services.toml`.
     modules: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     services: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from lintrules import limits
-from lintrules.project.keywords import TASK_KEYWORDS
+from lintrules.knowledge.keywords import TASK_KEYWORDS
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping, Text, as_list, located, position_of
 

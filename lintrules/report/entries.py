@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from lintrules.findings.finding import Finding
+from lintrules.models.files import is_within
 from lintrules.project.disk import Disk
 from lintrules.report.sources import Sources
-from lintrules.rules.finding import Finding
-from lintrules.run.files import is_within
 from lintrules.secrecy.redaction import MASK
 from lintrules.secrecy.screen import Screen
 

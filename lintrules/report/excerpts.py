@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from lintrules.findings.finding import Finding
+from lintrules.project.shown_paths import place
 from lintrules.report.lines import Line, printable
-from lintrules.report.places import place
 from lintrules.report.sources import Sources
-from lintrules.rules.finding import Finding
 from lintrules.syntax.position import Position
 
 LEVEL_STYLES = {"error": "bold red", "warning": "bold yellow"}

@@ -5,11 +5,11 @@ import json
 import os
 from collections import Counter
 
+from lintrules.findings.finding import Finding
 from lintrules.project.roots import find_root, repository_of
+from lintrules.project.shown_paths import checkout_around
 from lintrules.report.entries import evened
 from lintrules.report.model import Report
-from lintrules.report.places import checkout_around
-from lintrules.rules.finding import Finding
 
 
 def fingerprints(report: Report) -> dict[Finding, str]:

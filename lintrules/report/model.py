@@ -6,11 +6,11 @@ from functools import cached_property
 
 from lintrules.analysis.collecting import is_under
 from lintrules.configuration.loader import Configurations
+from lintrules.findings.finding import Finding, Related
+from lintrules.fixes.offers import Offers
 from lintrules.report.entries import Entry, Scope, entry_for
-from lintrules.report.fixes.offers import Offers
 from lintrules.report.noqa import NoqaComments
 from lintrules.report.sources import Sources
-from lintrules.rules.finding import Finding, Related
 from lintrules.rules.registry import RULES
 from lintrules.summary import Summary
 

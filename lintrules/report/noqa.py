@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lintrules.findings.finding import Finding
 from lintrules.report.sources import Sources
-from lintrules.rules.finding import Finding
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 

@@ -1,8 +1,8 @@
 """What the reports say about a finding, beyond its message."""
 
+from lintrules.findings.finding import Finding
+from lintrules.project.shown_paths import from_here, place
 from lintrules.report.lines import abridged
-from lintrules.report.places import from_here, place
-from lintrules.rules.finding import Finding
 
 HOSTS_NAMED = 6
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from lintrules.analysis import Analysis
 from lintrules.configuration.loader import Configurations
+from lintrules.findings.finding import Finding, Related
 from lintrules.report.entries import Entry, Known, Scope, screened_entry
 from lintrules.report.model import Report
 from lintrules.report.noqa import NoqaComments
 from lintrules.report.sources import Sources
-from lintrules.rules.finding import Finding, Related
 
 
 class Commit(NamedTuple):

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from lintrules.report.fixes.offers import Offers
+from lintrules.findings.finding import Related
+from lintrules.fixes.offers import Offers
+from lintrules.project.shown_paths import from_here, place
 from lintrules.report.lines import Line, abridged, counted
 from lintrules.report.model import Report
-from lintrules.report.places import from_here, place
-from lintrules.rules.finding import Related
 from lintrules.summary import Summary
 
 BRIEF = 8

@@ -6,10 +6,10 @@ from itertools import groupby
 
 from lintrules.analysis.screening import shown_subject
 from lintrules.effects import kinds
-from lintrules.run.trace import Step, Trace
 from lintrules.secrecy.screen import Screen
+from lintrules.trace.trace import Step, Trace
 from lintrules.values.faults import Fault
-from lintrules.values.unknown import show
+from lintrules.values.terms import show
 
 _NO_LOG = "(no_log)"
 _WRITES = {

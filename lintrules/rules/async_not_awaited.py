@@ -2,13 +2,13 @@ import re
 from collections.abc import Iterator
 
 from lintrules.effects.kinds import Call, Opaque, Read, SeeProcess, Write
-from lintrules.rules.finding import Finding
-from lintrules.rules.reporting import doubts, finding, note, place_of
+from lintrules.findings.finding import Finding
+from lintrules.findings.reporting import doubts, finding, note, place_of
+from lintrules.models.files import is_within
+from lintrules.models.services import Services
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.files import is_within
-from lintrules.run.services import Services
-from lintrules.run.trace import Step, Trace
-from lintrules.values.unknown import HOLE, show
+from lintrules.trace.trace import Step, Trace
+from lintrules.values.terms import HOLE, show
 
 ID = "async-not-awaited"
 _GOING_DOWN = frozenset({"reboot", "shutdown", "poweroff", "halt", "kexec"})

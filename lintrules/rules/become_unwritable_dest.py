@@ -2,17 +2,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lintrules.effects.kinds import Administer, Effect, Need, Read, Write
-from lintrules.rules.edits import all_of
-from lintrules.rules.finding import Finding, Related
-from lintrules.rules.privilege_fix import allow_write
-from lintrules.rules.reporting import doubts, finding, note, parts_of, place_of
+from lintrules.findings.edits import all_of
+from lintrules.findings.finding import Finding, Related
+from lintrules.findings.reporting import doubts, finding, note, parts_of, place_of
+from lintrules.models.escalation import Escalation
+from lintrules.models.ownership import LOGIN, UNNAMED, Owners
+from lintrules.models.permissions import ENTER, WRITE_IN, Permissions, Refusal
+from lintrules.remedies.privileges import allow_write
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.escalation import Escalation
-from lintrules.run.ownership import LOGIN, UNNAMED, Owners
-from lintrules.run.permissions import ENTER, WRITE_IN, Permissions, Refusal
-from lintrules.run.trace import Step, Trace
 from lintrules.syntax.position import Position
-from lintrules.values.unknown import show
+from lintrules.trace.trace import Step, Trace
+from lintrules.values.terms import show
 
 ID = "become-unwritable-dest"
 _ALSO_SHOWN = 8

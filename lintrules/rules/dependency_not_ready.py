@@ -1,15 +1,15 @@
 from collections.abc import Iterator
 
 from lintrules.effects.kinds import Call
-from lintrules.rules.finding import Finding
-from lintrules.rules.reporting import doubts, finding, note, place_of
+from lintrules.findings.finding import Finding
+from lintrules.findings.reporting import doubts, finding, note, place_of
+from lintrules.models.clients import Clients, Link
+from lintrules.models.files import Files
+from lintrules.models.services import PATIENT
+from lintrules.remedies.waiting import add_wait
 from lintrules.rules.rule import Message, Rule
-from lintrules.rules.waiting_fix import add_wait
-from lintrules.run.clients import Clients, Link
-from lintrules.run.files import Files
-from lintrules.run.services import PATIENT
-from lintrules.run.trace import Step, Trace
-from lintrules.values.unknown import show
+from lintrules.trace.trace import Step, Trace
+from lintrules.values.terms import show
 
 ID = "dependency-not-ready"
 

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from lintrules.rules.finding import Finding, Related
-from lintrules.rules.reporting import Occurrence, as_one, occurrences
+from lintrules.findings.finding import Finding, Related
+from lintrules.findings.reporting import Occurrence, as_one, occurrences
+from lintrules.knowledge.facts import FROM_OWN_MODULES
+from lintrules.models.gathering import is_left_out
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.gathering import is_left_out
-from lintrules.run.trace import Trace
-from lintrules.values.facts import FROM_OWN_MODULES
+from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
 
 ID = "facts-not-gathered"

@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
 from lintrules.effects.kinds import Provision
+from lintrules.findings.finding import Finding
+from lintrules.findings.reporting import doubts, finding, note, place_of
+from lintrules.models.host_keys import HostKeys
 from lintrules.project.patterns import LOCAL_NAMES
-from lintrules.rules.finding import Finding
-from lintrules.rules.reporting import doubts, finding, note, place_of
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.host_keys import HostKeys
-from lintrules.run.trace import Step, Trace
-from lintrules.values.unknown import show
+from lintrules.trace.trace import Step, Trace
+from lintrules.values.terms import show
 
 ID = "host-key-checking"
 _OFF = "host key checking is off for every host, so anyone on the way can pose as one"

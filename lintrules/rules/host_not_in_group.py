@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from lintrules.rules.finding import Finding, Related
-from lintrules.rules.membership_fix import guard_task, membership_test
-from lintrules.rules.reporting import host_names, occurrences
+from lintrules.findings.finding import Finding, Related
+from lintrules.findings.reporting import host_names, occurrences
+from lintrules.remedies.membership import guard_task, membership_test
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.trace import Trace
+from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
 
 ID = "host-not-in-group"

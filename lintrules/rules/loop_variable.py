@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from lintrules.rules.finding import Finding
-from lintrules.rules.reporting import occurrences
+from lintrules.findings.finding import Finding
+from lintrules.findings.reporting import occurrences
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.trace import Trace
+from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
 
 ID = "loop-variable"

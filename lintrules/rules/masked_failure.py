@@ -12,12 +12,12 @@ from lintrules.effects.kinds import (
     Wait,
     Write,
 )
-from lintrules.rules.finding import Finding, Related
-from lintrules.rules.reporting import doubts, finding, is_tested, note
+from lintrules.findings.finding import Finding, Related
+from lintrules.findings.reporting import doubts, finding, is_tested, note
+from lintrules.models.services import Services
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.services import Services
-from lintrules.run.trace import Step, Trace
-from lintrules.values.unknown import show
+from lintrules.trace.trace import Step, Trace
+from lintrules.values.terms import show
 
 ID = "masked-failure"
 _SPARE = (".log", ".old", ".bak", ".backup", ".orig")

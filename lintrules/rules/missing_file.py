@@ -3,16 +3,16 @@ import re
 from collections.abc import Iterator
 
 from lintrules.effects.kinds import Opaque, Write
-from lintrules.rules.finding import Finding
-from lintrules.rules.near_miss import near_misses, suggestion
-from lintrules.rules.renaming_fix import use_file
-from lintrules.rules.reporting import Occurrence, occurrences
+from lintrules.findings.finding import Finding
+from lintrules.findings.reporting import Occurrence, occurrences
+from lintrules.models.files import is_within
+from lintrules.project.near_miss import near_misses, suggestion
+from lintrules.remedies.renaming import use_file
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.files import is_within
-from lintrules.run.machines import CONTROLLER
-from lintrules.run.trace import Trace
+from lintrules.trace.machines import CONTROLLER
+from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
-from lintrules.values.unknown import has_holes
+from lintrules.values.terms import has_holes
 
 ID = "missing-file"
 _EXISTENCE_TEST = re.compile(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fileglob")

@@ -1,12 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from lintrules.rules.finding import Finding
-from lintrules.rules.reporting import occurrences
+from lintrules.findings.finding import Finding
+from lintrules.findings.reporting import occurrences
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.trace import Trace
-from lintrules.values.definitions import Source
+from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault, Kind
+from lintrules.variables.definitions import Source
 
 ID = "recursive-variable"
 

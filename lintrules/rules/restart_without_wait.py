@@ -3,13 +3,13 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from lintrules.rules.finding import Finding, Related
-from lintrules.rules.reporting import doubts, finding, note
+from lintrules.findings.finding import Finding, Related
+from lintrules.findings.reporting import doubts, finding, note
+from lintrules.models.restarts import assumptions, is_awaited
+from lintrules.models.services import Services, Started
+from lintrules.remedies.waiting import add_waits
 from lintrules.rules.rule import Message, Rule
-from lintrules.rules.waiting_fix import add_waits
-from lintrules.run.restarts import assumptions, is_awaited
-from lintrules.run.services import Services, Started
-from lintrules.run.trace import Trace
+from lintrules.trace.trace import Trace
 
 ID = "restart-without-wait"
 

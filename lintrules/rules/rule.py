@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from textwrap import dedent
 
-from lintrules.rules.finding import Finding
-from lintrules.run.trace import Trace
+from lintrules.findings.finding import Finding
+from lintrules.trace.trace import Trace
 
 _FILE_MARKER = re.compile(r"^-- (\S+) --\n", re.MULTILINE)
 

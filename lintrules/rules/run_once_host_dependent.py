@@ -2,14 +2,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lintrules.rules.finding import Finding, Related
-from lintrules.rules.reporting import doubts, finding, note
+from lintrules.findings.finding import Finding, Related
+from lintrules.findings.reporting import doubts, finding, note
+from lintrules.knowledge.facts import is_fact
+from lintrules.models.staging import Handovers
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.staging import Handovers
-from lintrules.run.trace import OnceConflict, Outcome, Step, Trace
 from lintrules.syntax.yaml_tree import as_list, position_of
-from lintrules.values.facts import is_fact
-from lintrules.values.unknown import HOLE, OWN_NAME, to_text, varies_by_host
+from lintrules.trace.trace import OnceConflict, Outcome, Step, Trace
+from lintrules.values.terms import HOLE, OWN_NAME, to_text, varies_by_host
 
 ID = "run-once-host-dependent"
 _MEMBERSHIP = re.compile(r"inventory_hostname in groups|(?<!not) in group_names")

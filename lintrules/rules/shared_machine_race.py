@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
 from lintrules.effects.kinds import Read, Write
-from lintrules.rules.finding import Finding, Related
-from lintrules.rules.reporting import doubts, finding, place_of
+from lintrules.findings.finding import Finding, Related
+from lintrules.findings.reporting import doubts, finding, place_of
+from lintrules.models.files import Event, Files
+from lintrules.models.staging import Handovers, are_several, contents_differ
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.files import Event, Files
-from lintrules.run.staging import Handovers, are_several, contents_differ
-from lintrules.run.trace import Trace
-from lintrules.values.unknown import HOLE, show, varies_by_host
+from lintrules.trace.trace import Trace
+from lintrules.values.terms import HOLE, show, varies_by_host
 
 ID = "shared-machine-race"
 

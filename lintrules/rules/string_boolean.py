@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from lintrules.rules.boolean_fix import pass_through_bool
-from lintrules.rules.finding import Finding
-from lintrules.rules.reporting import occurrences
+from lintrules.findings.finding import Finding
+from lintrules.findings.reporting import occurrences
+from lintrules.remedies.booleans import pass_through_bool
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.trace import Trace
+from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
 
 ID = "string-boolean"

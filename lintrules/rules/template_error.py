@@ -1,13 +1,13 @@
 import difflib
 from collections.abc import Iterator
 
-from lintrules.rules.finding import Finding
-from lintrules.rules.near_miss import suggestion
-from lintrules.rules.reporting import occurrences
+from lintrules.findings.finding import Finding
+from lintrules.findings.reporting import occurrences
+from lintrules.knowledge.plugin_names import FILTERS, TESTS
+from lintrules.project.near_miss import suggestion
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.trace import Trace
+from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
-from lintrules.values.plugin_names import FILTERS, TESTS
 
 ID = "template-error"
 

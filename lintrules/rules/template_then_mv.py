@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
-from lintrules.rules.finding import Finding, Related
-from lintrules.rules.reporting import doubts, finding, host_names, note, place_of
+from lintrules.findings.finding import Finding, Related
+from lintrules.findings.reporting import doubts, finding, host_names, note, place_of
+from lintrules.models.files import is_temporary
+from lintrules.models.staging import Handover, Handovers, are_several, is_generated
+from lintrules.remedies.staging import name_the_host
 from lintrules.rules.rule import Message, Rule
-from lintrules.rules.staging_fix import name_the_host
-from lintrules.run.files import is_temporary
-from lintrules.run.machines import CONTROLLER
-from lintrules.run.staging import Handover, Handovers, are_several, is_generated
-from lintrules.run.trace import Step, Trace
-from lintrules.values.unknown import has_holes, show, varies_by_host
+from lintrules.trace.machines import CONTROLLER
+from lintrules.trace.trace import Step, Trace
+from lintrules.values.terms import has_holes, show, varies_by_host
 
 ID = "template-then-mv"
 

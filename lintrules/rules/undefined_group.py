@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from lintrules.rules.finding import Finding
-from lintrules.rules.near_miss import near_misses, suggestion
-from lintrules.rules.reporting import GUESSED_INVENTORY, Occurrence, as_one, occurrences
+from lintrules.findings.finding import Finding
+from lintrules.findings.reporting import GUESSED_INVENTORY, Occurrence, as_one, occurrences
+from lintrules.project.near_miss import near_misses, suggestion
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.trace import Trace
+from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
 
 ID = "undefined-group"

@@ -2,16 +2,16 @@ import os
 import re
 from collections.abc import Iterator
 
-from lintrules.rules.finding import Finding, Related
-from lintrules.rules.near_miss import near_misses, one_word_apart, suggestion
-from lintrules.rules.renaming_fix import read_variable
-from lintrules.rules.reporting import Occurrence, occurrences
+from lintrules.findings.finding import Finding, Related
+from lintrules.findings.reporting import Occurrence, occurrences
+from lintrules.models.files import is_within
+from lintrules.project.near_miss import near_misses, one_word_apart, suggestion
+from lintrules.remedies.renaming import read_variable
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.files import is_within
-from lintrules.run.trace import Trace
 from lintrules.secrecy.names import is_secret_name
-from lintrules.values.definitions import Definition, Source
+from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
+from lintrules.variables.definitions import Definition, Source
 
 ID = "undefined-variable"
 _IN_ROLE_VARIABLES = re.compile(r"/roles/.*/(?:defaults|vars)/")

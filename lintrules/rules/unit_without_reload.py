@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
 from lintrules.effects.kinds import DaemonReload, Install
-from lintrules.rules.finding import Finding
-from lintrules.rules.reload_fix import reload_first
-from lintrules.rules.reporting import doubts, finding, note
+from lintrules.findings.finding import Finding
+from lintrules.findings.reporting import doubts, finding, note
+from lintrules.models.services import Services, Started
+from lintrules.remedies.reloads import reload_first
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.services import Services, Started
-from lintrules.run.trace import Step, Trace
+from lintrules.trace.trace import Step, Trace
 
 ID = "unit-without-reload"
 

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from lintrules.rules.finding import Finding
-from lintrules.rules.near_miss import near_misses, suggestion
-from lintrules.rules.renaming_fix import notify_handler
-from lintrules.rules.reporting import Occurrence, as_one, occurrences
+from lintrules.findings.finding import Finding
+from lintrules.findings.reporting import Occurrence, as_one, occurrences
+from lintrules.project.near_miss import near_misses, suggestion
+from lintrules.remedies.renaming import notify_handler
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.trace import Trace
+from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
 
 ID = "unknown-handler"

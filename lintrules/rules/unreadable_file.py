@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from lintrules.rules.finding import Finding
+from lintrules.findings.finding import Finding
 from lintrules.rules.rule import Message, Rule
-from lintrules.run.trace import Trace
 from lintrules.syntax.position import Malformed, TooLarge, Unreadable
+from lintrules.trace.trace import Trace
 
 ID = "unreadable-file"
 

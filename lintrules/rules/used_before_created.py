@@ -5,19 +5,19 @@ from dataclasses import replace
 from itertools import takewhile
 
 from lintrules.effects.kinds import Account, Need, Opaque, Service, Write
-from lintrules.effects.tables import plain_name
-from lintrules.rules.finding import Finding
-from lintrules.rules.reporting import doubts, finding, note, place_of
-from lintrules.rules.rule import Message, Rule
-from lintrules.run.files import (
+from lintrules.findings.finding import Finding
+from lintrules.findings.reporting import doubts, finding, note, place_of
+from lintrules.knowledge.tables import plain_name
+from lintrules.models.files import (
     Files,
     is_stock_folder,
     is_within,
     parents,
 )
-from lintrules.run.ownership import is_home
-from lintrules.run.trace import Step, Trace
-from lintrules.values.unknown import has_holes, show
+from lintrules.models.ownership import is_home
+from lintrules.rules.rule import Message, Rule
+from lintrules.trace.trace import Step, Trace
+from lintrules.values.terms import has_holes, show
 
 ID = "used-before-created"
 _STOCK_ACCOUNTS = frozenset(

@@ -1,13 +1,16 @@
 """YAML as Ansible reads it, built from the C parser's events so that nodes keep positions."""
 
 import json
-from typing import Any
+from typing import Any, TypeAlias
 
 import yaml
 from yaml import CSafeLoader, events
 
 from lintrules import limits
 from lintrules.syntax.position import Position, TooLarge, Unreadable
+
+# A node as the parser gives it. Its type is known only once the reader has tested it.
+Yaml: TypeAlias = Any
 
 
 class Text(str):

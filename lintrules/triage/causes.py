@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lintrules.rules.finding import Finding, TaskSpan
+from lintrules.findings.finding import Finding, TaskSpan
 from lintrules.rules.registry import RULES
 from lintrules.syntax.position import Position
 from lintrules.triage.failure import LoggedTask

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePath
 
-from lintrules.rules.finding import TaskSpan
+from lintrules.findings.finding import TaskSpan
 from lintrules.triage.failure import LoggedTask, Origin
 
 _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*%\}")

@@ -1,1 +1,1 @@
-"""Known, partly known and unknown values; Jinja evaluation; variable precedence."""
+"""Terms, shapes, guards and faults: what is known of a value, and for which runs."""

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from lintrules.syntax.position import Position
-from lintrules.values.unknown import NO_CLAIMS, Claims, leave_doubt
+from lintrules.values.terms import NO_CLAIMS, Claims, leave_doubt
 
 
 class Kind(Enum):

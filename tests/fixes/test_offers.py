@@ -3,7 +3,7 @@
 import pytest
 from projects import analyse_arguments, write
 
-from lintrules.rules.edits import AddTask, SetArgument, SetKeyword
+from lintrules.findings.edits import AddTask, SetArgument, SetKeyword
 
 
 @pytest.fixture

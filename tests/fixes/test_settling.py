@@ -11,15 +11,15 @@ import subprocess
 
 import pytest
 
+from lintrules.findings.edits import AddTask, Fix, ReplaceText
+from lintrules.findings.finding import Finding
+from lintrules.fixes.drafts import Drafts
+from lintrules.fixes.files import ProjectFiles
+from lintrules.fixes.patches import unified_diff
+from lintrules.fixes.recheck import settle
+from lintrules.fixes.sarif import file_changes
+from lintrules.fixes.saving import save
 from lintrules.project.disk import Disk
-from lintrules.report.fixes.drafts import Drafts
-from lintrules.report.fixes.files import ProjectFiles
-from lintrules.report.fixes.patches import unified_diff
-from lintrules.report.fixes.recheck import settle
-from lintrules.report.fixes.sarif import file_changes
-from lintrules.report.fixes.saving import save
-from lintrules.rules.edits import AddTask, Fix, ReplaceText
-from lintrules.rules.finding import Finding
 from lintrules.secrecy.screen import Screen
 from lintrules.syntax.position import Position
 

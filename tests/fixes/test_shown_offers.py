@@ -9,7 +9,7 @@ from projects import write
 from scratch_projects import run_command
 
 from lintrules import api
-from lintrules.report.fixes import offers
+from lintrules.fixes import offers
 
 GOOD = project(play("command: id ;; when: wanted"), "a wanted=yes")
 REFUSED = {

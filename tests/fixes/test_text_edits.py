@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from lintrules.report.fixes.changes import Declined, changed
-from lintrules.report.fixes.editing import line_changes, yaml_changes
-from lintrules.rules.edits import AddCondition, AddTask, ReplaceText, SetArgument, SetKeyword
+from lintrules.findings.edits import AddCondition, AddTask, ReplaceText, SetArgument, SetKeyword
+from lintrules.fixes.changes import Declined, changed
+from lintrules.fixes.editing import line_changes, yaml_changes
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import located
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from lintrules.analysis import traces
 from lintrules.configuration.loader import Configurations
-from lintrules.values.unknown import show
+from lintrules.values.terms import show
 
 RELEASE = tuple(int(part) for part in version("ansible-core").split(".")[:2])
 _MESSAGE = re.compile(r'^\w+: \[([^\] ]+).*=> \{\n(?: .*\n)*?    "msg": (".*")', re.MULTILINE)

@@ -7,7 +7,7 @@ from real_ansible import ask
 
 from lintrules.analysis import traces
 from lintrules.configuration.loader import Configurations
-from lintrules.values.unknown import is_known
+from lintrules.values.terms import is_known
 
 # lintrules must compute each of these.
 COMPUTED = r"""

@@ -14,8 +14,8 @@ from lintrules.project.documents import Documents
 from lintrules.project.inventory_sources import load_inventory
 from lintrules.project.patterns import match_pattern, parse_pattern
 from lintrules.project.project import Project
-from lintrules.values.definitions import Definitions
-from lintrules.values.environment import Environment
+from lintrules.variables.definitions import Definitions
+from lintrules.variables.environment import Environment
 
 # Each is read as `-i inventory`. Only variables named v_* and the port are compared.
 WRITTEN = {

@@ -6,9 +6,9 @@ import pytest
 import yaml
 from real_ansible import ask
 
-from lintrules.project.keywords import RETIRED_KEYWORDS, ROLE_KEYWORDS, TASK_KEYWORDS
+from lintrules.knowledge.keywords import RETIRED_KEYWORDS, ROLE_KEYWORDS, TASK_KEYWORDS
+from lintrules.knowledge.plugin_names import FILTERS, TESTS
 from lintrules.project.tasks import SECTIONS
-from lintrules.values.plugin_names import FILTERS, TESTS
 
 
 def test_keywords():

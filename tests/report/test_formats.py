@@ -11,9 +11,9 @@ from scratch_projects import SAMPLE_RULES, SAMPLES, run_command, write_files
 
 from lintrules.analysis import Analysis
 from lintrules.configuration.loader import Configurations
+from lintrules.findings.finding import Finding, Related, TaskSpan
 from lintrules.report.formats import FORMATS, render
 from lintrules.report.sifting import sift
-from lintrules.rules.finding import Finding, Related, TaskSpan
 from lintrules.secrecy.screen import Screen
 from lintrules.summary import Summary
 from lintrules.syntax.position import Position

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from scratch_projects import SAMPLE_RULES, SAMPLES, json_report, run_command, write_files
 
-from lintrules.rules.finding import TaskSpan
+from lintrules.findings.finding import TaskSpan
 from lintrules.syntax.position import Position
 from lintrules.triage.failure import LoggedTask, Origin
 from lintrules.triage.tasks import best_tasks

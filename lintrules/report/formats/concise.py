@@ -1,8 +1,8 @@
 """One line for each finding, in the form that editors jump to."""
 
+from lintrules.project.shown_paths import place
 from lintrules.report.lines import printable
 from lintrules.report.model import Report
-from lintrules.report.places import place
 
 
 def render(report: Report, verbose: bool) -> str:

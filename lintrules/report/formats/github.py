@@ -1,10 +1,10 @@
 """Workflow commands, which GitHub Actions shows as annotations."""
 
+from lintrules.findings.finding import Finding
+from lintrules.project.shown_paths import from_checkout, place
 from lintrules.report.lines import printable, visible
 from lintrules.report.model import Report
 from lintrules.report.notes import causes_and_notes
-from lintrules.report.places import from_checkout, place
-from lintrules.rules.finding import Finding
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A"})
 _PROPERTY_ESCAPES = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})

@@ -1,9 +1,9 @@
 """A GitLab Code Quality report."""
 
+from lintrules.project.shown_paths import from_checkout
 from lintrules.report.fingerprints import fingerprints
 from lintrules.report.lines import json_text, visible
 from lintrules.report.model import Report
-from lintrules.report.places import from_checkout
 
 SEVERITIES = {"error": "major", "warning": "minor"}
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
+from lintrules.findings.edits import Fix
+from lintrules.findings.finding import Finding, Related
+from lintrules.project.shown_paths import from_here
 from lintrules.report.fingerprints import fingerprints
 from lintrules.report.lines import json_text
 from lintrules.report.model import Report
-from lintrules.report.places import from_here
-from lintrules.rules.edits import Fix
-from lintrules.rules.finding import Finding, Related
 from lintrules.syntax.position import Position
 
 

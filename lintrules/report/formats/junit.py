@@ -2,12 +2,12 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from lintrules.findings.finding import Finding
+from lintrules.project.shown_paths import from_checkout, place
 from lintrules.report.fingerprints import fingerprints
 from lintrules.report.lines import printable
 from lintrules.report.model import Report
 from lintrules.report.notes import causes_and_notes
-from lintrules.report.places import from_checkout, place
-from lintrules.rules.finding import Finding
 
 
 def render(report: Report, verbose: bool) -> str:

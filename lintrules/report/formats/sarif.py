@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from lintrules import __version__
+from lintrules.findings.finding import Finding, Related
+from lintrules.fixes.sarif import file_changes
+from lintrules.project.shown_paths import from_checkout
 from lintrules.report.fingerprints import fingerprints
-from lintrules.report.fixes.sarif import file_changes
 from lintrules.report.lines import json_text, visible
 from lintrules.report.model import Report
 from lintrules.report.notes import notes
-from lintrules.report.places import from_checkout
-from lintrules.rules.finding import Finding, Related
 from lintrules.rules.registry import RULES
 from lintrules.rules.rule import Rule
 from lintrules.syntax.position import Position

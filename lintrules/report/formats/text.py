@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from lintrules.findings.finding import Finding
 from lintrules.report.excerpts import LEVEL_STYLES, MARGIN_STYLE, excerpt_lines
 from lintrules.report.lines import Line, plain
 from lintrules.report.model import Report
 from lintrules.report.notes import notes
 from lintrules.report.sources import Sources
 from lintrules.report.summary_text import summary_lines
-from lintrules.rules.finding import Finding
 
 
 def lines(report: Report, verbose: bool) -> Iterator[Line]:

@@ -1,0 +1,1 @@
+"""A finding, its grade, and the edits that mend it."""

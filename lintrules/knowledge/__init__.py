@@ -1,0 +1,1 @@
+"""Data about Ansible and the world: modules, results, facts, keywords, filters and services."""

@@ -1,0 +1,1 @@
+"""Answers that rules share, each built from one trace."""

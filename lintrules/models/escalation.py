@@ -1,0 +1,145 @@
+"""Where a run becomes root, and so where a step that does not has lost its `become`."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from lintrules.effects.kinds import Administer, Effect, Opaque, Write
+from lintrules.knowledge.tables import PLACES
+from lintrules.models.files import is_temporary, is_within
+from lintrules.project.roles import Role
+from lintrules.project.tasks import Task
+from lintrules.syntax.position import Position
+from lintrules.trace.machines import CONTROLLER
+from lintrules.trace.trace import Step, Trace
+
+# With more places that lack `become` than this, it is the caller who escalates.
+_SLIPS, _TASKS_FOR_EACH_SLIP = 3, 8
+
+
+def is_in_roots_tree(path: str) -> bool:
+    """Whether it is root's unless something gave it away."""
+    others = ("/home", *PLACES.anyones, *PLACES.shared)
+    return path[:1] == "/" and not (is_temporary(path) or any(is_within(path, f) for f in others))
+
+
+class Escalation:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self._work: list[tuple[Step, Effect]] = [
+            *trace.effects(Administer),
+            *((s, write) for s, write in trace.effects(Write) if not write.local),
+            *trace.effects(Opaque),
+        ]
+        # By the work, or the folder written in; under "", all of them.
+        self._as_root: dict[str, list[Step]] = defaultdict(list)
+        # The ways into the plays, roles and task files in which something escalates.
+        self._routes: set[tuple[object, ...]] = set()
+        self._lines: dict[str, set[int]] = defaultdict(set)
+        for step, effect in self._work:
+            if step.outcome.user.escalated:
+                route = step.context.route
+                if route not in self._routes:
+                    self._routes.update(route[:end] for end in range(len(route) + 1))
+                self._lines[step.task.at.path].add(step.task.at.line)
+            if step.outcome.user.becomes_root:
+                for kind in {"", _kind_of(effect)}:
+                    self._as_root[kind].append(step)
+        self._habits: dict[tuple[Role | None, bool], bool] = {}
+        self._lost: dict[tuple[object, ...], Position] = {}
+
+    @cached_property
+    def _root_work(self) -> tuple[dict[Task, Step], dict[Task, Step]]:
+        """The tasks that escalate, and those that do not though their work seems to need it."""
+        escalating, others = {}, {}
+        for step, effect in self._work:
+            user = step.outcome.user
+            if step.machine == CONTROLLER or (user.name and not user.escalated):
+                continue
+            if user.becomes_root or (effect.sudo == "root" and not self.trace.lone_role):
+                escalating[step.task] = step
+            elif not (user.escalated or effect.sudo) and _needs_root(effect):
+                others[step.task] = step
+        return escalating, others
+
+    def _is_a_habit(self, role: Role | None, everywhere: bool) -> bool:
+        """Most such tasks escalate, and the rest lack it in few places, as slips would."""
+        if (role, everywhere) not in self._habits:
+            escalating, others = (
+                [step for step in each.values() if everywhere or step.context.role is role]
+                for each in self._root_work
+            )
+            slips = len({self.lost_at(step) for step in others})
+            often = len(escalating) >= len(others) * (1 if everywhere or len(others) == 1 else 2)
+            few = slips <= max(_SLIPS, len(escalating) // _TASKS_FOR_EACH_SLIP)
+            one_play = everywhere and slips == 1
+            self._habits[role, everywhere] = bool(escalating) and ((often and few) or one_play)
+        return self._habits[role, everywhere]
+
+    def is_a_habit_around(self, step: Step) -> bool:
+        """A project that seldom escalates is run as root, or with --become."""
+        trace, role = self.trace, step.context.role
+        if trace.session.vocabulary.is_run_with_become(trace.playbook):
+            return False
+        if (role or trace.lone_role) and self._is_a_habit(role, everywhere=False):
+            return True
+        return not trace.lone_role and self._is_a_habit(None, everywhere=True)
+
+    def neighbour(self, step: Step, kind: str = "") -> Step | None:
+        """The nearest step that becomes root for this work, or to write in this folder."""
+        alike = (
+            other
+            for other in self._as_root.get(kind, ())
+            if other.machine.may_be(step.machine) and not _is_for_another_platform(other, step)
+        )
+        return min(alike, key=lambda other: abs(other.index - step.index), default=None)
+
+    def lost_at(self, step: Step) -> Position:
+        """The widest play, role, include or block around the step in which nothing escalates."""
+        if step.outcome.user.opts_out:
+            return step.outcome.user.opts_out
+        route, task = step.context.route, step.task
+        if (route, task) not in self._lost:
+            first = next((n for n, hop in enumerate(route) if hop.at == step.play.play.at), 0)
+            ways = (n for n in range(first, len(route)) if route[: n + 1] not in self._routes)
+            lines = self._lines[task.at.path]
+            blocks = (
+                block.at
+                for block in _blocks_around(task, self._tasks_beside(step))
+                if not any(block.at.line <= line <= block.last_line for line in lines)
+            )
+            found = next((route[n].at for n in ways), None) or next(blocks, task.at)
+            self._lost[route, task] = found
+        return self._lost[route, task]
+
+    def _tasks_beside(self, step: Step) -> list[Task]:
+        play = step.play.play
+        in_file = self.trace.project.documents.task_files.get(step.task.at.path)
+        if in_file or step.task.at.path != play.at.path:
+            return in_file or []
+        return [task for section in play.sections.values() for task in section]
+
+
+def _kind_of(effect: Effect) -> str:
+    if isinstance(effect, Write):
+        return posixpath.dirname(effect.path)
+    return effect.work if isinstance(effect, Administer) else ""
+
+
+def _needs_root(effect: Effect) -> bool:
+    if isinstance(effect, Write):
+        return is_in_roots_tree(effect.path) and not effect.optional
+    return isinstance(effect, Administer)
+
+
+def _is_for_another_platform(other: Step, step: Step) -> bool:
+    return any(key.startswith("ansible_") for key, _ in other.claims - step.claims)
+
+
+def _blocks_around(task: Task, tasks: list[Task]) -> Iterator[Task]:
+    for block in tasks:
+        if block.is_block and block.at.line <= task.at.line <= block.last_line:
+            yield block
+            for section in block.sections.values():
+                yield from _blocks_around(task, section)

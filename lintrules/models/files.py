@@ -1,0 +1,175 @@
+"""What the run has done to each path, and what unknown programs and packages may have."""
+
+import fnmatch
+import glob
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from lintrules.effects.kinds import WILDCARD, Account, Install, Opaque, Write
+from lintrules.knowledge.tables import PLACES, plain_name
+from lintrules.trace.machines import Machine
+from lintrules.trace.trace import Step, Trace
+from lintrules.values.terms import has_holes, known_parts
+
+SYSTEM_FOLDERS = PLACES.system
+TEMPORARY_FOLDERS = PLACES.temporary
+Event = tuple[Step, Write]
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def is_temporary(path: str) -> bool:
+    return any(is_within(path, folder) for folder in TEMPORARY_FOLDERS)
+
+
+def is_stock_folder(path: str) -> bool:
+    """Every new host has it, so naming it shows nothing."""
+    return path in SYSTEM_FOLDERS or path in TEMPORARY_FOLDERS
+
+
+def parents(path: str) -> Iterator[str]:
+    while (parent := posixpath.dirname(path)) not in (path, ""):
+        path = parent
+        yield path
+
+
+class Files:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.at: dict[str, list[Event]] = defaultdict(list)
+        # Writes that make this folder on their way to a path below it.
+        self.through: dict[str, list[Event]] = defaultdict(list)
+        self.given_to: dict[str | None, list[Event]] = defaultdict(list)
+        for event in trace.effects(Write):
+            self.given_to[event[1].owner].append(event)
+            self.at[event[1].path].append(event)
+            if event[1].makes_parents:
+                for parent in parents(event[1].path):
+                    if parent not in SYSTEM_FOLDERS:
+                        self.through[parent].append(event)
+        self._opaque: dict[Opaque, list[Step]] = defaultdict(list)
+        for step, opaque in trace.effects(Opaque):
+            self._opaque[opaque].append(step)
+        self._naming: dict[str, list[Step]] = {}
+
+    @staticmethod
+    def before(
+        events: list[Event], step: Step, machine: Machine, own: Write | None = None
+    ) -> list[Event]:
+        """What happened on that machine earlier, or in this step before its own write."""
+        found = []
+        for event in events:
+            other, write = event
+            if other.index > step.index or (other is step and write is own):
+                break
+            if other.machine_of(write).may_be(machine) and step.sees(other):
+                found.append(event)
+        return found
+
+    def history(
+        self, path: str, step: Step, machine: Machine, own: Write | None = None
+    ) -> list[Event]:
+        """Earlier writes to the path, through it, or over all that lies around it."""
+        events = self.before(self.at.get(path, []), step, machine, own)
+        events += self.before(self.through.get(path, []), step, machine, own)
+        for parent in parents(path):
+            above = self.before(self.at.get(parent, []), step, machine, own)
+            events += [event for event in above if event[1].recursive]
+        return sorted(events, key=lambda event: event[0].index)
+
+    def matching(self, pattern: str) -> list[Event]:
+        """The writes to a path, which may hold a shell's wildcards."""
+        if WILDCARD not in pattern:
+            return self.at.get(pattern, [])
+        parts = pattern.split(WILDCARD)
+        folder = posixpath.dirname(parts[0])
+        depth = pattern.count("/")
+        glob_pattern = "*".join(map(glob.escape, parts))
+        return [
+            event
+            for event in self.below.get(folder, ())
+            if event[1].path.count("/") == depth
+            and fnmatch.fnmatchcase(event[1].path, glob_pattern)
+        ]
+
+    @cached_property
+    def below(self) -> dict[str, list[Event]]:
+        """By folder: the writes at any depth in it."""
+        found = defaultdict(list)
+        for event in self.trace.effects(Write):
+            for parent in parents(event[1].path):
+                found[parent].append(event)
+        return found
+
+    def is_behind_a_link(self, path: str, step: Step) -> bool:
+        """Such a path lies wherever the link points, which is not followed."""
+        around = (self.at.get(each, []) for each in (path, *parents(path)))
+        earlier = (e for events in around for e in self.before(events, step, step.machine))
+        return any(write.is_link and other is not step for other, write in earlier)
+
+    def unknown_steps_naming(self, text: str, step: Step) -> list[Step]:
+        """The steps up to this one that give this path or name to a program that we do not know."""
+        if text not in self._naming:
+            whole = re.compile(re.escape(text) + r"/?(?![\w./-])")
+            naming = (
+                s
+                for opaque, steps in self._opaque.items()
+                if any(text in word and whole.search(word) for word in opaque.words)
+                for s in steps
+            )
+            self._naming[text] = sorted(naming, key=lambda other: other.index)
+        return [s for s in self._naming[text] if s.index <= step.index and step.sees(s)]
+
+    def unknown_step_before(self, step: Step) -> bool:
+        return self._earlier(self.trace.effects(Opaque), step)
+
+    def install_before(self, step: Step) -> bool:
+        return self._earlier(self.trace.effects(Install), step)
+
+    @staticmethod
+    def _earlier(
+        events: list[tuple[Step, Opaque]] | list[tuple[Step, Install]], step: Step
+    ) -> bool:
+        for other, _ in events:
+            if other.index >= step.index:
+                break
+            if other.machine.may_be(step.machine) and step.sees(other):
+                return True
+        return False
+
+    def package_may_supply(self, name: str, step: Step, unknown_too: bool = True) -> bool:
+        """Whether a package installed earlier is named like this path or account."""
+        tables = self.trace.tables
+        words = {word for word in re.split(r"[/_.\s-]+", known_parts(name)) if len(word) > 2}
+        words -= {"etc", "var", "lib", "usr", "opt", "log", "srv", "conf", "share", "local"}
+        kinds = {tables.service_named(word) for word in words} - {None}
+        for other, install in self.trace.effects(Install):
+            if other.index < step.index and other.machine.may_be(step.machine) and step.sees(other):
+                role = other.context.role
+                names = list(install.names)
+                # A role's packages are most likely named as it is.
+                names += [role.name] if role and any(map(has_holes, names)) else []
+                for package in map(plain_name, names):
+                    stem = package.partition("-")[0]
+                    alike = any(word in package or word.startswith(stem) for word in words)
+                    if (
+                        alike
+                        or (unknown_too and has_holes(package))
+                        or tables.service_named(stem) in kinds
+                    ):
+                        return True
+        return False
+
+    def accounts(self, name: str, step: Step) -> list[Account]:
+        return [
+            account
+            for other, account in self.trace.effects(Account)
+            if account.name == name
+            and other.index <= step.index
+            and other.machine.may_be(step.machine)
+        ]

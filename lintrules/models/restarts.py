@@ -1,0 +1,112 @@
+"""Whether anything waits for a restart, and what is assumed when nothing seems to."""
+
+import re
+
+from lintrules.effects.kinds import Call, Opaque
+from lintrules.models.services import Started, Waiting
+from lintrules.trace.trace import Step
+from lintrules.values.terms import CHANGED
+
+_NEXT_FEW_TASKS = 6
+_CHECKS_HEALTH = re.compile(r"health|ready|readiness|wait|quorum|verify|smoke", re.I)
+
+
+def is_awaited(restart: Started) -> bool:
+    step = restart.step
+    for wait in _following(restart):
+        if restart.is_asked_by(wait.port, wait.kind, wait.container):
+            return True
+        roles = wait.step.context.roles
+        belongs = not roles or not step.context.roles or step.context.role in roles
+        near = (
+            wait.step.play is step.play and belongs
+        ) or wait.step.turn - step.turn < _NEXT_FEW_TASKS
+        # Settings name many ports, and not always the one that is served.
+        is_its_roles = step.context.role in roles and not _is_for_another_service(restart, wait)
+        through_a_proxy = wait.port in ("80", "443") and wait.step.task.module != "wait_for"
+        if near and (
+            restart.may_be_meant_by(wait) or through_a_proxy or (wait.port and is_its_roles)
+        ):
+            return True
+    return False
+
+
+def _following(restart: Started) -> list[Waiting]:
+    """The waits that run whenever the restart has, on its machine, before the next batch."""
+    step = restart.step
+    return [
+        wait
+        for wait in restart.services.waits_after(restart)
+        if (wait.step.play is step.play or not step.play.rolling)
+        and not restart.is_elsewhere(wait)
+        and not _follows_fewer_changes(step, wait.step)
+        and not _is_for_the_first_host(step, wait)
+        and not _needs_a_failure(restart, wait.step)
+    ]
+
+
+def _is_for_another_service(restart: Started, wait: Waiting) -> bool:
+    known = restart.services.trace.tables.services.values()
+    port = wait.port or ""
+    return any(port in each.ports for each in known) or restart.services.owner_of(port, restart)
+
+
+def _follows_fewer_changes(restart: Step, wait: Step) -> bool:
+    """The wait follows the change of one task, and the restart also those of others."""
+    needed = [
+        key for key, holds in wait.claims - restart.claims if holds and key.startswith(CHANGED)
+    ]
+    if len(needed) != 1 or "+" in needed[0] or wait.notified_by or restart.notified_by:
+        return False
+    name = needed[0].removeprefix(CHANGED).partition("@")[0]
+    on_changes = any(key.startswith(CHANGED) for key, _ in restart.claims)
+    return on_changes and name != restart.task.register and name in restart.outcome.reads
+
+
+def _is_for_the_first_host(restart: Step, wait: Waiting) -> bool:
+    step = wait.step
+    is_own_port = step.task.module == "wait_for" and not (wait.host or step.outcome.delegate)
+    return is_own_port and step.once and not restart.once and restart.play.hosts_overlap
+
+
+def _needs_a_failure(restart: Started, wait: Step) -> bool:
+    """A `rescue` waits only if something before it has found the service down."""
+    step, trace = restart.step, restart.services.trace
+    if not wait.context.rescuing:
+        return False
+    tries = (other for other, _ in (*trace.effects(Call), *trace.effects(Opaque)))
+    return not any(
+        step.index < other.index < wait.index and not other.context.rescuing for other in tries
+    )
+
+
+def assumptions(restart: Started) -> list[str]:
+    step, trace = restart.step, restart.services.trace
+    found = list(restart.assumptions)
+    if restart.stopped_by and restart.stopped_by.context.role is not step.context.role:
+        found.append("the stop finds the service running")
+    if any(gap.index >= step.index for gap in trace.unfollowed if not gap.aside):
+        found.append("nothing that could not be followed waits")
+    if not step.play.rolling:
+        return found
+    if not _shows_clients(restart):
+        found.append("the service has clients")
+    unplaced = (
+        w.step for w in _following(restart) if w.port and not _is_for_another_service(restart, w)
+    )
+    programs = (
+        other
+        for other, _ in trace.effects(Opaque)
+        if other.play is step.play
+        and other.turn > step.turn
+        and step.sees(other)
+        and _CHECKS_HEALTH.search(f"{other.task.name} {other.task.at.path.rpartition('/')[2]}")
+    )
+    if other := next(unplaced, None) or next(programs, None):
+        found.append(f"the later task on line {other.task.at.line} does not wait for it")
+    return found
+
+
+def _shows_clients(restart: Started) -> bool:
+    """A play that rolls for the sake of one or two services shows that those have."""
+    return restart.shows_clients or len(restart.services.restarting_tasks[restart.step.play]) <= 2

@@ -1,0 +1,324 @@
+"""The services that a run starts: their ports, their units, and what waits for them."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from lintrules.effects.kinds import Call, Install, SeeProcess, Service, Wait, Write
+from lintrules.effects.ports import listening_ports
+from lintrules.knowledge.tables import ServiceFacts, plain_name
+from lintrules.models.files import Event
+from lintrules.project.patterns import LOCAL_NAMES
+from lintrules.project.tasks import COMMAND_MODULES, Task
+from lintrules.syntax.ini import parse_ini
+from lintrules.trace.context import PlayRun
+from lintrules.trace.trace import Step, Trace
+from lintrules.values.terms import CHANGED, HOLE, has_holes, show
+
+# A client that tries again for this many seconds is a wait.
+PATIENT = 30
+_UNIT = re.compile(r"/systemd/(?:system|user)/([^/]+?)(\.d/[^/]+)?$")
+_POLL_AFTER_START = re.compile(r"ExecStartPost=.*(?:until|while|wait|retry|ready|health)")
+_NAME_SUFFIX = re.compile(r"(?:-+(?:service|daemon|unit|systemd|name))+$")
+_PORT_VARIABLE = re.compile(r"(\w+?)_+(?:(?:api|https?|listen|client|server|bind|web)_)?port")
+_SERVING = re.compile(r"api|server|master|proxy|gateway|web|http|front|registry|db|app(?![a-z])")
+# In another service's settings, these ports are where it connects to.
+_BACKEND_PORTS = frozenset("22 53 389 2181 2379 3306 5432 5672 6379 11211 27017".split())
+
+
+def is_patient(step: Step, call: Call) -> bool:
+    return call.patience + (step.outcome.retries_for or 0) >= PATIENT
+
+
+def unit_written(path: str) -> str | None:
+    found = _UNIT.search(path)
+    return plain_name(found[1]) if found and not found[1].endswith(".wants") else None
+
+
+def _hinted(name: str) -> str:
+    """The service that a variable such as `ntp_service_name` is for."""
+    hole = HOLE.fullmatch(name)
+    return _NAME_SUFFIX.sub("", hole[1].partition("+")[0]).strip("-") if hole else name
+
+
+def is_unit_of(unit: str, service: str) -> bool:
+    return unit == service or (unit.endswith("@") and service.startswith(unit))
+
+
+@dataclass(frozen=True)
+class Waiting:
+    step: Step
+    host: str | None = None
+    port: str | None = None
+    # The well-known service that it asks.
+    kind: str | None = None
+    container: str | None = None
+
+
+class Started:
+    """One start or restart."""
+
+    def __init__(
+        self, services: "Services", step: Step, effect: Service, stopped_by: Step | None
+    ) -> None:
+        self.stopped_by = stopped_by
+        self.services = services
+        self.step = step
+        self.effect = effect
+        self.name = plain_name(effect.name)
+        self.label = show(effect.name)
+        tables = services.trace.tables
+        self.kind = tables.service_named(self.name)
+        self.facts = tables.services[self.kind] if self.kind else ServiceFacts()
+        if not self.kind and (hinted := tables.service_named(_hinted(self.name))):
+            like = tables.services[hinted]
+            self.facts = ServiceFacts(has_clients=like.has_clients, blocks=like.blocks)
+
+    @cached_property
+    def settings(self) -> list[Event]:
+        """The earlier writes that configure it: those named after it, or that notified it."""
+        step = self.step
+        named = self.services.files_named(self.name)
+        found = [
+            e
+            for e in named
+            if e[0].index < step.index and e[0].host is step.host and step.sees(e[0])
+        ]
+        for notifier in step.notified_by:
+            writes = (e for e in notifier.outcome.effects if isinstance(e, Write))
+            found += [(notifier, e) for e in writes if unit_written(e.path) in (None, self.name)]
+        return found
+
+    @cached_property
+    def units(self) -> list[Event]:
+        return [e for e in self.settings if is_unit_of(unit_written(e[1].path) or "", self.name)]
+
+    @cached_property
+    def unit_type(self) -> str | None:
+        """`Type=` of the unit that the run certainly deploys; None when it deploys none."""
+        found = None
+        for step, write in sorted(self.units, key=lambda event: ".d/" in event[1].path):
+            stated = parse_ini("[Service]\n" + (write.content or "")).get(("Service", "type"))
+            if stated and self.step.follows_from(step):
+                found = str(stated)
+            elif write.kind == "file" and ".d/" not in write.path and write.content:
+                found = "unknown" if "Type=" in write.content else "simple"
+        return found
+
+    @property
+    def assumptions(self) -> list[str]:
+        if not self.effect.guessed or self.effect.queued:
+            return []
+        module = self.step.task.module
+        means = "the command" if module in COMMAND_MODULES else f"the module {module}"
+        return [f"{means} does not wait by itself"]
+
+    @property
+    def blocks(self) -> bool:
+        if self.effect.queued:
+            return False
+        packaged = self.unit_type in (None, "unknown") and not self.effect.container
+        polls = any(_POLL_AFTER_START.search(write.content or "") for _, write in self.units)
+        notifies = (self.unit_type or "").startswith("notify")
+        # A socket unit holds connections until the service takes them.
+        has_socket = any(write.path.endswith(f"/{self.name}.socket") for _, write in self.settings)
+        return (
+            self.effect.blocks
+            or has_socket
+            or (packaged and self.facts.blocks)
+            or notifies
+            or polls
+        )
+
+    @cached_property
+    def own_ports(self) -> list[str]:
+        """The ports that the project gives it."""
+        found = list(self.effect.ports)
+        for _, write in self.settings:
+            found += listening_ports(write.content or "", self.name)
+        found += self.services.port_variables.get(self.name, ())
+        clients_only = _BACKEND_PORTS.difference(self.facts.ports)
+        kept = (port for port in found if port not in clients_only or port in self.effect.ports)
+        return list(dict.fromkeys(kept))
+
+    @cached_property
+    def ports(self) -> set[str]:
+        return {*self.own_ports, *self.facts.ports}
+
+    @property
+    def has_clients(self) -> bool:
+        """One that no table knows is taken to have them."""
+        return self.facts.has_clients and self.unit_type != "oneshot"
+
+    @property
+    def shows_clients(self) -> bool:
+        return bool(self.kind or self.own_ports or _SERVING.search(self.name))
+
+    @property
+    def is_restart(self) -> bool:
+        """Also a start after a stop, and a container that is brought up to date after a change."""
+        step, effect = self.step, self.effect
+        changed = step.notified_by or any(k.startswith(CHANGED) and v for k, v in step.claims)
+        return effect.action == "restart" or bool(self.stopped_by or (effect.converges and changed))
+
+    def is_asked_by(self, port: str | None, kind: str | None, container: str | None) -> bool:
+        if container:
+            # A command can run in a container at once; only one that needs its service must wait.
+            if not self.effect.container or plain_name(container) != self.name:
+                return False
+            words = (self.name, *self.name.split("-"))
+            tables = self.services.trace.tables
+            known = filter(None, map(tables.service_named, words))
+            return bool(kind) or any(tables.services[each].has_clients for each in known)
+        if port:
+            return port in self.ports
+        return kind is not None and kind == self.kind
+
+    def is_elsewhere(self, wait: Waiting) -> bool:
+        """Whether a wait for a port is known to ask another machine."""
+        step, fleet = wait.step, self.services.trace.fleet
+        if not wait.port or step.once or self.step.outcome.delegate or self.step.host.invented:
+            return False
+        if wait.host is None or wait.host in LOCAL_NAMES:
+            return not (step.outcome.delegate or step.machine.may_be(self.step.machine))
+        asked = None if has_holes(wait.host) else fleet.host(wait.host)
+        if asked is not None and self.step.play.rolling:
+            # Its peers are up: they have had their turn, or have yet to.
+            return wait.host not in self.step.host.names
+        peers = (each.step for each in self.services.starts if each.name == self.name)
+        return asked is not None and not any(wait.host in peer.host.names for peer in peers)
+
+    def may_be_meant_by(self, wait: Waiting) -> bool:
+        """False only when the wait is known to be for something else."""
+        if self.is_asked_by(wait.port, wait.kind, wait.container):
+            return True
+        if wait.step.task.module == "wait_for_connection":
+            return False
+        if wait.port in _BACKEND_PORTS and self.facts.ports:
+            return False
+        if wait.port and not has_holes(wait.port):
+            known = self.own_ports and not any(map(has_holes, self.own_ports))
+            return not (known or self.services.owner_of(wait.port, self))
+        return True
+
+
+class Services:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self._named: dict[str, list[Event]] = {}
+        self.starts: list[Started] = []
+        stops: dict[tuple[object, ...], Step] = {}
+        for step, effect in trace.effects(Service):
+            # The scripts and signals that stop and start one process seldom agree on its name.
+            by_script = effect.guessed and step.task.module in COMMAND_MODULES
+            key = (step.play, step.host, step.machine, by_script or plain_name(effect.name))
+            if effect.action == "stop":
+                stops[key] = step
+            elif effect.action != "reload":
+                stop = stops.pop(key) if key in stops and step.sees(stops[key]) else None
+                self.starts.append(
+                    Started(self, step, effect, stop if effect.action == "start" else None)
+                )
+
+    @cached_property
+    def restarting_tasks(self) -> dict[PlayRun, set[Task]]:
+        found = defaultdict(set)
+        for started in self.starts:
+            if started.is_restart:
+                found[started.step.play].add(started.step.task)
+        return found
+
+    @cached_property
+    def _by_path(self) -> dict[str, list[Event]]:
+        found = defaultdict(list)
+        for event in self.trace.effects(Write):
+            if event[1].kind not in ("folder", "remove", "own"):
+                found[event[1].path.lower().replace("_", "-")].append(event)
+        return found
+
+    def files_named(self, name: str) -> list[Event]:
+        if name not in self._named:
+            stem = name.partition("@")[0]
+            pattern = re.compile(f"/{re.escape(stem)}(?:[./@]|$)")
+            paths = (path for path in self._by_path if stem in path and pattern.search(path))
+            self._named[name] = [event for path in paths for event in self._by_path[path]]
+        return self._named[name]
+
+    @cached_property
+    def port_variables(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        layers = (self.trace.defined, *(host.inventory for host in self.trace.fleet.hosts.values()))
+        for name, definition in (pair for layer in layers for pair in layer.items()):
+            if name.endswith("port") and (parts := _PORT_VARIABLE.fullmatch(name)):
+                if str(definition.value).isdecimal():
+                    found[plain_name(parts[1])].append(str(definition.value))
+        return found
+
+    def owner_of(self, port: str, besides: Started) -> bool:
+        """Whether another service of the same host has that port."""
+        step = besides.step
+        # One invented host stands for those of every play.
+        near = (s for s in self.starts if s.step.play is step.play or not step.host.invented)
+        return any(
+            s.step.host is step.host and s.name != besides.name and port in s.ports for s in near
+        )
+
+    @cached_property
+    def waits(self) -> list[Waiting]:
+        found = [Waiting(step, wait.host, wait.port) for step, wait in self.trace.effects(Wait)]
+        for step, call in self.trace.effects(Call):
+            if is_patient(step, call) or self._polls(step):
+                found.append(Waiting(step, call.host, call.port, call.service, call.container))
+        for step in self.trace.retrying:
+            # Installs and downloads are retried for the network's sake, and a process is there
+            # long before it serves.
+            if not any(
+                isinstance(effect, Install | Call | Wait | Service)
+                or (isinstance(effect, SeeProcess) and not step.outcome.is_opaque)
+                or _is_download(effect)
+                for effect in step.outcome.effects
+            ):
+                found.append(Waiting(step))
+        return sorted(found, key=lambda wait: wait.step.index)
+
+    @staticmethod
+    def _polls(step: Step) -> bool:
+        """A retried request that changes nothing is a health check, however short."""
+        arguments = step.outcome.arguments
+        asks = step.task.module == "uri" and (arguments.text("method") or "GET").upper() in (
+            "GET",
+            "HEAD",
+        )
+        return step.outcome.retries_for is not None and (
+            asks or step.task.written.get("changed_when") is False
+        )
+
+    @cached_property
+    def _waits_and_retries(self) -> list[Waiting]:
+        """A client that tries again holds the run up until the service answers, however briefly."""
+        retries = (
+            Waiting(step, call.host, call.port, call.service, call.container)
+            for step, call in self.trace.effects(Call)
+            if step.outcome.retries_for is not None and (call.port or call.service)
+        )
+        waiting = {wait.step for wait in self.waits}
+        own = (
+            each
+            for each in retries
+            if each.step not in waiting and not any(map(_is_download, each.step.outcome.effects))
+        )
+        return sorted([*self.waits, *own], key=lambda wait: wait.step.index)
+
+    def waits_after(self, started: Started) -> Iterator[Waiting]:
+        step, waits = started.step, self._waits_and_retries
+        first = bisect_left(waits, step.index, key=lambda wait: wait.step.index)
+        for wait in waits[first:]:
+            if step.sees(wait.step) or (wait.step.side and step.side and wait.step.sees(step)):
+                yield wait
+
+
+def _is_download(effect: object) -> bool:
+    return isinstance(effect, Write) and not effect.by_shell

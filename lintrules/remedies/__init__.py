@@ -1,0 +1,1 @@
+"""Proposes the edits that mend a finding, where only one is right."""

@@ -1,0 +1,45 @@
+"""Who else names a thing that a fix would change: a step, or any text of the project."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from lintrules.trace.trace import Outcome, Trace
+
+_PROSE = (".md", ".rst", ".adoc", ".log", ".patch", ".diff", ".orig", ".retry")
+
+
+def strings_in(value: Any) -> Iterator[str]:
+    """Those of a YAML tree or an evaluated value, without the keys."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(each)
+
+
+def argument_text(outcome: Outcome) -> str:
+    return "\n".join(strings_in(outcome.arguments))
+
+
+def has_word(text: str, word: str) -> bool:
+    return word in text and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))
+
+
+def project_texts(trace: Trace) -> dict[str, str]:
+    """By path. It holds what no walk reaches too: other inventories, scripts, tasks left off."""
+    cache, project = trace.session.cache, trace.project
+    texts: dict[str, str] = cache.setdefault("project texts", {})
+    for path in {*project.files, *trace.files} - texts.keys():
+        is_text = not path.endswith(_PROSE) and project.disk.is_file(path)
+        text = project.disk.peek(path) if is_text else ""
+        texts[path] = "" if "\0" in text else text
+    return texts
+
+
+def lines_with(trace: Trace, part: str) -> Iterator[tuple[str, int, str]]:
+    """The path, number and text of each line that holds this, but for comments."""
+    for path, text in project_texts(trace).items():
+        for number, line in enumerate(text.split("\n") if part in text else (), 1):
+            if part in line and not line.lstrip().startswith("#"):
+                yield path, number, line

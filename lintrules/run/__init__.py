@@ -1,1 +1,0 @@
-"""Walks a playbook into a trace of steps."""

@@ -1,0 +1,147 @@
+"""Where in the playbook the walk is: the play, the role, and what is inherited."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from lintrules.project.playbooks import Play
+from lintrules.project.roles import Role
+from lintrules.project.tasks import Task
+from lintrules.syntax.position import Position
+from lintrules.syntax.yaml_tree import Mapping, as_list
+from lintrules.values.terms import Claims
+from lintrules.variables.definitions import Layer
+from lintrules.variables.hosts import Frame, Host
+
+# The hosts that reach a place, each with the undecided conditions under which it does.
+Walkers = dict[Host, Claims]
+
+_INHERITED = (
+    *("become", "become_user", "remote_user", "connection", "delegate_to", "delegate_facts"),
+    *("run_once", "ignore_errors", "no_log", "throttle", "notify", "module_defaults"),
+    "check_mode",
+)
+_OLD_NAMES = {
+    "sudo": "become",
+    "su": "become",
+    "sudo_user": "become_user",
+    "su_user": "become_user",
+}
+_RELEVANT = frozenset({*_INHERITED, *_OLD_NAMES, "when", "user", "tags", "environment"})
+_SERVER_SETTING = re.compile(r"(?:_ADDR|HOST|(?<!PROXY)_URL|_ENDPOINTS?)$")
+
+
+class Keywords:
+    """The keywords in force. Equal ones are one object, so that evaluations can be shared."""
+
+    def __init__(self, pool: dict[Any, "Keywords"]) -> None:
+        self._pool = pool
+        self._children: dict[int, tuple[Mapping, Keywords]] = {}
+        self.when: tuple[Any, ...] = ()
+        self.values: dict[str, Any] = {}
+        self.places: dict[str, Position] = {}
+
+    def child(self, written: Mapping, skip: tuple[str, ...] = ()) -> "Keywords":
+        if _RELEVANT.isdisjoint(written):
+            return self
+        if not skip and id(written) in self._children:
+            return self._children[id(written)][1]
+        child = Keywords(self._pool)
+        child.when = (*self.when, *(() if "when" in skip else as_list(written.get("when"))))
+        child.values, child.places = dict(self.values), dict(self.places)
+        for key, value in written.items():
+            name = (
+                "remote_user" if key == "user" and "hosts" in written else _OLD_NAMES.get(key, key)
+            )
+            if name in _INHERITED and value is not None and name not in skip:
+                child.values[name], child.places[name] = value, written.key_position(key)
+        # Only a client's server is kept, so that other environments share their evaluations.
+        environment = written.get("environment")
+        for name, value in environment.items() if isinstance(environment, dict) else ():
+            if _SERVER_SETTING.search(str(name)):
+                child.values["server"] = value
+        if "never" in as_list(written.get("tags")):
+            child.values["never"] = True
+        child = child._pooled()
+        if not skip:
+            self._children[id(written)] = (written, child)
+        return child
+
+    def without(self, condition: Any) -> "Keywords":
+        return self._with_conditions(tuple(each for each in self.when if each is not condition))
+
+    def unconditional(self) -> "Keywords":
+        return self._with_conditions(()) if self.when else self
+
+    def _with_conditions(self, when: tuple[Any, ...]) -> "Keywords":
+        child = Keywords(self._pool)
+        child.when = when
+        child.values, child.places = self.values, self.places
+        return child._pooled()
+
+    def _pooled(self) -> "Keywords":
+        values = tuple((name, id(value)) for name, value in self.values.items())
+        # Most plays say `become: true`, and where they say so changes nothing.
+        usual = "become" if self.values.get("become") is True else None
+        places = tuple(at for name, at in self.places.items() if name != usual)
+        return self._pool.setdefault((tuple(map(id, self.when)), values, places), self)
+
+
+class Hop(NamedTuple):
+    at: Position
+    label: str
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """A side walk: what it assumes to be switched on."""
+
+    parent: "Side | None"
+    assumption: str
+    bindings: Layer
+    # This and all enclosing assumptions.
+    assumed: frozenset[str]
+
+    def chain(self) -> list["Side"]:
+        return [*(self.parent.chain() if self.parent else ()), self]
+
+
+@dataclass(eq=False)
+class PlayRun:
+    play: Play
+    # The folder of the playbook that holds the play.
+    folder: str
+    pattern: str = ""
+    hosts: list[Host] = field(default_factory=list)
+    # Whether more than one host is, or may be, in the play.
+    many: bool = False
+    # How many hosts run at once; None for all of them.
+    batch: int | None = None
+    rolling: bool = False
+    batch_undecided: bool = False
+    handlers: set[Task] = field(default_factory=set)
+
+    @property
+    def hosts_overlap(self) -> bool:
+        return self.many and self.batch != 1
+
+
+class Context(NamedTuple):
+    play: PlayRun
+    keywords: Keywords
+    frame: Frame
+    route: tuple[Hop, ...] = ()
+    # The roles that led here, outermost first.
+    roles: tuple[Role, ...] = ()
+    # The task files that led here, outermost first.
+    files: tuple[str, ...] = ()
+    # A `rescue` section handles failures here.
+    rescued: bool = False
+    # Inside a `rescue` section, which runs only after a failure.
+    rescuing: bool = False
+    # A condition is false for all hosts, so tasks only register that they were skipped.
+    off: Any = None
+
+    @property
+    def role(self) -> Role | None:
+        return self.roles[-1] if self.roles else None

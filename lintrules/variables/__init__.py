@@ -1,0 +1,1 @@
+"""Precedence: which definition of a name each host sees, and the memo over it."""

@@ -1,0 +1,103 @@
+"""An inventory with its variable files, as seen from one playbook folder. It never changes."""
+
+from typing import Any
+
+from lintrules.project.inventory import Inventory
+from lintrules.project.project import Project
+from lintrules.project.variable_files import Variables, variables_named
+from lintrules.variables.definitions import Definitions, Layer, Source
+from lintrules.variables.host_classes import representatives
+
+_IDENTITY = ("inventory_hostname", "inventory_hostname_short")
+
+
+class Environment:
+    def __init__(
+        self, project: Project, definitions: Definitions, inventory: Inventory, folder: str
+    ) -> None:
+        self.project = project
+        self.definitions = definitions
+        self.inventory = inventory
+        self.playbook_folder = folder
+        # With no inventory, the root is where one would most likely lie.
+        beside = inventory.folders or [project.root]
+        self.folders = list(dict.fromkeys([*(f for f in beside if f != folder), folder]))
+        self.files: set[str] = set(inventory.files)
+        self.members = {name: tuple(inventory.members(name)) for name in inventory.groups}
+        self._files: dict[tuple[str, str], Variables] = {}
+        self._group_layers: dict[frozenset[str], tuple[Layer, bool]] = {}
+        self._host_layers: dict[tuple[str, frozenset[str]], tuple[Layer, bool]] = {}
+        self._with_ancestors: dict[frozenset[str], frozenset[str]] = {}
+        self.groups_of = {
+            name: self.with_ancestors(frozenset(host.groups))
+            for name, host in inventory.hosts.items()
+        }
+        own = {name: self._own_values(name) for name in inventory.hosts}
+        self.walked = representatives(self.groups_of, own)
+        # With no host to show them, the groups could hold anything.
+        self.is_open = inventory.dynamic or not inventory.hosts
+
+    def with_ancestors(self, groups: frozenset[str]) -> frozenset[str]:
+        if groups not in self._with_ancestors:
+            above = (name for group in groups for name in self.inventory.ancestors(group))
+            self._with_ancestors[groups] = frozenset({*groups, *above, "all"})
+        return self._with_ancestors[groups]
+
+    def _variables(self, kind: str, name: str) -> Variables:
+        if (kind, name) not in self._files:
+            found = self._files[kind, name] = Variables()
+            for folder in self.folders:
+                found.extend(variables_named(self.project.disk, f"{folder}/{kind}", name))
+            self.files.update(found.files)
+        return self._files[kind, name]
+
+    def has_group_files(self, group: str) -> bool:
+        return bool(self._variables("group_vars", group).files)
+
+    def _own_mappings(self, name: str) -> list[dict[Any, Any]]:
+        host = self.inventory.hosts.get(name)
+        return [*([host.variables] if host else []), *self._variables("host_vars", name).mappings]
+
+    def _own_values(self, name: str) -> dict[str, Any]:
+        pairs = (pair for mapping in self._own_mappings(name) for pair in mapping.items())
+        return {key: len(v) if isinstance(v, list | dict) else v for key, v in pairs}
+
+    def differ_in(self, hosts: list[str], names: set[str]) -> bool:
+        """Whether one of these variables has not the same value for all of these hosts."""
+        if len(hosts) > 1 and not names.isdisjoint(_IDENTITY):
+            return True
+        merged = ({k: v for m in self._own_mappings(host) for k, v in m.items()} for host in hosts)
+        first, *others = ({name: own[name] for name in names & own.keys()} for own in merged)
+        return any(other != first for other in others)
+
+    def _stack(self, mappings: list[dict[Any, Any]]) -> Layer:
+        definitions = self.definitions
+        return definitions.stack(*(definitions.layer(m, Source.INVENTORY) for m in mappings))
+
+    def group_layer(self, groups: frozenset[str]) -> tuple[Layer, bool]:
+        """The groups' variables, and whether some could not be read."""
+        if groups not in self._group_layers:
+            ordered = self.inventory.by_precedence({*groups, "all"})
+            known = self.inventory.groups
+            mappings = [known[name].variables for name in ordered if name in known]
+            mappings += self._variables("group_vars", "all").mappings
+            # Each folder's files for all groups outrank those of the folder before.
+            for folder in self.folders:
+                for name in ordered[1:]:
+                    inside = f"{folder}/group_vars/"
+                    found = self._variables("group_vars", name).mappings
+                    mappings += [m for m in found if getattr(m, "at", ("",))[0].startswith(inside)]
+            incomplete = any(self._variables("group_vars", name).incomplete for name in ordered)
+            self._group_layers[groups] = self._stack(mappings), incomplete
+        return self._group_layers[groups]
+
+    def host_layer(self, name: str, groups: frozenset[str]) -> tuple[Layer, bool]:
+        if (name, groups) not in self._host_layers:
+            shared, incomplete = self.group_layer(groups)
+            layer = self.definitions.stack(shared, self._stack(self._own_mappings(name)))
+            incomplete = incomplete or self._variables("host_vars", name).incomplete
+            self._host_layers[name, groups] = layer, incomplete or self.inventory.dynamic
+        return self._host_layers[name, groups]
+
+    def variable_folders(self) -> list[str]:
+        return [f"{f}/{kind}" for f in self.folders for kind in ("group_vars", "host_vars")]

@@ -1,0 +1,292 @@
+"""The hosts and groups of one walk, as tasks change them."""
+
+import fnmatch
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from lintrules.knowledge.facts import ALWAYS_DEFINED, Gathered
+from lintrules.project.patterns import LOCAL_NAMES
+from lintrules.project.settings import Settings
+from lintrules.values.terms import HOLE, OMIT, OWN_NAME, Unknown, has_holes, named
+from lintrules.variables.definitions import Definition, Layer
+from lintrules.variables.environment import Environment
+from lintrules.variables.host_classes import SAMPLE, Detail
+from lintrules.variables.hosts import Host, PlayVariables, Unseen
+from lintrules.variables.objects import (
+    AllHostVariables,
+    Facts,
+    GroupNames,
+    Groups,
+    Members,
+    OpenGroup,
+    membership,
+)
+
+_CONSTANT = {
+    "groups": Groups("groups"),
+    "hostvars": AllHostVariables("hostvars"),
+    "omit": OMIT,
+    "ansible_check_mode": False,
+    "ansible_diff_mode": False,
+}
+
+
+class Fleet:
+    def __init__(
+        self, environment: Environment, extra: Layer, settings: Settings, detail: Detail
+    ) -> None:
+        self.detail = detail
+        self.environment = environment
+        self.definitions = environment.definitions
+        self.settings = settings
+        self.extra = dict(extra)
+        self.play = PlayVariables()
+        self.members: dict[str, tuple[str, ...]] = dict(environment.members)
+        # Groups whose members the files do not decide; a name may be a shell-style pattern.
+        self.open_groups: set[str] = set(settings.supplied_groups)
+        # The groups that tasks have made, oldest first.
+        self.made_by_key: dict[str, None] = {}
+        self.hosts: dict[str, Host] = {}
+        # While a side walk lasts: how to take back each change.
+        self.undo: list[Callable[[], Any]] | None = None
+        self._others: dict[str, Host] = {}
+        self._watched: dict[str, Definition] = {}
+        walked = environment.walked | {
+            n: own for each in detail.split.values() for n, own in each.items()
+        }
+        self.walked_for = {name: lead for lead, names in walked.items() for name in names}
+        for name in filter(walked.__contains__, environment.inventory.hosts):
+            self.add_host(name, environment.groups_of[name]).names = walked[name]
+        self.invented = self.add_host(repr(OWN_NAME), ())
+        self.invented.invented, self.invented.names = True, []
+        self.invented_pattern = ""
+        # For a play on two groups: a host that is not in the one is in the other.
+        self.invented_pair: frozenset[str] = frozenset()
+
+    def add_host(self, name: str, groups: Iterable[str], temporary: bool = False) -> Host:
+        if temporary:
+            self.record(lambda: self.hosts.pop(name))
+        listed = self.environment.inventory.hosts.get(name)
+        host = self.hosts[name] = Host(self, name, listed.at if listed else None)
+        self.regroup(host, frozenset(groups))
+        return host
+
+    def regroup(self, host: Host, groups: frozenset[str]) -> None:
+        host.groups = set(groups)
+        with_files = frozenset(filter(self._has_variables, groups))
+        host.inventory, host.inventory_incomplete = self.environment.host_layer(
+            host.name, with_files
+        )
+
+    def _has_variables(self, group: str) -> bool:
+        environment = self.environment
+        return group in environment.members or environment.has_group_files(group)
+
+    def host(self, name: str) -> Host | None:
+        """The host of that name. One that is not walked shares the state of the one that is."""
+        if name in self.hosts:
+            return self.hosts[name]
+        if lead := self.walked_for.get(name):
+            if name not in self._others:
+                other = self._others[name] = Host(self, name)
+                self.regroup(other, frozenset(self.hosts[lead].groups))
+                other.set, other.included = self.hosts[lead].set, self.hosts[lead].included
+            self._others[name].gathered = self.hosts[lead].gathered
+            self._others[name].incomplete = self.hosts[lead].incomplete
+            self._others[name].fact_modules = self.hosts[lead].fact_modules
+            self._others[name].hostvars.clear()
+            return self._others[name]
+        if name not in LOCAL_NAMES:
+            return None
+        listed = next(filter(None, map(self.hosts.get, sorted(LOCAL_NAMES))), None)
+        return listed or self.add_host("localhost", ())
+
+    def is_implicit(self, host: Host) -> bool:
+        return host.name in LOCAL_NAMES and host.at is None
+
+    def is_open(self, group: str) -> bool:
+        if self.environment.is_open:
+            return True
+        return any(fnmatch.fnmatchcase(group, pattern) for pattern in self.open_groups)
+
+    def record(self, undo: Callable[[], Any]) -> None:
+        if self.undo is not None:
+            self.undo.append(undo)
+
+    def assign(self, host: Host, layer: Layer, name: str, new: Definition | None) -> None:
+        old = layer.get(name)
+        if old is new:
+            return
+        if new is None:
+            del layer[name]
+        else:
+            layer[name] = new
+        self.forget(name, [host])
+        if self.undo is not None:
+            self.undo.append(lambda: self.assign(host, layer, name, old))
+
+    def bind(self, name: str, new: Definition | None) -> None:
+        """Give a variable one value everywhere, as `-e` does."""
+        old = self.extra.pop(name, None)
+        if new:
+            self.extra[name] = new
+        self.forget(name, self.hosts.values())
+        self.record(lambda: self.bind(name, old))
+
+    def forget(self, name: str, hosts: Iterable[Host]) -> None:
+        for host in hosts:
+            host.view.pop(name, None)
+            host.hostvars.pop(name, None)
+        if self._watched.pop(name, None):
+            self.forget("@" + name, self.hosts.values())
+
+    def set_play(self, play: PlayVariables) -> None:
+        pairs = zip(vars(self.play).values(), vars(play).values(), strict=True)
+        changed = [layer for old, new in pairs if old is not new for layer in (old, new)]
+        self.play = play
+        for host in self.hosts.values():
+            if host.view:
+                host.view.forget(*changed)
+
+    def forget_host(self, host: Host) -> None:
+        host.view.clear()
+        host.hostvars.clear()
+        for name in list(self._watched):
+            self.forget(name, ())
+
+    def forget_all(self) -> None:
+        self._watched.clear()
+        for host in self.hosts.values():
+            host.view.clear()
+            host.hostvars.clear()
+
+    def set_gathered(self, host: Host, gathered: Gathered) -> None:
+        old, host.gathered = host.gathered, gathered
+        if old != gathered:
+            self.forget("ansible_facts", [host])
+            self.record(lambda: self.set_gathered(host, old))
+
+    def set_incomplete(self, host: Host, unseen: Unseen = Unseen.VARIABLES) -> None:
+        self._set_unseen(host, max(host.incomplete, unseen))
+
+    def _set_unseen(self, host: Host, unseen: Unseen) -> None:
+        old, host.incomplete = host.incomplete, unseen
+        if old != unseen:
+            self.forget("!incomplete", [host])
+            self.record(lambda: self._set_unseen(host, old))
+
+    def set_fact_modules(self, host: Host, modules: frozenset[str]) -> None:
+        old, host.fact_modules = host.fact_modules, modules
+        if old != modules:
+            self.forget("!fact_modules", [host])
+            self.record(lambda: self.set_fact_modules(host, old))
+
+    def join(self, joinings: list[tuple[Host | None, str, bool]]) -> None:
+        """Put hosts in groups: each is (host, group, whether that is certain)."""
+        saved = (dict(self.members), set(self.open_groups))
+        before = {host: frozenset(host.groups) for host, _, _ in joinings if host}
+        added: dict[str, list[str]] = {}
+        for host, group, certain in joinings:
+            if has_holes(group) or not certain or not host or host.invented:
+                self.open_groups.add(HOLE.sub("*", group))
+            if host and not has_holes(group) and certain:
+                for name in self.environment.with_ancestors(frozenset({group})) - host.groups:
+                    if name != "all" or not self.is_implicit(host):
+                        host.groups.add(name)
+                        added.setdefault(name, []).extend(host.names)
+        for name, names in added.items():
+            if name not in self.environment.members:
+                self.made_by_key[name] = None
+            self.members[name] = (*self.members.get(name, ()), *names)
+        self._regroup_all({host: frozenset(host.groups) for host in before})
+
+        def undo() -> None:
+            self.members, self.open_groups = saved
+            self._regroup_all(before)
+
+        self.record(undo)
+
+    def _regroup_all(self, groups: dict[Host, frozenset[str]]) -> None:
+        for host, its_groups in groups.items():
+            self.regroup(host, its_groups)
+        self._others.clear()
+        self.forget_all()
+
+    def magic(self, host: Host, name: str) -> Definition | None:
+        """What Ansible itself defines, and the marks that `View` describes."""
+        fixed, shared = self.definitions.fixed, self.definitions.shared
+        mark, rest = name[:1], name[1:]
+        if mark == "#":
+            return self._group(name, rest)
+        if mark == "?":
+            undecided = host.invented or (self.is_open(rest) and not self.is_implicit(host))
+            if host.invented and rest in self.invented_pair and rest not in host.groups:
+                return shared(self.invented_pair, name, self._in_one_of_the_pair(rest))
+            return fixed(name, rest in host.groups or (undecided and membership(rest)))
+        if mark == "@":
+            return self._watch(rest)
+        if name in _CONSTANT:
+            return fixed(name, _CONSTANT[name])
+        if name == SAMPLE:
+            return self._sample(host)
+        if name == "!incomplete":
+            return fixed(name, Unseen.VARIABLES if host.inventory_incomplete else host.incomplete)
+        if name == "!fact_modules":
+            return fixed(name, tuple(sorted(host.fact_modules)))
+        if name == "ansible_facts":
+            return shared(host.gathered, name, Facts(host.gathered))
+        if name == "group_names":
+            names = sorted(host.groups - {"all"})
+            exact = not (host.invented or self.open_groups or self.environment.is_open)
+            return shared((*names, exact), name, GroupNames.make(names, exact))
+        return self._magic_value(host, name)
+
+    def _in_one_of_the_pair(self, group: str) -> Unknown:
+        [other] = self.invented_pair - {group}
+        member = membership(group)
+        member.if_false = member.claims(False) | membership(other).claims(True)
+        return member
+
+    def _magic_value(self, host: Host, name: str) -> Definition | None:
+        value: Any
+        if name == "inventory_hostname":
+            value = OWN_NAME if host.invented else host.name
+        elif name == "inventory_hostname_short":
+            value = Unknown(name, per_host=True) if host.invented else host.name.split(".")[0]
+        elif name == "inventory_dir" and self.environment.inventory.folders:
+            value = self.environment.inventory.folders[-1]
+        elif name == "ansible_connection" and self.is_implicit(host):
+            value = "local"
+        elif name in ALWAYS_DEFINED or name in ("inventory_dir", "playbook_dir"):
+            value = Unknown(name)
+        elif any(fnmatch.fnmatchcase(name, each) for each in self.settings.supplied_variables):
+            value = named(name)
+        else:
+            return None
+        return self.definitions.fixed(name, value)
+
+    def _group(self, name: str, group: str) -> Definition | None:
+        if not group:
+            exact = not (self.open_groups or self.environment.is_open)
+            return self.definitions.fixed(name, tuple(self.members) if exact else None)
+        if self.is_open(group):
+            return self.definitions.shared(None, name, OpenGroup(group))
+        if group not in self.members:
+            return None
+        members = self.members[group]
+        return self.definitions.shared(members, name, Members.make(members, group))
+
+    def _watch(self, name: str) -> Definition:
+        if name not in self._watched:
+            state = tuple(host.hostvars[name] for host in self.hosts.values())
+            self._watched[name] = self.definitions.shared((self.environment, state), "@", None)
+        return self._watched[name]
+
+    def _sample(self, host: Host) -> Definition | None:
+        """A few hosts go through the whole of a list, as all doing so would cost its square."""
+        environment = self.environment
+        is_a_lead = host.at is None or host.name in environment.walked
+        is_whole = len(environment.walked) == len(environment.inventory.hosts)
+        if is_whole or (self.detail.whole_lists and is_a_lead):
+            return None
+        return self.definitions.shared(environment, SAMPLE, environment.walked)

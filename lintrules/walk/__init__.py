@@ -1,0 +1,1 @@
+"""From a playbook to its traces."""

@@ -1,0 +1,278 @@
+"""Evaluates what a task does once its conditions hold: arguments, files, user and keywords."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from lintrules.effects.arguments import Arguments
+from lintrules.effects.kinds import WILDCARD, Call, Effect, Read, address_in, clean_path
+from lintrules.effects.modules import KNOWN_MODULES, effects_of
+from lintrules.jinja import finding_files, statements
+from lintrules.jinja.binding import Bound
+from lintrules.jinja.concealing import secret_name_of
+from lintrules.jinja.evaluator import Evaluator
+from lintrules.jinja.filters import to_bool
+from lintrules.jinja.lookups import Choice
+from lintrules.project.tasks import FREE_FORM, Task
+from lintrules.syntax.jinja import DELIMITER_OPTIONS
+from lintrules.syntax.yaml_tree import Text, as_list, located, position_of
+from lintrules.trace.context import Keywords
+from lintrules.trace.trace import Outcome
+from lintrules.values.faults import Fault, Kind
+from lintrules.values.terms import OMIT, Unknown, is_known, is_unknown, named, to_text
+from lintrules.variables.definitions import Definition, Source
+from lintrules.variables.objects import Result
+from lintrules.walk.session import Session
+from lintrules.walk.users import user_of
+
+_NEVER_CHANGE = frozenset({"debug", "set_fact", "assert", "fail", "stat", "meta", "wait_for"})
+_INCLUDES = frozenset({"include", "include_tasks", "include_role", "import_role", "import_tasks"})
+_ONLY_ARGUMENTS = _INCLUDES | {"assert", "fail"}
+_SMALL_FILE = 20_000
+
+
+def delegate_faults(evaluator: Evaluator, task: Task, keywords: Keywords) -> list[Fault]:
+    """`delegate_to` is evaluated before `when`, so a false condition does not protect it."""
+    written = keywords.values.get("delegate_to")
+    if not isinstance(written, str) or "groups" not in written or task.module in _INCLUDES:
+        return []
+    evaluator.faults.clear()
+    evaluator.value(written, task.at)
+    # Some releases of Ansible do skip the task, so this is a hazard.
+    kinds = (Kind.NO_GROUP, Kind.EMPTY_GROUP)
+    return [f._replace(detail="delegate_to") for f in evaluator.faults if f.kind in kinds]
+
+
+def act(
+    session: Session, task: Task, keywords: Keywords, item: Definition | None, bound: Bound
+) -> Outcome:
+    evaluator = session.evaluator
+    with statements.entered(evaluator, statements.Scope(task.module_at)):
+        # Remembered apart: what a task does seldom depends on all that its conditions read.
+        key = (task, keywords.unconditional(), "action")
+        found = evaluator.entry(key, lambda: _action(session, task, keywords))
+        evaluator.faults += found.faults
+        outcome: Outcome = replace(found.value, item=item)
+        if task.module not in _ONLY_ARGUMENTS:
+            _afterwards(session, task, keywords, outcome, bound)
+    return outcome
+
+
+def _action(session: Session, task: Task, keywords: Keywords) -> Outcome:
+    evaluator = session.evaluator
+    outcome = Outcome(arguments=_arguments(evaluator, task, keywords))
+    if task.module not in _INCLUDES:
+        _keywords(evaluator, task, keywords, outcome)
+    if task.module in _ONLY_ARGUMENTS:
+        return outcome
+    outcome.arguments.is_delegated = outcome.delegate is not None
+    outcome.arguments.content = _source(evaluator, task, outcome.arguments)
+    if session.tables.module(task.full_module) is None and task.module not in KNOWN_MODULES:
+        _render_guessed(evaluator, task, outcome.arguments)
+    outcome.effects = _effects(session, task, keywords, outcome.arguments)
+    if outcome.effects:
+        outcome.user = user_of(session, keywords, outcome.delegate)
+    return outcome
+
+
+def looked_up(faults: list[Fault]) -> tuple[Effect, ...]:
+    """What lookups read on the controller."""
+    return tuple(
+        Read(clean_path(fault.subject).replace("*", WILDCARD), local=True, optional=fault.maybe)
+        for fault in faults
+        if fault.kind is Kind.READ_FILE and fault.detail == "controller"
+    )
+
+
+def _effects(
+    session: Session, task: Task, keywords: Keywords, arguments: Arguments
+) -> tuple[Effect, ...]:
+    evaluator, values = session.evaluator, keywords.values
+    if "check_mode" in values and to_bool(evaluator.value(values["check_mode"], task.at)) is True:
+        return ()
+    of_module = effects_of(task.full_module, arguments, session.tables)
+    effects = [*looked_up(evaluator.faults), *of_module]
+    for index, effect in enumerate(effects if "server" in values else ()):
+        if isinstance(effect, Call) and effect.service and not effect.host:
+            server = to_text(evaluator.rescue(lambda: evaluator.value(values["server"]))[0])
+            host, port = address_in(server if "://" in server else f"tcp://{server}") or ("", None)
+            effects[index] = replace(effect, host=host, port=port)
+    return tuple(effects)
+
+
+def _arguments(evaluator: Evaluator, task: Task, keywords: Keywords) -> Arguments:
+    arguments = Arguments()
+    written = task.arguments
+    defaults = keywords.values.get("module_defaults")
+    if isinstance(defaults, dict):
+        for module, given in defaults.items():
+            if str(module).rpartition(".")[2] == task.module and isinstance(given, dict):
+                written = given | written
+    if task.module == "assert":
+        return _assertion(evaluator, task)
+    lazy = task.module == "debug" and "var" in written
+    for key, item in written.items():
+        if lazy or (task.module in _INCLUDES and key in ("apply", "vars")):
+            continue
+        value = evaluator.value(item, task.at, secret_name_of(key, written))
+        with statements.entered(evaluator, statements.Scope(position_of(item, task.at))):
+            value = evaluator.used_whole(value)
+        if isinstance(value, str) and isinstance(item, Text) and value is not item:
+            value = located(value, item.at)
+        if key == "mode" and type(value) is int and isinstance(item, str) and value > 0o777:
+            # Until 2.19 a templated 775 became text, and so was read as octal.
+            value = named("mode")
+        if key == FREE_FORM and isinstance(value, dict):
+            arguments.update(value)
+        elif not (isinstance(value, Unknown) and value == OMIT):
+            arguments[to_text(evaluator.value(key, task.at))] = value
+    if lazy:
+        evaluator.definition(re.split(r"\W", str(written["var"]))[0])
+    return arguments
+
+
+def _assertion(evaluator: Evaluator, task: Task) -> Arguments:
+    """An assertion's messages matter only when it fails; what it tests is an expected input."""
+    start = len(evaluator.faults)
+    false, claims = evaluator.conditions(as_list(task.arguments.get("that")), task.at)
+    for fault in evaluator.faults[start:]:
+        if fault.kind is Kind.UNDEFINED:
+            evaluator.tested_names.add(fault.subject)
+    return Arguments(claims=claims) if false is None else Arguments(refused_by=false)
+
+
+def _keywords(evaluator: Evaluator, task: Task, keywords: Keywords, outcome: Outcome) -> None:
+    def keyword(name: str) -> Any:
+        value = evaluator.value(keywords.values.get(name), task.at)
+        return None if isinstance(value, Unknown) and value == OMIT else value
+
+    if task.module_key == "local_action":
+        outcome.delegate = "localhost"
+    elif delegate := keyword("delegate_to"):
+        outcome.delegate = to_text(delegate)
+    if not keywords.values:
+        return
+    if to_bool(keyword("ignore_errors")) is True:
+        outcome.ignores = "ignore_errors"
+    outcome.throttled = keyword("throttle") in (1, "1") or is_unknown(keyword("throttle"))
+    if to_bool(keyword("delegate_facts")):
+        outcome.arguments["!delegate_facts"] = True
+
+
+def _source(evaluator: Evaluator, task: Task, arguments: Arguments) -> str | None:
+    """Find the controller's file that the task uses; give its text if that is deployed."""
+    source = arguments.get("src")
+    if task.module in ("template", "win_template"):
+        return _render(evaluator, source, arguments)
+    if task.module == "script":
+        line = arguments.first(FREE_FORM, "cmd")
+        words = to_text(line).strip("'\" ").split()
+        source = located(words[0].strip("'\""), position_of(line, task.at)) if words else None
+    elif task.module not in ("copy", "unarchive") or _is_remote(arguments):
+        return None
+    path = finding_files.find_file(evaluator, source, "files")
+    if not path:
+        return None
+    evaluator.fail(Kind.READ_FILE, path)
+    disk = evaluator.project.disk
+    if disk.is_folder(path):
+        arguments["src"] = to_text(source).rstrip("/") + "/"
+    elif task.module in ("copy", "script") and evaluator.project.holds(path):
+        return disk.peek(path)[:_SMALL_FILE]
+    return None
+
+
+def _is_remote(arguments: Arguments) -> bool:
+    copies = to_bool(arguments.get("copy", True)) is True
+    return arguments.flag("remote_src") or "://" in to_text(arguments.get("src")) or not copies
+
+
+def _render_guessed(evaluator: Evaluator, task: Task, arguments: Arguments) -> None:
+    """A module that we do not know most likely renders the `.j2` files that it is given."""
+    given = (each for key, value in arguments.items() if key != "dest" for each in as_list(value))
+    guess = frozenset({(f"{task.module} renders templates", True)})
+    for name in given:
+        if isinstance(name, str) and name.endswith(".j2"):
+            if path := finding_files.find_file(evaluator, name, "templates", optional=True):
+                evaluator.assuming(guess, partial(statements.render_file, evaluator, path))
+
+
+def _render(evaluator: Evaluator, source: Any, arguments: Arguments) -> str | None:
+    names = (*DELIMITER_OPTIONS, "lstrip_blocks")
+    options = tuple((key, arguments[key]) for key in names if arguments.get(key) is not None)
+    if not all(isinstance(value, str | bool) for _, value in options) or not is_known(options):
+        return None
+    if path := finding_files.find_file(evaluator, source, "templates"):
+        return statements.render_file(evaluator, path, options)
+    if isinstance(source, Choice):
+        possible = source.paths
+    else:
+        possible = (
+            finding_files.possible_files(evaluator, source, "templates")
+            if is_unknown(source)
+            else []
+        )
+    texts = []
+    for path in possible:
+        chosen = frozenset({(f"template {path}", True)})
+        texts.append(
+            evaluator.assuming(chosen, lambda: statements.render_file(evaluator, path, options))
+        )
+    return texts[0] if len(texts) == 1 else None
+
+
+def _afterwards(
+    session: Session, task: Task, keywords: Keywords, outcome: Outcome, bound: Bound
+) -> None:
+    """The keywords that Ansible evaluates when the module has returned."""
+    evaluator, written = session.evaluator, task.written
+    if task.register and any(key in written for key in ("until", "failed_when", "changed_when")):
+        key = (task, "in progress")
+        if key not in session.cache:
+            session.cache[key] = Result(session.registration(task), per_host=True)
+            session.cache[key].in_progress = True
+        bound.bind(
+            evaluator.definitions.fixed(task.register, session.cache[key], Source.REGISTERED)
+        )
+
+    def is_never(keyword: str) -> bool:
+        conditions = as_list(written.get(keyword))
+        return bool(conditions) and evaluator.conditions(conditions, task.at)[0] is not None
+
+    if is_never("failed_when"):
+        outcome.ignores = "failed_when"
+    unchanged = is_never("changed_when") or (
+        "changed_when" not in written and _never_changes(task, outcome.arguments)
+    )
+    if "notify" in keywords.values and not unchanged:
+        listed = as_list(keywords.values["notify"])
+        for each in listed:
+            for name in as_list(evaluator.used_whole(evaluator.value(each, task.at))):
+                outcome.notifies += (located(to_text(name), position_of(each, task.at)),)
+    if "until" in written or "retries" in written:
+        outcome.retries_for = _retry_seconds(evaluator, task, outcome)
+    if "async" in written and _number(evaluator, task, "async", 0):
+        outcome.detached = _number(evaluator, task, "poll", 15) == 0
+
+
+def _never_changes(task: Task, arguments: Arguments) -> bool:
+    if task.module in ("systemd", "systemd_service"):
+        # A reload of the daemon is not reported as a change.
+        return arguments.keys() <= {"daemon_reload", "daemon_reexec", "scope"}
+    return task.module in _NEVER_CHANGE
+
+
+def _number(evaluator: Evaluator, task: Task, keyword: str, default: float) -> float:
+    text = to_text(evaluator.value(task.written.get(keyword, default), task.at))
+    return float(text) if re.fullmatch(r"\d{1,9}(\.\d+)?", text) else 3600.0
+
+
+def _retry_seconds(evaluator: Evaluator, task: Task, outcome: Outcome) -> float | None:
+    until = as_list(task.written.get("until"))
+    evaluator.conditions(until, task.at)
+    on_status = all(re.search(r"succe|failed", str(each)) for each in until)
+    # A task that cannot fail has succeeded at its first attempt.
+    if outcome.ignores == "failed_when" and on_status:
+        return None
+    return _number(evaluator, task, "retries", 3) * _number(evaluator, task, "delay", 5)

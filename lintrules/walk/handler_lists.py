@@ -1,0 +1,54 @@
+"""A list of handlers, with its blocks and imports opened."""
+
+from typing import NamedTuple
+
+from lintrules.project.project import Project
+from lintrules.project.tasks import Task
+from lintrules.syntax.yaml_tree import as_list
+from lintrules.trace.context import Context
+from lintrules.values.terms import to_text
+from lintrules.walk import includes
+
+
+class HandlerDefinition(NamedTuple):
+    task: Task
+    # The blocks and imports around it, outermost first.
+    enclosing: tuple[Task, ...]
+    # Its `listen` topics, and the names and topics of what encloses it.
+    topics: tuple[str, ...]
+
+
+class HandlerList:
+    def __init__(self, project: Project, tasks: list[Task], context: Context) -> None:
+        self.project = project
+        self.context = context
+        self.definitions: list[HandlerDefinition] = []
+        self.tasks: list[Task] = []
+        self.files: set[str] = set()
+        self.incomplete = False
+        self._add(tasks, (), ())
+
+    def _add(self, tasks: list[Task], enclosing: tuple[Task, ...], topics: tuple[str, ...]) -> None:
+        self.tasks += tasks
+        for task in tasks:
+            own = (*topics, *map(to_text, as_list(task.written.get("listen"))))
+            if task.is_block:
+                inner = [each for section in task.sections.values() for each in section]
+            elif task.module in ("import_tasks", "include") and includes.is_static(task):
+                inner = self._imported(task)
+            else:
+                self.incomplete |= task.module in ("import_tasks", "include")
+                self.definitions.append(HandlerDefinition(task, enclosing, own))
+                continue
+            self._add(inner, (*enclosing, task), (*own, task.name))
+
+    def _imported(self, task: Task) -> list[Task]:
+        name = to_text(includes.file_name(task.arguments))
+        paths = includes.candidates_for(name, task, self.context)
+        path = next(filter(self.project.disk.is_file, paths), None)
+        if path in self.files:
+            return []
+        self.files.add(path or paths[0])
+        tasks = self.project.tasks(path) if path else None
+        self.incomplete |= tasks is None
+        return tasks or []

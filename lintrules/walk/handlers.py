@@ -1,0 +1,192 @@
+"""A play's handlers: who answers a notification, and what a flush runs."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from lintrules.project.roles import Role
+from lintrules.project.tasks import Task
+from lintrules.syntax.jinja import is_template
+from lintrules.syntax.yaml_tree import position_of
+from lintrules.trace.context import Context, Side
+from lintrules.trace.trace import Step
+from lintrules.values.faults import Fault, Kind
+from lintrules.values.terms import CHANGED, HOLE, NO_CLAIMS, Claims, has_holes, to_text
+from lintrules.variables.hosts import Host
+from lintrules.walk import sides
+from lintrules.walk.handler_lists import HandlerDefinition, HandlerList
+
+if TYPE_CHECKING:
+    from lintrules.walk.walk import Walk
+
+
+@dataclass(eq=False)
+class Home:
+    """A role or the play, in the context in which the walk last entered it."""
+
+    context: Context
+
+
+@dataclass(eq=False)
+class Handler:
+    definition: HandlerDefinition
+    home: Home
+    order: int
+    pending: dict[Side | None, dict[Host, list[tuple[Step, Claims]]]] = field(default_factory=dict)
+
+
+def _could_equal(one: str, other: str) -> bool:
+    if not has_holes(one):
+        return one == other if not has_holes(other) else _could_equal(other, one)
+    parts = HOLE.split(one)[::2]
+    if has_holes(other):
+        return other.startswith(parts[0]) or parts[0].startswith(HOLE.split(other)[0])
+    return len(parts) > 4 or bool(re.fullmatch(".*".join(map(re.escape, parts)), other))
+
+
+class Handlers:
+    def __init__(self, walk: "Walk") -> None:
+        self.walk = walk
+        self.all: dict[Task, Handler] = {}
+        # Some could not be loaded, so any name may have an answer.
+        self.incomplete = False
+        self.running_for: dict[Host, tuple[Step, ...]] = {}
+        self._answers: dict[Any, list[Handler]] = {}
+        # By name and by topic; under None, those with a name or topic that is not plain text.
+        self._labelled: dict[str | None, list[Handler]] = {}
+        self._homes: dict[tuple[Role, str], Home] = {}
+        self._flushing = False
+
+    def add_role(self, role: Role, name: str, context: Context) -> None:
+        if (role, name) in self._homes:
+            self._homes[role, name].context = context
+        elif path := role.entry_file("handlers", name):
+            self.walk.trace.files.add(path)
+            tasks = self.walk.project.tasks(path)
+            self.incomplete |= tasks is None
+            self._homes[role, name] = self.add(tasks or [], context)
+
+    def add(self, tasks: list[Task], context: Context) -> Home:
+        home, cache = Home(context), self.walk.session.cache
+        key = ("handlers", *tasks[:1], context.play.folder)
+        if key not in cache:
+            cache[key] = HandlerList(self.walk.project, tasks, context)
+        found: HandlerList = cache[key]
+        self.incomplete |= found.incomplete
+        self.walk.trace.files.update(found.files)
+        self.walk.session.reached.update(found.tasks)
+        for definition in found.definitions:
+            if definition.task not in self.all:
+                handler = self.all[definition.task] = Handler(definition, home, len(self.all))
+                for label in (definition.task.name, *definition.topics):
+                    plain = not (is_template(label) or has_holes(label))
+                    self._labelled.setdefault(label if plain else None, []).append(handler)
+        self._answers.clear()
+        return home
+
+    def _context(self, handler: Handler) -> Context:
+        context = handler.home.context
+        if context.role:
+            # A handler that is notified has passed the conditions of its role.
+            context = context._replace(keywords=context.keywords.unconditional(), off=None)
+        for outer in handler.definition.enclosing:
+            context = self.walk.inherit(context, outer.written)
+            context = self.walk.with_vars(context, outer.written.get("vars"))
+        return context
+
+    def _name(self, handler: Handler, host: Host) -> str:
+        name = handler.definition.task.name
+        if is_template(name):
+            evaluator, frame = self.walk.evaluator, self._context(handler).frame
+            return to_text(self.walk.evaluate(host, frame, lambda: evaluator.value(name)).value)
+        return name
+
+    def _candidates(self, name: str) -> Iterable[Handler]:
+        if has_holes(name):
+            return self.all.values()
+        labels = (name, name.partition(" : ")[2] or name, None)
+        found = {handler for label in labels for handler in self._labelled.get(label, ())}
+        return sorted(found, key=lambda handler: handler.order)
+
+    def _answering(self, name: str, step: Step) -> list[Handler]:
+        roles = step.context.roles if has_holes(name) else ()
+        key = (name, step.host, roles)
+        if key not in self._answers:
+            by_name, listeners = [], []
+            for handler in self._candidates(name):
+                task, role = handler.definition.task, handler.home.context.role
+                if roles and role not in roles:
+                    continue
+                plain = name.partition(" : ")[2] if role and f"{role.name} : " in name else name
+                if name == task.name or _could_equal(plain, self._name(handler, step.host)):
+                    by_name.append(handler)
+                if any(_could_equal(name, topic) for topic in handler.definition.topics):
+                    listeners.append(handler)
+            # Of handlers with one name, only the last one loaded runs.
+            self._answers[key] = [*(by_name if has_holes(name) else by_name[-1:]), *listeners]
+        return self._answers[key]
+
+    def notify(self, step: Step, hosts: list[Host]) -> None:
+        for name in step.outcome.notifies:
+            handlers = self._answering(name, step)
+            if not handlers and not self.incomplete and not has_holes(name) and name:
+                names = [
+                    each
+                    for h in self.all.values()
+                    for each in (self._name(h, step.host), *h.definition.topics)
+                ]
+                fault = Fault(
+                    Kind.NO_HANDLER,
+                    str(name),
+                    position_of(name, step.task.at),
+                    options=tuple(names),
+                )
+                self.walk.add_faults(step.task, step.context, {step.host: step.claims}, fault)
+            claims = step.claims | ({(f"notifies {name}", True)} if has_holes(name) else NO_CLAIMS)
+            for handler in handlers:
+                for host in hosts:
+                    handler.pending.setdefault(step.side, {}).setdefault(host, []).append(
+                        (step, claims)
+                    )
+
+    def flush(self, hosts: list[Host]) -> None:
+        if self._flushing:
+            return
+        self._flushing, current = True, self.walk.side
+        for handler in list(self.all.values()):
+            if not handler.pending:
+                continue
+            done = self._run(handler, current, hosts)
+            for side in [each for each in handler.pending if each and each is not current]:
+                # What a finished side walk notified runs here, under its assumptions.
+                if current is None or current in side.chain():
+                    if done:
+                        del handler.pending[side]
+                        continue
+                    with sides.aside(self.walk, side):
+                        done = self._run(handler, side, hosts)
+        self._flushing = False
+
+    def _run(self, handler: Handler, side: Side | None, hosts: list[Host]) -> bool:
+        pending = handler.pending.get(side, {})
+        notices = {host: pending.pop(host) for host in hosts if host in pending}
+        if not pending:
+            handler.pending.pop(side, None)
+        if notices:
+            walkers = {
+                host: _common([claims for _, claims in found]) for host, found in notices.items()
+            }
+            self.running_for = {
+                host: tuple(step for step, _ in found) for host, found in notices.items()
+            }
+            self.walk.tasks([handler.definition.task], self._context(handler), walkers)
+            self.running_for = {}
+        return bool(notices)
+
+
+def _common(options: list[Claims]) -> Claims:
+    """What holds whichever of the notifying steps ran."""
+    certain = [claims for claims in options if all(k.startswith(CHANGED) for k, _ in claims)]
+    shared = options[0].intersection(*options[1:])
+    return shared if shared or certain else frozenset({("any of its notifiers ran", True)})

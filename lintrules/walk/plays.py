@@ -1,0 +1,236 @@
+"""Walks a playbook: its imports, and each play from its variables to its last flush."""
+
+import math
+import os
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from lintrules import limits
+from lintrules.jinja.filters import to_bool
+from lintrules.project.playbooks import Play
+from lintrules.project.roles import RoleEntry
+from lintrules.project.tasks import FREE_FORM, Task, named_place, split_pairs
+from lintrules.syntax.position import Malformed
+from lintrules.syntax.yaml_tree import Mapping, as_list, has_yaml_suffix, position_of
+from lintrules.trace.context import Context, Hop, Keywords, PlayRun, Walkers
+from lintrules.trace.trace import User
+from lintrules.values.faults import Fault, Kind
+from lintrules.values.terms import NO_CLAIMS, OMIT, Unknown, has_holes, named, show, to_text
+from lintrules.variables.definitions import Layer, Source
+from lintrules.variables.hosts import Host, PlayVariables, Unseen
+from lintrules.variables.objects import Members
+from lintrules.walk import changes, role_walk, sides, targets
+from lintrules.walk.users import user_of
+from lintrules.walk.variable_loading import load_vars_files
+from lintrules.walk.walk import Walk
+
+_HOST_LISTS = ("play_hosts", "ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch")
+
+
+class Imported(NamedTuple):
+    """What the imports that lead to a play hand down to it."""
+
+    keywords: Keywords
+    variables: tuple[Layer, ...] = ()
+    vars_files: tuple[Any, ...] = ()
+    route: tuple[Hop, ...] = ()
+    entries: tuple[Mapping, ...] = ()
+    files: tuple[str, ...] = ()
+
+
+def walk_playbook(walk: Walk, path: str, imported: Imported) -> None:
+    walk.trace.files.add(path)
+    walk.trace.playbooks.add(path)
+    imported = imported._replace(files=(*imported.files, path))
+    for play in walk.project.plays(path):
+        walk.spend(play)
+        if play.imports is None:
+            walk_play(walk, play, os.path.dirname(path), imported)
+        else:
+            _import(walk, play, os.path.dirname(path), imported)
+
+
+def _start(walk: Walk, play: Play, folder: str, imported: Imported) -> Context:
+    fleet, definitions = walk.fleet, walk.definitions
+    walk.start_play()
+    own = walk.note_definitions(definitions.layer(play.written.get("vars"), Source.PLAY))
+    prompts = as_list(play.written.get("vars_prompt"))
+    names = [str(each.get("name")) for each in prompts if isinstance(each, dict)]
+    asked = {name: definitions.fixed(name, named(name), Source.PLAY, play.at) for name in names}
+    search = {"ansible_search_path": definitions.shared(folder, "ansible_search_path", [folder])}
+    own = definitions.stack(search, own, *imported.variables, asked, may_merge=False)
+    magic = {"playbook_dir": definitions.fixed("playbook_dir", folder)}
+    fleet.set_play(PlayVariables(own=own, magic=magic))
+    for host in fleet.hosts.values():
+        host.view.forget(host.from_vars_files)
+        host.from_vars_files = {}
+    route = (*imported.route, Hop(play.at, os.path.basename(play.at.path)))
+    return Context(
+        PlayRun(play, folder), imported.keywords.child(play.written), walk.session.no_frame, route
+    )
+
+
+def _value(walk: Walk, context: Context, written: Any) -> Any:
+    """A keyword of the play itself, which no host's variables reach."""
+    if not isinstance(written, list | str):
+        return written
+    evaluator, at = walk.evaluator, context.play.play.at
+    host = walk.fleet.invented
+    return walk.evaluate(
+        host, context.frame, lambda: evaluator.used_whole(evaluator.value(written, at))
+    ).value
+
+
+def _import(walk: Walk, entry: Play, folder: str, imported: Imported) -> None:
+    context = _start(walk, entry, folder, imported)
+    at = position_of(entry.imports, entry.at)
+    pairs = split_pairs(to_text(_value(walk, context, entry.imports)), at)
+    name = to_text(pairs.pop(FREE_FORM, "")).strip()
+    paths = [os.path.normpath(os.path.join(folder, name))]
+    if collection := walk.project.collection_of(name):
+        stem = f"{collection}/playbooks/" + name.split(".", 2)[2].replace(".", "/")
+        paths += [f"{stem}.yml", f"{stem}.yaml"]
+    path = next(filter(walk.project.disk.is_file, paths), None)
+    everyone = dict.fromkeys(walk.fleet.hosts.values(), NO_CLAIMS)
+    if path is None:
+        if has_yaml_suffix(name) and not has_holes(name) and walk.project.holds(paths[0]):
+            fault = Fault(Kind.NO_FILE, name, at, "playbook", options=tuple(paths))
+            walk.add_faults(
+                named_place(entry.at, name), context, {walk.fleet.invented: NO_CLAIMS}, fault
+            )
+        walk.give_up(
+            entry.at, f"the playbook {show(name)} was not found", everyone, Unseen.VARIABLES
+        )
+    elif path in imported.files:
+        walk.project.disk.report(Malformed(entry.at, f"the playbook {name} imports itself"))
+    elif len(imported.files) > limits.INCLUDE_DEPTH:
+        walk.give_up(entry.at, f"imports nest deeper than the limit of {limits.INCLUDE_DEPTH}", {})
+    else:
+        layers = (
+            walk.definitions.layer(each, Source.PLAY)
+            for each in (entry.written.get("vars"), pairs or None)
+        )
+        files = (
+            each if not isinstance(each, str) or "{" in each else os.path.join(folder, each)
+            for each in as_list(entry.written.get("vars_files"))
+        )
+        inner = Imported(
+            context.keywords,
+            (*imported.variables, *map(walk.note_definitions, layers)),
+            (*imported.vars_files, *files),
+            (*imported.route, Hop(entry.at, os.path.basename(entry.at.path))),
+            (*imported.entries, entry.written),
+            imported.files,
+        )
+        outer, takes_side_walks = walk.passed, walk.takes_side_walks
+        walk.passed = {name: path for layer in inner.variables for name in layer} | outer
+        walk_playbook(walk, path, inner)
+        walk.passed, walk.takes_side_walks = outer, takes_side_walks
+
+
+def walk_play(walk: Walk, play: Play, folder: str, imported: Imported) -> None:
+    context = _start(walk, play, folder, imported)
+    fleet = walk.fleet
+    place = named_place(play.written.key_position("hosts"), play.name)
+    written = play.written.get("hosts", "all")
+    vars_files = [*imported.vars_files, *as_list(play.written.get("vars_files"))]
+    if vars_files and "{" in str(written):
+        load_vars_files(walk, place, context, fleet.invented, vars_files)
+    pattern = _value(walk, context, written)
+    chosen = targets.choose(walk, pattern)
+    if chosen.assumption == "never":
+        return
+    for name, near in chosen.misspelt:
+        fault = Fault(Kind.NO_HOSTS, name, position_of(written, place.at), options=(near,))
+        walk.add_faults(place, context, {fleet.invented: NO_CLAIMS}, fault)
+    if chosen.assumption and not walk.takes_side_walks:
+        return
+    side = sides.new_side(walk, chosen.assumption, chosen.wishes) if chosen.assumption else None
+    with sides.aside(walk, side) if side else nullcontext():
+        if fleet.invented in chosen.hosts:
+            targets.prepare_invented(walk, chosen, pattern)
+        _describe(walk, context, chosen, pattern)
+        _run(walk, context, place, chosen.hosts, vars_files, imported.entries)
+
+
+def _describe(walk: Walk, context: Context, chosen: targets.Targets, pattern: Any) -> None:
+    run, fleet = context.play, walk.fleet
+    run.hosts, run.many = list(chosen.hosts), chosen.many
+    run.pattern = ":".join(show(each) for each in as_list(pattern))
+    walk.trace.plays.append(run)
+    sizes = [
+        to_text(each) for each in as_list(_value(walk, context, run.play.written.get("serial")))
+    ]
+    count = len(chosen.names) if chosen.names else 100
+    batches = [_batch(size.strip(), count) for size in sizes if size != repr(OMIT)]
+    if any(map(has_holes, set(sizes) - {repr(OMIT)})):
+        run.batch_undecided = True
+    elif batches:
+        run.rolling = run.many and (batches[0] or count) < count
+        run.batch = batches[-1]
+    magic = dict(fleet.play.magic)
+    for name in _HOST_LISTS:
+        whole = chosen.names is not None and (not run.rolling or name.endswith(("hosts", "all")))
+        names = tuple(chosen.names or ()) if whole else None
+        value = Members.make(names, "") if names else Unknown("ansible_play_hosts")
+        magic[name] = walk.definitions.shared(names, name, value)
+    fleet.set_play(replace(fleet.play, magic=magic))
+
+
+def _batch(size: str, count: int) -> int | None:
+    """How many hosts an entry of `serial` takes at once; None for all."""
+    number = size.removesuffix("%")
+    if not (number.isdecimal() and len(number) < 9 and int(number)) or size == "100%":
+        return None
+    return max(1, math.floor(count * int(number) / 100)) if size.endswith("%") else int(number)
+
+
+def _gatherer(walk: Walk, context: Context, host: Host) -> User:
+    """Unknown where Ansible may keep the facts of an earlier play or run."""
+    config = walk.project.config
+    if config.get("gathering") == "smart" or config.caches_facts:
+        return User()
+    found = walk.evaluate(
+        host, context.frame, lambda: user_of(walk.session, context.keywords, None)
+    )
+    return found.value or User()
+
+
+def _run(
+    walk: Walk,
+    context: Context,
+    place: Task,
+    hosts: Walkers,
+    vars_files: list[Any],
+    entries: tuple[Mapping, ...],
+) -> None:
+    play = context.play.play
+    default = walk.project.config.get("gathering") != "explicit"
+    gathers = to_bool(_value(walk, context, play.written.get("gather_facts", default)))
+    filters = changes.filters_of_subset(_value(walk, context, play.written.get("gather_subset")))
+    for host in hosts:
+        if gathers is not False:
+            changes.gather(walk, host, filters)
+        walk.note_definitions(host.inventory)
+        load_vars_files(walk, place, context, host, vars_files)
+        if gathers is not False:
+            walk.resolver.note_gathering(host, _gatherer(walk, context, host))
+    key = (play, "roles")
+    if key not in walk.session.cache:
+        walk.session.cache[key] = [
+            RoleEntry(each, play.at) for each in as_list(play.written.get("roles"))
+        ]
+    roles: list[RoleEntry] = walk.session.cache[key]
+    role_walk.load_static_roles(walk, roles, context)
+
+    def sections(context: Context, hosts: Walkers) -> None:
+        for section in ("pre_tasks", "tasks", "post_tasks"):
+            for entry in roles if section == "tasks" else ():
+                role_walk.listed_role(walk, entry, context, hosts)
+            walk.tasks(play.sections[section], context, hosts)
+            walk.handlers.flush(list(hosts))
+
+    conditions = Mapping(when=[each for entry in entries for each in as_list(entry.get("when"))])
+    walk.guarded(conditions, context, hosts, sections)
+    context.play.handlers.update(walk.handlers.all)

@@ -1,0 +1,109 @@
+"""What all walks of one project share."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from lintrules.errors import CannotCheck
+from lintrules.jinja.evaluator import Evaluator
+from lintrules.knowledge.tables import Tables
+from lintrules.project.inventory import Inventory
+from lintrules.project.inventory_sources import load_inventory
+from lintrules.project.project import Project
+from lintrules.project.settings import Settings
+from lintrules.project.tasks import FREE_FORM, Task, split_pairs
+from lintrules.project.vocabulary import Vocabulary
+from lintrules.syntax.position import Position, Unreadable
+from lintrules.syntax.yaml_tree import parse_yaml
+from lintrules.trace.context import Keywords
+from lintrules.variables.definitions import Layer, Source
+from lintrules.variables.environment import Environment
+from lintrules.variables.hosts import Frame
+from lintrules.variables.objects import Registration
+
+
+@dataclass
+class Reach:
+    """What the walks of a whole check have met. Projects may share roles."""
+
+    tasks_by_project: dict[Project, set[Task]] = field(default_factory=dict)
+    no_log_tasks: set[Task] = field(default_factory=set)
+    # Loaded under `no_log`, as variables or as tasks that do not parse.
+    no_log_files: set[str] = field(default_factory=set)
+    # Each with the project that first entered it.
+    roles: dict[str, Project] = field(default_factory=dict)
+    # By role: the groups of the hosts that playbooks apply it to.
+    groups_given: dict[str, set[str]] = field(default_factory=dict)
+    # Each of these is walked on its own, unless an importer covers all of it.
+    checked_playbooks: set[str] = field(default_factory=set)
+
+    @property
+    def tasks(self) -> set[Task]:
+        return set().union(*self.tasks_by_project.values())
+
+
+class Session:
+    def __init__(self, project: Project, settings: Settings, reach: Reach) -> None:
+        self.project = project
+        self.settings = settings
+        self.reach = reach
+        # A role that only another project uses, such as its example, is still walked on its own.
+        self.reached = reach.tasks_by_project.setdefault(project, set())
+        self.tables = Tables(settings.modules, settings.services)
+        self.evaluator = Evaluator(project)
+        self.definitions = self.evaluator.definitions
+        self.no_keywords = Keywords({})
+        self.no_frame = Frame()
+        self.vocabulary = Vocabulary(project)
+        self.registrations: dict[Task, Registration] = {}
+        self.cache: dict[Any, Any] = {}
+        self._inventories: dict[tuple[str, ...], Inventory] = {}
+        self._environments: dict[tuple[tuple[str, ...], str], Environment] = {}
+
+    def registration(self, task: Task) -> Registration:
+        if task not in self.registrations:
+            at = task.written.key_position("register")
+            self.registrations[task] = Registration(task.register or "", at)
+        return self.registrations[task]
+
+    def inventory(self, sources: tuple[str, ...]) -> Inventory:
+        if sources not in self._inventories:
+            self._inventories[sources] = load_inventory(self.project.disk, sources)
+        return self._inventories[sources]
+
+    def environment(self, sources: tuple[str, ...], folder: str) -> Environment:
+        if (sources, folder) not in self._environments:
+            environment = Environment(
+                self.project, self.definitions, self.inventory(sources), folder
+            )
+            self._environments[sources, folder] = environment
+        return self._environments[sources, folder]
+
+    def extra_variables(self, given: Sequence[str]) -> tuple[Layer, bool]:
+        """What `-e` defines, and whether some of it is encrypted."""
+        key = ("extra", *given)
+        if key not in self.cache:
+            mappings = [self._extra(text) for text in given]
+            layers = (self.definitions.layer(m, Source.EXTRA) for m in mappings if m)
+            self.cache[key] = self.definitions.stack(*layers), None in mappings
+        found: tuple[Layer, bool] = self.cache[key]
+        return found
+
+    def _extra(self, text: str) -> dict[Any, Any] | None:
+        tree: Any
+        if text.startswith("@"):
+            path = os.path.abspath(text[1:])
+            if not self.project.disk.is_file(path):
+                raise CannotCheck(f"the file of extra variables {text[1:]} does not exist")
+            tree = self.project.disk.load(path, dict, "a mapping of variables")
+        elif text.lstrip().startswith(("{", "[")):
+            try:
+                tree = parse_yaml(text, "")
+            except Unreadable as problem:
+                raise CannotCheck(f"an -e argument is {problem.reason}") from None
+        else:
+            tree = split_pairs(text, Position(""))
+        if tree is not None and (not isinstance(tree, dict) or FREE_FORM in tree):
+            raise CannotCheck("an -e argument should be key=value pairs, a mapping, or @FILE")
+        return tree

@@ -1,0 +1,201 @@
+"""Decides which hosts a play is walked for."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from lintrules.knowledge.facts import Gathered
+from lintrules.project.patterns import LOCAL_NAMES, Term, match_pattern, match_term, parse_pattern
+from lintrules.trace.context import Walkers
+from lintrules.values.terms import HOLE, NO_CLAIMS, Unknown, has_holes, named, show, to_text
+from lintrules.variables.definitions import Layer, Source
+from lintrules.variables.hosts import Host
+from lintrules.variables.objects import membership
+
+if TYPE_CHECKING:
+    from lintrules.walk.walk import Walk
+
+_VALUES = {"True": True, "False": False}
+
+
+@dataclass
+class Targets:
+    hosts: Walkers = field(default_factory=dict)
+    # All that the pattern matches, in order; None when some are not known.
+    names: list[str] | None = None
+    many: bool = True
+    # The groups that the invented host is in.
+    groups: frozenset[str] = frozenset()
+    # Set when no host matches, so that only a side walk can follow the play.
+    assumption: str = ""
+    wishes: dict[str, Any] = field(default_factory=dict)
+    # Each mistyped name, with the group that it resembles.
+    misspelt: list[tuple[str, str]] = field(default_factory=list)
+
+
+def choose(walk: "Walk", pattern: Any) -> Targets:
+    fleet = walk.fleet
+    words = [to_text(each) for each in pattern] if isinstance(pattern, list) else to_text(pattern)
+    terms = parse_pattern(words)
+    undecided = [term for term in terms if _is_undecided(walk, term)]
+    decided = [term for term in terms if not (term.operator and term in undecided)]
+    # A group that a variable names may be any that fits the known part of its name.
+    decided = [
+        t._replace(name=HOLE.sub("*", t.name)) if HOLE.sub("", t.name) else t for t in decided
+    ]
+    targets = Targets(misspelt=_misspelt(walk, [term for term in terms if term not in undecided]))
+    names = match_pattern(decided, fleet.members) if terms else []
+    if not names and any(not term.operator for term in undecided) | (not terms):
+        return _invent(walk, targets, terms)
+    if not names:
+        names = _switch_on(walk, targets, decided)
+        if not names:
+            return _invent(walk, targets, terms)
+    claims = NO_CLAIMS.union(
+        *(
+            membership(t.name).claims(t.operator != "!")
+            for t in undecided
+            if t.operator or has_holes(t.name)
+        )
+    )
+    walked = (fleet.walked_for.get(name, name) for name in names)
+    hosts = filter(None, map(fleet.host, dict.fromkeys(walked if len(names) > 3 else names)))
+    targets.hosts = dict.fromkeys(hosts, claims)
+    targets.names = None if undecided else names
+    targets.many = len(names) > 1
+    if fleet.environment.is_open and not fleet.environment.inventory.hosts and undecided:
+        _invent(walk, targets, [term for term in terms if term.name not in LOCAL_NAMES])
+    return targets
+
+
+def _misspelt(walk: "Walk", terms: list[Term]) -> list[tuple[str, str]]:
+    fleet, found = walk.fleet, []
+    names = {term.name for term in terms}
+    for term in terms:
+        known = term.name in fleet.members or fleet.host(term.name)
+        if term.is_plain and not term.operator and not known:
+            near = resembled_group(term.name, fleet.environment.members)
+            # A pattern that has both spellings is written for old and new inventories alike.
+            if near and near not in names:
+                found.append((term.name, near))
+    return found
+
+
+def resembled_group(name: str, groups: Iterable[str]) -> str | None:
+    """The group that a name may be a slip for. Another number is another group."""
+    by_folded = {group.casefold(): group for group in groups}
+    close = difflib.get_close_matches(
+        unicodedata.normalize("NFKC", name).casefold(), by_folded, 1, 0.85
+    )
+    near = by_folded[close[0]] if close else name
+    return near if re.sub(r"\d", "", near) != re.sub(r"\d", "", name) else None
+
+
+def _is_undecided(walk: "Walk", term: Term) -> bool:
+    if term.name in LOCAL_NAMES or term.name in walk.fleet.hosts:
+        return False
+    return has_holes(term.name) or walk.fleet.is_open(term.name)
+
+
+def _switch_on(walk: "Walk", targets: Targets, terms: list[Term]) -> list[str]:
+    """No host matches: assume the values for which `group_by` would have made the groups."""
+    fleet = walk.fleet
+    empty = [term for term in terms if term.operator != "!" and not match_term(term, fleet.members)]
+    rest = list(terms)
+    for term in empty:
+        sibling = next(
+            (g for g in fleet.made_by_key if g.rpartition("_")[0] == term.name.rpartition("_")[0]),
+            None,
+        )
+        variable, _, value = term.name.rpartition("_")
+        if sibling:
+            rest[rest.index(term)] = term._replace(name=sibling)
+            definition = fleet.extra.get(variable)
+            if definition and definition.source is Source.EXTRA and not walk.side:
+                targets.assumption = "never"
+                return []
+            targets.wishes[variable] = _VALUES.get(value, value)
+        elif term.operator:
+            rest.remove(term)
+            targets.wishes |= {variable: _VALUES[value]} if value in _VALUES else {}
+    stated = [
+        f"{name} is {'on' if value is True else value}" for name, value in targets.wishes.items()
+    ]
+    names = match_pattern(rest, fleet.members)
+    if not (names and stated):
+        stated.append(f"some host matches {':'.join(t.operator + show(t.name) for t in terms)}")
+    targets.assumption = " and ".join(stated)
+    return names
+
+
+def _invent(walk: "Walk", targets: Targets, terms: list[Term]) -> Targets:
+    adding = [term for term in terms if not term.operator]
+    implied = [term for term in terms if term.operator == "&"] + (
+        adding if len(adding) == 1 else []
+    )
+    targets.groups = frozenset(t.name for t in implied if t.is_plain and not has_holes(t.name))
+    targets.many = len(adding) != 1 or not adding[0].is_one_host
+    targets.hosts[walk.fleet.invented] = NO_CLAIMS
+    targets.names = None
+    return targets
+
+
+def prepare_invented(walk: "Walk", targets: Targets, pattern: Any) -> None:
+    """Make the one invented host stand for this play's hosts."""
+    fleet, host = walk.fleet, walk.fleet.invented
+    terms = parse_pattern(pattern if isinstance(pattern, list) else to_text(pattern))
+    fleet.invented_pattern = ":".join(t.operator + t.name for t in terms if t.operator != "!")
+    adding = frozenset(term.name for term in terms if not term.operator)
+    fleet.invented_pair = adding if len(adding) == 2 else frozenset()
+    fleet.regroup(host, fleet.environment.with_ancestors(targets.groups))
+    if fleet.environment.inventory.hosts:
+        host.inventory = _with_real_inventory(walk, host.inventory, not targets.assumption)
+    fleet.forget_host(host)
+    for name, set_for in list(walk.set_by.items()):
+        if set_for not in ("all", fleet.invented_pattern) and name in host.set:
+            old = host.set[name]
+            unknown = walk.definitions.fixed(name, named(name, per_host=True), old.source, old.at)
+            fleet.assign(host, host.set, name, unknown)
+            walk.set_by[name] = "all"
+    if fleet.environment.inventory.hosts:
+        _inherit_from_real_hosts(walk, host)
+
+
+def _with_real_inventory(walk: "Walk", own: Layer, may_be_any: bool) -> Layer:
+    """What the inventory gives all of its hosts, and as unknown values, what it gives some.
+
+    How they are reached is left out, as the host may also be a new one.
+    """
+    real = (host for host in walk.fleet.hosts.values() if host.at and host.name not in LOCAL_NAMES)
+    layers = [host.inventory for host in real]
+    key = ("inventory of any host", may_be_any, id(own), *map(id, layers))
+    if key not in walk.session.cache:
+        merged = dict(own)
+        for name, definition in walk.definitions.stack(*layers).items():
+            if name.startswith("ansible_"):
+                continue
+            if all(layer.get(name) is definition for layer in layers):
+                merged.setdefault(name, definition)
+            elif may_be_any and name not in merged:
+                value = named(name, per_host=True)
+                merged[name] = walk.definitions.fixed(name, value, Source.INVENTORY, definition.at)
+        walk.session.cache[key] = merged, own
+    layer: Layer = walk.session.cache[key][0]
+    return layer
+
+
+def _inherit_from_real_hosts(walk: "Walk", host: Host) -> None:
+    """It may be any of them, so it has whatever one of them has."""
+    fleet = walk.fleet
+    for other in list(fleet.hosts.values()):
+        if other is not host:
+            filters = host.gathered.filters | other.gathered.filters
+            fleet.set_gathered(host, Gathered(filters))
+            fleet.set_fact_modules(host, host.fact_modules | other.fact_modules)
+            fleet.set_incomplete(host, other.incomplete)
+            for name in (other.set.keys() | other.included.keys()) - host.set.keys():
+                value = walk.definitions.fixed(name, Unknown(name, per_host=True), Source.FACT)
+                fleet.assign(host, host.set, name, value)

@@ -1,0 +1,47 @@
+"""The user that a task runs as: variables outrank keywords, which outrank ansible.cfg."""
+
+from typing import Any
+
+from lintrules.jinja.filters import to_bool
+from lintrules.syntax.position import Position
+from lintrules.trace.context import Keywords
+from lintrules.trace.trace import User
+from lintrules.values.terms import OMIT, Unknown, to_text
+from lintrules.variables.definitions import Source
+from lintrules.walk.session import Session
+
+_ESCALATION = "privilege_escalation"
+
+
+def user_of(session: Session, keywords: Keywords, delegate: str | None) -> User:
+    evaluator, config = session.evaluator, session.project.config
+
+    def setting(
+        variables: tuple[str, ...], keyword: str, section: str
+    ) -> tuple[Any, Position | None]:
+        for name in variables:
+            if definition := evaluator.definition(name):
+                # A delegate's own inventory variables apply instead.
+                if delegate and definition.source is Source.INVENTORY:
+                    return Unknown(name), None
+                return evaluator.rescue(lambda: evaluator.resolve(definition))[0], definition.at
+        value = evaluator.value(keywords.values.get(keyword))
+        if value is not None and not (isinstance(value, Unknown) and value == OMIT):
+            return value, keywords.places[keyword]
+        given = config.get(keyword, section)
+        return given, given.at if given is not None else None
+
+    become, become_at = setting(("ansible_become", "ansible_sudo"), "become", _ESCALATION)
+    escalates = to_bool(become)
+    if isinstance(escalates, Unknown):
+        return User(certain=False)
+    if escalates:
+        name, at = setting(("ansible_become_user", "ansible_sudo_user"), "become_user", _ESCALATION)
+        return User(to_text(name) or "root", escalated=True, at=at)
+    connection = setting(("ansible_connection",), "connection", "defaults")[0]
+    if delegate or to_text(connection).endswith("local"):
+        return User(opts_out=become_at)
+    name, at = setting(("ansible_ssh_user", "ansible_user"), "remote_user", "defaults")
+    if isinstance(name, Unknown) or not name:
+        return User(session.settings.login_user, opts_out=become_at)
+    return User(to_text(name), at=at, opts_out=become_at)
