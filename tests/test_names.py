@@ -38,6 +38,7 @@ CASES = [
     (TASKS, "- debug: {msg: !unsafe '{{ x }}'}", ""),
     (TEMPLATE, "{{ hostvars[h].x }}", "READ"),
     (TEMPLATE, "{{ vars['x'] }}", "READ"),
+    (TEMPLATE, "{{ hostvars[h].get('x') }}", "READ"),
     (TEMPLATE, "{{ lookup('vars', 'x') }}", "READ"),
     (TEMPLATE, "{{ lookup('env', 'x') }}{{ hostvars['x'] }}{# {{ x }} #}", ""),
     (TEMPLATE, "{% set x = 1 %}{{ x is defined }}", ""),

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from jinja2 import nodes
 
 _LOOKUPS = ("lookup", "query", "q")
+_METHODS = ("get", "items", "keys", "values")
 # An empty value stays false through these.
 _KEEP_EMPTINESS = ("bool", "length", "count", "trim", "string")
 
@@ -68,7 +69,12 @@ def _variable(node: nodes.Node, bound: ChainMap[str, None]) -> str:
     if isinstance(node, nodes.Name):
         return "" if node.name in bound else node.name
     if isinstance(node, nodes.Getattr | nodes.Getitem) and _holds_variables(node.node, bound):
-        return node.attr if isinstance(node, nodes.Getattr) else _text(node.arg)
+        if isinstance(node, nodes.Getitem):
+            return _text(node.arg)
+        return "" if node.attr in _METHODS else node.attr
+    if isinstance(node, nodes.Call) and isinstance(node.node, nodes.Getattr) and node.args:
+        if node.node.attr == "get" and _holds_variables(node.node.node, bound):
+            return _text(node.args[0])
     if isinstance(node, nodes.Call) and isinstance(node.node, nodes.Name) and len(node.args) > 1:
         if node.node.name in _LOOKUPS and _short(_text(node.args[0])) == "vars":
             return _text(node.args[1])
