@@ -10,8 +10,8 @@ from ansiblelint.errors import MatchError
 from ansiblelint.file_utils import Lintable
 
 from lintrules.project.shown_paths import place
+from lintrules.report.details import causes_and_details
 from lintrules.report.lines import printable
-from lintrules.report.notes import causes_and_notes
 
 if TYPE_CHECKING:
     from ansiblelint.rules import AnsibleLintRule
@@ -29,7 +29,7 @@ def as_match(rule: AnsibleLintRule, finding: Finding, project_dir: str) -> Match
     at = _place_in_project(finding, Path(project_dir).expanduser().resolve())
     message = finding.message if at == finding.at else f"{place(finding.at)}: {finding.message}"
     # In ansible-lint's SARIF the details are all the text that a result has.
-    details = "; ".join([message, *causes_and_notes(finding)])
+    details = "; ".join([message, *causes_and_details(finding)])
     return MatchError(
         rule=rule,
         message=_inert(message),

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from lintrules.project.shown_paths import from_here, place
+from lintrules.report.details import HOSTS_NAMED
 from lintrules.report.excerpts import MARGIN_STYLE
 from lintrules.report.formats.text import finding_lines
 from lintrules.report.lines import Line, abridged, counted, json_text
-from lintrules.report.notes import HOSTS_NAMED
 from lintrules.report.sources import Sources
 from lintrules.rules.registry import RULES
 from lintrules.triage.causes import Diagnosis

@@ -2,9 +2,9 @@
 
 from lintrules.findings.finding import Finding
 from lintrules.project.shown_paths import from_checkout, place
+from lintrules.report.details import causes_and_details
 from lintrules.report.lines import printable, visible
 from lintrules.report.model import Report
-from lintrules.report.notes import causes_and_notes
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A"})
 _PROPERTY_ESCAPES = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
@@ -19,6 +19,6 @@ def _annotation(finding: Finding) -> str:
     file = visible(from_checkout(at.path)).translate(_PROPERTY_ESCAPES)
     properties = f"file={file},line={at.line},col={at.column},title={finding.rule}"
     # The job's log shows the message without the properties, so it repeats the place.
-    lines = [f"{place(at)}: {finding.message}", *causes_and_notes(finding)]
+    lines = [f"{place(at)}: {finding.message}", *causes_and_details(finding)]
     message = "\n".join(map(printable, lines)).translate(_MESSAGE_ESCAPES)
     return f"::{finding.level} {properties}::{message}\n"

@@ -4,10 +4,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from lintrules.findings.finding import Finding
 from lintrules.project.shown_paths import from_checkout, place
+from lintrules.report.details import causes_and_details
 from lintrules.report.fingerprints import fingerprints
 from lintrules.report.lines import printable
 from lintrules.report.model import Report
-from lintrules.report.notes import causes_and_notes
 
 
 def render(report: Report, verbose: bool) -> str:
@@ -38,6 +38,6 @@ def _case(finding: Finding, fingerprint: str, fails: bool) -> Element:
     )
     if fails:
         outcome.set("type", finding.level)
-    lines = [f"{place(finding.at)}: {finding.message}", *causes_and_notes(finding)]
+    lines = [f"{place(finding.at)}: {finding.message}", *causes_and_details(finding)]
     outcome.text = "\n".join(map(printable, lines))
     return case

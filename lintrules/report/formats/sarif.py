@@ -8,10 +8,10 @@ from lintrules import __version__
 from lintrules.findings.finding import Finding, Related
 from lintrules.fixes.sarif import file_changes
 from lintrules.project.shown_paths import from_checkout
+from lintrules.report.details import details
 from lintrules.report.fingerprints import fingerprints
 from lintrules.report.lines import json_text, visible
 from lintrules.report.model import Report
-from lintrules.report.notes import notes
 from lintrules.rules.registry import RULES
 from lintrules.rules.rule import Rule
 from lintrules.syntax.position import Position
@@ -55,7 +55,7 @@ def _result(finding: Finding, fingerprint: str) -> dict[str, object]:
         "ruleId": finding.rule,
         "ruleIndex": list(RULES).index(finding.rule),
         "level": finding.level,
-        "message": _message(finding.message, *notes(finding)),
+        "message": _message(finding.message, *details(finding)),
         "locations": [_location(finding.at)],
         "relatedLocations": _related((*finding.related, *finding.route)),
         "partialFingerprints": {"lintrules/v1": fingerprint},

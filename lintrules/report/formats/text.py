@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding
+from lintrules.report.details import details
 from lintrules.report.excerpts import LEVEL_STYLES, MARGIN_STYLE, excerpt_lines
 from lintrules.report.lines import Line, plain
 from lintrules.report.model import Report
-from lintrules.report.notes import notes
 from lintrules.report.sources import Sources
 from lintrules.report.summary_text import summary_lines
 
@@ -23,7 +23,7 @@ def finding_lines(finding: Finding, sources: Sources, verbose: bool) -> Iterator
         (f": {finding.message}", "bold"),
     ]
     yield from excerpt_lines(finding, sources)
-    yield from ([("   = ", MARGIN_STYLE), (note, "")] for note in notes(finding, verbose))
+    yield from ([("   = ", MARGIN_STYLE), (line, "")] for line in details(finding, verbose))
     yield []
 
 

@@ -7,7 +7,7 @@ from lintrules.report.lines import abridged
 HOSTS_NAMED = 6
 
 
-def notes(finding: Finding, verbose: bool = False) -> list[str]:
+def details(finding: Finding, verbose: bool = False) -> list[str]:
     hosts = abridged(list(finding.hosts), None if verbose else HOSTS_NAMED)
     route = _route(finding)
     labelled = [
@@ -20,9 +20,9 @@ def notes(finding: Finding, verbose: bool = False) -> list[str]:
     return [f"{label}: {text}" for label, text in labelled if text]
 
 
-def causes_and_notes(finding: Finding) -> list[str]:
+def causes_and_details(finding: Finding) -> list[str]:
     """For a format that has no excerpts to show the causes in."""
-    return [f"{place(cause.at)}: {cause.message}" for cause in finding.related] + notes(finding)
+    return [f"{place(cause.at)}: {cause.message}" for cause in finding.related] + details(finding)
 
 
 def _route(finding: Finding) -> str:
