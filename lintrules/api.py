@@ -59,5 +59,5 @@ def check(
     baselines.read(each.baseline for each in configurations.used.values())
     report = sift(analysis, names, configurations, baselines.entries, commit)
     files = partial(ProjectFiles, report.scope.paths, report.excluded, analysis.digests)
-    offers = Offers(report.found, report.findings, files, recheck, report.summary.tasks)
+    offers = Offers(report.found, report.shown(), files, recheck, report.summary.tasks)
     return replace(report, offers=offers)

@@ -156,7 +156,7 @@ def test_the_login_user_reaches_the_walk(project):
         ('fail-on = "errors"', "did you mean 'error'?"),
         ('ignore = ["host-not-in-groups"]', "did you mean 'host-not-in-group'?"),
         ('[levels]\nmising-file = "error"', "did you mean 'missing-file'?"),
-        ('[levels]\nmissing-file = "off"', "choose from error, warning"),
+        ('[levels]\nmissing-file = "off"', "choose from error, note, warning"),
         ('[[runs]]\nplaybook = ["site.yml"]', "run 1: unknown key 'playbook'; did you mean"),
         ('[[runs]]\nplaybooks = ["gone.yml"]', "no playbook matches 'gone.yml'"),
         ("[[runs]]", "names no playbooks"),

@@ -80,17 +80,22 @@ def difference(before: Report, after: Report) -> list[str]:
     return [*lines, f"  {added} added, {removed} removed"]
 
 
+def _at_every_level(found: Report) -> list[Finding]:
+    # The base may be a commit that has no notes.
+    return [*found["findings"], *found.get("notes", ())]
+
+
 def _counts(found: Report) -> Counter[str]:
     summary = found["summary"]
     counts = Counter({"tasks": summary["tasks"], "tasks followed": summary["tasks_followed"]})
-    counts.update(sorted(f"{each['level']}[{each['rule']}]" for each in found["findings"]))
+    counts.update(sorted(f"{each['level']}[{each['rule']}]" for each in _at_every_level(found)))
     return counts
 
 
 def _by_identity(found: Report) -> dict[tuple[object, ...], Finding]:
     """A reworded message is the same finding, and a change of level is not."""
     keys = ("path", "line", "column", "rule", "subject", "level")
-    return {tuple(each[key] for key in keys): each for each in found["findings"]}
+    return {tuple(each[key] for key in keys): each for each in _at_every_level(found)}
 
 
 if __name__ == "__main__":

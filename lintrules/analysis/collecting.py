@@ -1,11 +1,15 @@
 """Gathers the findings of many traces into one list, with one finding for each cause."""
 
 import fnmatch
+import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from lintrules.findings.agreement import Agreement
-from lintrules.findings.finding import Finding
+from lintrules.findings.finding import LEVELS, Finding, Level
 from lintrules.project.settings import Settings
+
+_NUMBER = re.compile(r"[0-9]+")
 
 
 def is_under(path: str, patterns: list[str] | tuple[str, ...]) -> bool:
@@ -25,7 +29,7 @@ class Collector:
         self._best: dict[tuple[object, ...], Finding] = {}
         self._parts: dict[object, dict[object, Finding]] = {}
         self._touched: set[object] = set()
-        self._hosts: dict[object, dict[str, None]] = {}
+        self._hosts: dict[tuple[object, Level], set[str]] = {}
         # By folder: to whom it is given, and in the run of which playbook.
         self._grants: dict[str, set[tuple[str, str]]] = {}
         self._playbooks: dict[object, set[str]] = {}
@@ -53,37 +57,62 @@ class Collector:
             self._touched.add(key)
         parts = self._parts.setdefault(key, {})
         for part in finding.parts:
-            parts[part.site] = min(parts.get(part.site, part), part, key=_rank)
+            parts[part.site] = min(parts.get(part.site, part), part, key=rank)
         self.agreement.propose(finding)
-        old = self._best.get(key)
-        if old is None or _rank(finding) < _rank(old):
-            self._best[key] = finding
-            if old is None or old.level != finding.level:
-                self._hosts[key] = {}
-        if self._best[key].level == finding.level:
-            self._hosts[key].update(dict.fromkeys(finding.hosts))
+        self._best[key] = min(self._best.get(key, finding), finding, key=rank)
+        self._hosts.setdefault((key, finding.level), set()).update(finding.hosts)
 
     def findings(self) -> list[Finding]:
         distinct: dict[object, Finding] = {}
-        for key, each in sorted(self._best.items(), key=lambda pair: _rank(pair[1]), reverse=True):
+        for key, each in sorted(self._best.items(), key=lambda pair: rank(pair[1]), reverse=True):
             if not self._is_given_elsewhere(key, each):
                 # Findings that stand for different plays may still begin at one line.
                 shown_as = key[0], each.rule, each.at, each.subject
                 weaker = distinct[shown_as].parts if shown_as in distinct else ()
-                parts = {part.site: part for part in weaker} | self._parts[key]
                 distinct[shown_as] = replace(
                     each,
-                    folded=tuple(parts.values()),
-                    hosts=tuple(self._hosts[key]),
+                    folded=best_parts([*weaker, *self._parts[key].values()]),
+                    hosts=tuple(sorted(self._hosts[key, each.level], key=_by_name_and_number)),
                     fix=self.agreement.on(each),
                     is_touched=key in self._touched,
                 )
-        return sorted(distinct.values(), key=lambda each: (each.at, each.rule, each.subject))
+        return sorted(distinct.values(), key=lambda f: (f.at, f.rule, f.subject, rank(f)))
 
 
-def _rank(finding: Finding) -> tuple[bool, int, int]:
+def best_parts(parts: Iterable[Finding]) -> tuple[Finding, ...]:
+    """One for each site, in an order that does not depend on the one in which they came."""
+    best: dict[object, Finding] = {}
+    for part in sorted(parts, key=rank):
+        best.setdefault(part.site, part)
+    return tuple(sorted(best.values(), key=_content))
+
+
+def rank(finding: Finding) -> tuple[object, ...]:
+    """Of findings with one cause, the lowest is shown."""
     return (
-        finding.level != "error",
+        LEVELS.index(finding.level),
+        # One that stands for a whole role or play should name all its places.
         -len(finding.related) if finding.covers else 0,
-        len(finding.assumptions),
+        len(finding.assumptions) + len(finding.witness),
+        _content(finding),
     )
+
+
+def _content(finding: Finding) -> tuple[object, ...]:
+    """Breaks ties. The way to the task comes first, as that is nearest to the order of a run."""
+    task, fix, play = finding.task, finding.fix, finding.play
+    return (
+        [*(hop.at for hop in finding.route), task.at if task else finding.at],
+        (finding.at, finding.subject, finding.message, finding.witness, finding.assumptions),
+        [(each.at, each.message) for each in (*finding.related, *finding.route)],
+        (finding.label, finding.ansible_says, finding.help, finding.hosts),
+        # Only a fix that holds the edits of all the others is offered.
+        (-len(fix.edits), fix.safe, fix.title) if fix else (),
+        (play.at, play.message) if play else (),
+        (finding.covers, finding.unless_given or (), finding.origin),
+    )
+
+
+def _by_name_and_number(host: str) -> tuple[str, str]:
+    """web2 comes before web10."""
+    return _NUMBER.sub(lambda found: found[0].zfill(20), host), host

@@ -56,7 +56,7 @@ def register(subcommands: Subcommands) -> None:
         "-v",
         "--verbose",
         action="store_true",
-        help="list all that was not followed, and noqa comments that suppress nothing",
+        help="show notes, all that was not followed, and noqa comments that suppress nothing",
     )
 
     gate = parser.add_argument_group("what fails the check")
@@ -133,7 +133,7 @@ def _check(
 ) -> Report:
     from lintrules.api import check
 
-    return check(
+    report = check(
         paths,
         inventories=arguments.inventories,
         extra_vars=arguments.extra_vars,
@@ -142,6 +142,7 @@ def _check(
         commit=commit,
         progress=progress.update,
     )
+    return replace(report, offers=replace(report.offers, wanted=report.shown(arguments.verbose)))
 
 
 def _check_paths(arguments: argparse.Namespace, progress: Progress) -> Report | None:
@@ -173,7 +174,8 @@ def _record(report: Report, file: str) -> int:
     from lintrules.report.baseline import write_baseline
 
     write_baseline(os.path.abspath(file), report)
-    tell(f"Recorded {counted(len(report.findings), 'finding')} in {file}.")
+    notes = f" and {counted(len(report.notes), 'note')}" if report.notes else ""
+    tell(f"Recorded {counted(len(report.findings), 'finding')}{notes} in {file}.")
     return 0
 
 
@@ -189,7 +191,8 @@ def _publish(report: Report, arguments: argparse.Namespace) -> None:
     print(render(arguments.format, report, arguments.verbose), end="", flush=True)
     # The other formats have no place for what was left unchecked.
     if arguments.format != "json":
-        show(summary_lines(report, arguments.verbose), sys.stderr)
+        has_every_note = arguments.format != "concise"
+        show(summary_lines(report, arguments.verbose, has_every_note=has_every_note), sys.stderr)
 
 
 def _write(report: Report, arguments: argparse.Namespace) -> None:

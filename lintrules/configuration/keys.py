@@ -5,12 +5,12 @@ import json
 import os
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, TypeVar
 
 from lintrules.configuration.model import FAIL_ON, Configuration
 from lintrules.configuration.spelling import require_known, rule_ids
 from lintrules.errors import CannotCheck
-from lintrules.findings.finding import Level
+from lintrules.findings.finding import LEVELS
 from lintrules.knowledge.tables import check_entry
 from lintrules.project.discovery import holds_plays
 from lintrules.project.disk import Disk
@@ -63,9 +63,10 @@ class Table:
             return tuple(items)
         raise CannotCheck(f"{self.where}: {key} must be a list of strings that are not empty")
 
-    def choice(self, key: str, choices: tuple[Choice, ...]) -> Choice:
-        """The first choice is the default."""
-        value = self.text(key) or choices[0]
+    def choice(
+        self, key: str, choices: tuple[Choice, ...], default: Choice | None = None
+    ) -> Choice:
+        value = self.text(key) or default or ""
         require_known(value, choices, "value", f"{self.where}: {key}")
         return choices[choices.index(value)]
 
@@ -88,12 +89,11 @@ def configuration_from(disk: Disk, values: object, file: Path) -> Configuration:
         ),
         read_from=(str(file),),
         baseline=baseline and _absolute(baseline, folder),
-        fail_on=top.choice("fail-on", FAIL_ON),
+        fail_on=top.choice("fail-on", FAIL_ON, Configuration.fail_on),
         select=rule_ids(top.texts("select"), f"{top.where}: select"),
         ignore=rule_ids(top.texts("ignore"), f"{top.where}: ignore"),
         levels={
-            rule: levels.choice(rule, get_args(Level))
-            for rule in rule_ids(levels.values, levels.where)
+            rule: levels.choice(rule, LEVELS) for rule in rule_ids(levels.values, levels.where)
         },
     )
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Literal
 
 from lintrules.analysis.collecting import is_under
-from lintrules.findings.finding import Finding, Level
+from lintrules.findings.finding import LEVELS, Finding, Level
 from lintrules.project.settings import Settings
 
-FailOn = Literal["warning", "error", "never"]
-FAIL_ON: tuple[FailOn, ...] = get_args(FailOn)
+FailOn = Level | Literal["never"]
+FAIL_ON: tuple[FailOn, ...] = (*LEVELS, "never")
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,14 @@ class Configuration:
         return finding.rule in self.tolerated_rules or in_file in self.tolerated_in_file
 
     def level_of(self, finding: Finding) -> Level:
-        if self.tolerates(finding):
-            return "warning"
-        return self.levels.get(finding.rule, finding.level)
+        level = self.levels.get(finding.rule, finding.level)
+        return "warning" if level == "error" and self.tolerates(finding) else level
 
     def fails_on(self, finding: Finding) -> bool:
-        return not self.tolerates(finding) and self.fail_on in ("warning", finding.level)
+        if self.fail_on == "never" or self.tolerates(finding):
+            return False
+        return LEVELS.index(self.level_of(finding)) <= LEVELS.index(self.fail_on)
+
+    def is_quiet_on(self, finding: Finding) -> bool:
+        """A note that does not fail the check is shown only on request."""
+        return self.level_of(finding) == "note" and not self.fails_on(finding)

@@ -58,6 +58,7 @@ def _check(options: Options) -> Verdicts:
             f"lintrules could not follow {parts}; `lintrules check` names them"
         )
     verdicts: Verdicts = {}
-    for finding in report.findings:
+    # Under --strict any match fails the run, so a note that must not fail is left out.
+    for finding in report.shown():
         verdicts.setdefault(finding.rule, []).append((finding, report.fails_on(finding)))
     return verdicts

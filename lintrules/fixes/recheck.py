@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from lintrules.findings.edits import AddTask, Fix
-from lintrules.findings.finding import Finding
+from lintrules.findings.finding import LEVELS, Finding
 from lintrules.fixes.changes import Declined
 from lintrules.fixes.drafts import Drafts
 from lintrules.fixes.editing import place_of
@@ -133,14 +133,18 @@ class _Round:
             self._try(part)
 
     def _new(self, after: Sequence[Finding], trial: Drafts) -> list[Finding]:
-        """A warning that has become an error is new too."""
+        """A finding that has become graver is new too."""
         known = Counter(_identity(f, trial.position(f.at)) for f in self._before)
-        errors = {_identity(f, trial.position(f.at)) for f in self._before if f.level == "error"}
+        covered = {
+            (_identity(f, trial.position(f.at)), level)
+            for f in self._before
+            for level in LEVELS[LEVELS.index(f.level) :]
+        }
         new = []
         for finding in after:
             identity = _identity(finding, finding.at)
             known[identity] -= 1
-            if known[identity] < 0 or (finding.level == "error" and identity not in errors):
+            if known[identity] < 0 or (identity, finding.level) not in covered:
                 new.append(finding)
         return new
 

@@ -11,13 +11,14 @@ def details(finding: Finding, verbose: bool = False) -> list[str]:
     hosts = abridged(list(finding.hosts), None if verbose else HOSTS_NAMED)
     route = _route(finding)
     labelled = [
-        ("hosts", f"{hosts}, through {route}" if hosts and route else hosts),
-        ("through", "" if hosts else route),
-        *(("assuming", assumption) for assumption in finding.assumptions),
-        ("Ansible will say", finding.ansible_says),
-        ("help", finding.help),
+        ("hosts:", f"{hosts}, through {route}" if hosts and route else hosts),
+        ("through:", "" if hosts else route),
+        ("when", " and ".join(finding.witness)),
+        *(("assuming:", assumption) for assumption in finding.assumptions),
+        ("Ansible will say:", finding.ansible_says),
+        ("help:", finding.help),
     ]
-    return [f"{label}: {text}" for label, text in labelled if text]
+    return [f"{label} {text}" for label, text in labelled if text]
 
 
 def causes_and_details(finding: Finding) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lintrules.findings.finding import Finding
+from lintrules.findings.finding import LEVELS, Finding
 from lintrules.models.files import is_within
 from lintrules.project.disk import Disk
 from lintrules.report.sources import Sources
@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     # The failing line, with its spacing evened out; empty when it is secret.
     code: str
     task: str
-    # The level that the rule gave it, whatever the settings made of that.
+    # The level that the rule gave it. The settings decide only whether it is a note.
     level: str
     playbook: str
     # A digest of the task's module and arguments.
@@ -108,6 +108,8 @@ class Known:
             for finding, parts in found.items()
             for part in parts
         ]
+        # A milder twin must not use up the only entry that can cover a graver one.
+        faults.sort(key=lambda fault: LEVELS.index(fault.part.level))
         # An entry goes to the fault that it names, before one that may have been renamed or moved.
         for fits in (_is_unchanged, _is_in_its_play, _is_in_its_file, self._may_have_moved):
             faults = [fault for fault in faults if not self._take(fault, False, fits)]
@@ -116,15 +118,15 @@ class Known:
             places = {(fault.finding, fault.part.at): fault for fault in reversed(faults)}.values()
             covered = {fault.finding for fault in reversed(places) if self._take(fault, True, fits)}
             faults = [fault for fault in faults if fault.finding not in covered]
-        new: dict[Finding, list[Finding]] = {}
+        new: dict[Finding, list[Finding]] = {finding: [] for finding in found}
         for fault in faults:
-            new.setdefault(fault.finding, []).append(fault.part)
-        return new
+            new[fault.finding].append(fault.part)
+        return {finding: parts for finding, parts in new.items() if parts}
 
     def _take(self, fault: _Fault, whole: bool, fits: Callable[[Entry, Entry], bool]) -> bool:
         level = fault.finding.level if whole else fault.now.level
         for entries, entry in self._candidates(fault):
-            got_worse = (entry.level, level) == ("warning", "error")
+            got_worse = entry.level in LEVELS[LEVELS.index(level) + 1 :]
             if whole != bool(entry.play_file) and not got_worse and fits(entry, fault.now):
                 entries.remove(entry)
                 return True

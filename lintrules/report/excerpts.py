@@ -12,7 +12,7 @@ from lintrules.report.lines import Line, printable
 from lintrules.report.sources import Sources
 from lintrules.syntax.position import Position
 
-LEVEL_STYLES = {"error": "bold red", "warning": "bold yellow"}
+LEVEL_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 MARGIN_STYLE = "blue"
 WIDEST_EXCERPT = 160
 _TRAILING_COMMENT = re.compile(r"""\s+(#[^"']*|\{#.*#\}\s*)?$""")

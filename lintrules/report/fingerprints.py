@@ -15,7 +15,7 @@ from lintrules.report.model import Report
 def fingerprints(report: Report) -> dict[Finding, str]:
     seen: Counter[tuple[str, ...]] = Counter()
     names = {}
-    for finding in report.findings:
+    for finding in report.kept:
         start, disk = finding.origin or finding.at.path, report.sources.disk
         folder = start if disk.is_folder(start) else os.path.dirname(start)
         # A CI job may get its files without the repository.

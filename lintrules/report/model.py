@@ -17,8 +17,8 @@ from lintrules.summary import Summary
 
 @dataclass(frozen=True)
 class Report:
-    # What is left after the settings, the noqa comments and the baseline.
-    findings: list[Finding]
+    # What is left after the settings, the noqa comments and the baseline, at every level.
+    kept: list[Finding]
     summary: Summary
     configurations: Configurations
     scope: Scope
@@ -35,17 +35,30 @@ class Report:
     # A finding's own `fix` is only a proposal, which these have tried.
     offers: Offers = field(default_factory=Offers)
 
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """The errors and warnings."""
+        return [finding for finding in self.kept if finding.level != "note"]
+
+    @cached_property
+    def notes(self) -> list[Finding]:
+        return [finding for finding in self.kept if finding.level == "note"]
+
+    def shown(self, verbose: bool = False) -> list[Finding]:
+        """What a person is shown, and so what may be fixed."""
+        return [f for f in self.kept if verbose or not self.configurations.of(f).is_quiet_on(f)]
+
     def fails_on(self, finding: Finding) -> bool:
         return self.configurations.of(finding).fails_on(finding)
 
     @property
     def failed(self) -> bool:
-        return any(map(self.fails_on, self.findings))
+        return any(map(self.fails_on, self.kept))
 
     @property
     def entries(self) -> list[Entry]:
         """What a baseline would record."""
-        return [entry_for(part, self.sources) for each in self.findings for part in each.folded]
+        return [entry_for(part, self.sources) for each in self.kept for part in each.folded]
 
     @property
     def excluded(self) -> list[str]:

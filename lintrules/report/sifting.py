@@ -6,8 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lintrules.analysis import Analysis
+from lintrules.analysis.collecting import best_parts, rank
 from lintrules.configuration.loader import Configurations
-from lintrules.findings.finding import Finding, Related
+from lintrules.configuration.model import Configuration
+from lintrules.findings.finding import LEVELS, Finding, Level, Related
 from lintrules.report.entries import Entry, Known, Scope, screened_entry
 from lintrules.report.model import Report
 from lintrules.report.noqa import NoqaComments
@@ -36,8 +38,9 @@ def sift(
         frozenset((task.at.path, task.name) for task in analysis.tasks),
         lambda playbook, rule: configurations.at(playbook).enables(rule),
     )
-    found = _merged(analysis.findings)
-    wanted = _merged([each for each in analysis.findings if configurations.of(each).shows(each)])
+    recorded = [_as_recorded(each, configurations.of(each)) for each in analysis.findings]
+    found = _merged(recorded, configurations)
+    wanted = _merged([f for f in recorded if configurations.of(f).shows(f)], configurations)
     open_ones = {
         finding: [part for part in finding.parts if not comments.suppressing(part)]
         for finding in wanted
@@ -47,12 +50,14 @@ def sift(
     new = shown = known.new(open_ones)
     # No run reads the settings or the baseline, yet they bear on every run.
     if commit and configurations.files.isdisjoint(commit.files):
-        if not all(finding.is_touched for finding in new):
+        # The age of a note that cannot stop the commit is not worth a second check.
+        elsewhere = {f for f in new if not (f.is_touched or configurations.of(f).is_quiet_on(f))}
+        if elsewhere:
             caused = Known(commit.entries_before(), sources, scope).new(new)
-            shown = {f: parts for f, parts in new.items() if f.is_touched or f in caused}
+            shown = {f: parts for f, parts in new.items() if f not in elsewhere or f in caused}
     findings = (_as_far_as(parts, finding) for finding, parts in shown.items())
     return Report(
-        findings=[replace(f, level=configurations.of(f).level_of(f)) for f in findings],
+        kept=[replace(f, level=configurations.of(f).level_of(f)) for f in findings],
         summary=analysis.summary,
         configurations=configurations,
         scope=scope,
@@ -70,16 +75,35 @@ def sift(
     )
 
 
-def _merged(findings: Sequence[Finding]) -> list[Finding]:
+def _as_recorded(finding: Finding, configuration: Configuration) -> Finding:
+    """With the levels that a baseline holds. A note may have been recorded unseen, so it is new
+    once it is graver, even if the settings made it so."""
+
+    def level_of(part: Finding) -> Level:
+        if configuration.level_of(part) == "note":
+            return "note"
+        return "warning" if part.level == "note" else part.level
+
+    parts = tuple(replace(part, level=level_of(part)) for part in finding.folded)
+    return replace(finding, level=level_of(finding), folded=parts)
+
+
+def _merged(findings: Sequence[Finding], configurations: Configurations) -> list[Finding]:
     """Projects that share a role share its faults, and hidden findings may read alike."""
+
+    def strictness(finding: Finding) -> tuple[object, ...]:
+        """One project's lenient settings must not pass what another's would fail."""
+        own = configurations.of(finding)
+        return not own.fails_on(finding), LEVELS.index(own.level_of(finding)), rank(finding)
+
     merged: dict[object, Finding] = {}
     for finding in findings:
         key = finding.rule, finding.at, finding.subject
         if other := merged.get(key):
-            parts = {part.site: part for part in (*finding.parts, *other.parts)}
-            gravest = min(other, finding, key=lambda each: each.level != "error")
+            parts = best_parts([*other.parts, *finding.parts])
+            gravest = min(other, finding, key=strictness)
             is_touched = other.is_touched or finding.is_touched
-            finding = replace(gravest, folded=tuple(parts.values()), is_touched=is_touched)
+            finding = replace(gravest, folded=parts, is_touched=is_touched)
         merged[key] = finding
     return list(merged.values())
 
@@ -88,7 +112,7 @@ def _as_far_as(new: list[Finding], finding: Finding) -> Finding:
     """A finding that is known in part is shown where it is new."""
     if any(part.site == finding.site for part in new):
         return replace(finding, folded=tuple(new))
-    first = min(new, key=lambda part: part.level != "error")
+    first = min(new, key=lambda part: LEVELS.index(part.level))
     others = {part.at: Related(part.at, "and here") for part in new if part.at != first.at}
     related = (*first.related, *others.values())
     return replace(first, related=related, origin=finding.origin, fix=None, folded=tuple(new))

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from lintrules.findings.finding import Related
-from lintrules.fixes.offers import Offers
+from lintrules.findings.finding import LEVELS, Related
 from lintrules.project.shown_paths import from_here, place
 from lintrules.report.lines import Line, abridged, counted
 from lintrules.report.model import Report
@@ -15,18 +14,24 @@ BRIEF = 8
 UNFOLLOWED_NAMED = 25
 
 
-def summary_lines(report: Report, verbose: bool) -> Iterator[Line]:
+def summary_lines(report: Report, verbose: bool, *, has_every_note: bool = False) -> Iterator[Line]:
+    """`has_every_note` is for a format that holds the notes even without -v."""
     limit = None if verbose else BRIEF
     for text in (*_coverage(report.summary, limit), *_suppression(report, limit)):
         yield [(text, "")]
-    if text := _offers(report.offers):
+    if text := _offers(report):
         yield [(text, "")]
+    if not has_every_note and (unseen := len(report.kept) - len(report.shown(verbose))):
+        yield [(f"Add -v to see {counted(unseen, 'note')}.", "")]
     yield [(_verdict(report), "bold red" if report.failed else "bold green")]
 
 
-def _offers(offers: Offers) -> str:
+def _offers(report: Report) -> str:
+    offers = report.offers
     fixes = offers.shown.values()
     option = "--diff" if all(fix.safe for fix in fixes) else "--diff --unsafe-fixes"
+    if offers.shown.keys() - report.shown():
+        option += " -v"
     if not offers.are_at_hand:
         return f"Fixes were not tried, as that takes long here: {option} tries them."
     return f"{counted(len(fixes), 'fix', 'fixes')} on offer: see {option}." if fixes else ""
@@ -69,8 +74,9 @@ def _suppression(report: Report, limit: int | None) -> Iterator[str]:
 
 
 def _verdict(report: Report) -> str:
-    levels = Counter(finding.level for finding in report.findings)
-    found = " and ".join(counted(levels[level], level) for level in sorted(levels))
+    levels = Counter(finding.level for finding in report.kept)
+    counts = [counted(levels[level], level) for level in LEVELS if levels[level]]
+    found = " and ".join(filter(None, [", ".join(counts[:-1]), *counts[-1:]]))
     left_out = ", ".join(
         f"{number} {reason}"
         for number, reason in (

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lintrules.findings.finding import Finding, TaskSpan
+from lintrules.findings.finding import LEVELS, Finding, TaskSpan
 from lintrules.rules.registry import RULES
 from lintrules.syntax.position import Position
 from lintrules.triage.failure import LoggedTask
@@ -35,6 +35,8 @@ def diagnose(
     log: GroupedLog, findings: Sequence[Finding] = (), tasks: Sequence[TaskSpan] = ()
 ) -> list[Diagnosis]:
     messages = KnownMessages(RULES)
+    # Of findings that fit a failure equally well, the first is named.
+    findings = sorted(findings, key=lambda finding: LEVELS.index(finding.level))
     return [_diagnose(group, log, messages, findings, tasks) for group in log.groups]
 
 

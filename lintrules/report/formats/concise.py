@@ -8,5 +8,5 @@ from lintrules.report.model import Report
 def render(report: Report, verbose: bool) -> str:
     return "".join(
         printable(f"{place(finding.at)}: {finding.level}[{finding.rule}]: {finding.message}") + "\n"
-        for finding in report.findings
+        for finding in report.shown(verbose)
     )

@@ -6,12 +6,13 @@ from lintrules.report.details import causes_and_details
 from lintrules.report.lines import printable, visible
 from lintrules.report.model import Report
 
+COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A"})
 _PROPERTY_ESCAPES = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
 
 def render(report: Report, verbose: bool) -> str:
-    return "".join(map(_annotation, report.findings))
+    return "".join(map(_annotation, report.kept))
 
 
 def _annotation(finding: Finding) -> str:
@@ -21,4 +22,4 @@ def _annotation(finding: Finding) -> str:
     # The job's log shows the message without the properties, so it repeats the place.
     lines = [f"{place(at)}: {finding.message}", *causes_and_details(finding)]
     message = "\n".join(map(printable, lines)).translate(_MESSAGE_ESCAPES)
-    return f"::{finding.level} {properties}::{message}\n"
+    return f"::{COMMANDS[finding.level]} {properties}::{message}\n"

@@ -5,7 +5,7 @@ from lintrules.report.fingerprints import fingerprints
 from lintrules.report.lines import json_text, visible
 from lintrules.report.model import Report
 
-SEVERITIES = {"error": "major", "warning": "minor"}
+SEVERITIES = {"error": "major", "warning": "minor", "note": "info"}
 
 
 def render(report: Report, verbose: bool) -> str:

@@ -12,11 +12,13 @@ from lintrules.syntax.position import Position
 
 
 def render(report: Report, verbose: bool) -> str:
-    findings = [
-        _finding(finding, name, report.offers.shown.get(finding))
-        for finding, name in fingerprints(report).items()
-    ]
-    return json_text({"findings": findings, "summary": _summary(report)})
+    names = fingerprints(report)
+
+    def listed(findings: list[Finding]) -> list[dict[str, object]]:
+        return [_finding(each, names[each], report.offers.shown.get(each)) for each in findings]
+
+    findings, notes = listed(report.findings), listed(report.notes)
+    return json_text({"findings": findings, "notes": notes, "summary": _summary(report)})
 
 
 def _finding(finding: Finding, fingerprint: str, fix: Fix | None) -> dict[str, object]:
@@ -31,6 +33,7 @@ def _finding(finding: Finding, fingerprint: str, fix: Fix | None) -> dict[str, o
         "task": task and {**_position(task.at), "name": task.name, "role": task.role},
         "related": _places(finding.related),
         "route": _places(finding.route),
+        "witness": finding.witness,
         "assumptions": finding.assumptions,
         "ansible_says": finding.ansible_says,
         "help": finding.help,

@@ -16,10 +16,10 @@ def render(report: Report, verbose: bool) -> str:
         _case(finding, fingerprint, fails_on(finding))
         for finding, fingerprint in fingerprints(report).items()
     ] or [Element("testcase", classname="lintrules", name="no findings")]
-    failures = sum(map(fails_on, report.findings))
+    failures = sum(map(fails_on, report.kept))
     totals = {"name": "lintrules", "tests": str(len(cases)), "failures": str(failures)}
     suites = Element("testsuites", totals)
-    skipped = len(report.findings) - failures
+    skipped = len(report.kept) - failures
     SubElement(suites, "testsuite", totals, errors="0", skipped=str(skipped)).extend(cases)
     indent(suites)
     document = tostring(suites, encoding="us-ascii").decode()

@@ -12,7 +12,7 @@ from lintrules.report.summary_text import summary_lines
 
 
 def lines(report: Report, verbose: bool) -> Iterator[Line]:
-    for finding in report.findings:
+    for finding in report.shown(verbose):
         yield from finding_lines(finding, report.sources, verbose)
     yield from summary_lines(report, verbose)
 
