@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeGuard, TypeVar
 
 from lintrules.configuration.model import FAIL_ON, Configuration
 from lintrules.configuration.spelling import require_known, rule_ids
@@ -42,7 +42,7 @@ class Table:
     def __init__(self, values: object, where: str, keys: Collection[str] | None = None) -> None:
         if not isinstance(values, dict):
             raise CannotCheck(f"{where} must be a table")
-        self.values: dict[str, Any] = values
+        self.values: dict[str, object] = values
         self.where = where
         for key in values if keys else ():
             require_known(key, keys or (), "key", where)
@@ -59,8 +59,8 @@ class Table:
     def texts(self, key: str) -> tuple[str, ...]:
         value = self.values.get(key, [])
         items = value if isinstance(value, list) else [value]
-        if all(map(_is_text, items)):
-            return tuple(items)
+        if len(texts := tuple(filter(_is_text, items))) == len(items):
+            return texts
         raise CannotCheck(f"{self.where}: {key} must be a list of strings that are not empty")
 
     def choice(
@@ -104,7 +104,7 @@ def anchored(pattern: str, folder: str) -> str:
     return _absolute(pattern, glob.escape(folder) if is_pattern else folder)
 
 
-def _is_text(value: object) -> bool:
+def _is_text(value: object) -> TypeGuard[str]:
     return isinstance(value, str) and value != "" and "\0" not in value
 
 
@@ -161,7 +161,7 @@ def _extra_vars(run: Table, folder: str) -> tuple[str, ...]:
     )
 
 
-def _entries(top: Table, kind: Literal["modules", "services"]) -> dict[str, dict[str, Any]]:
+def _entries(top: Table, kind: Literal["modules", "services"]) -> dict[str, dict[str, object]]:
     table = top.table(kind)
     entries = {name: table.table(name).values for name in table.values}
     for name, entry in entries.items():

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 from lintrules.configuration.ansible_lint import ansible_lint_files, with_ansible_lint_files
 from lintrules.configuration.keys import configuration_from
@@ -82,7 +81,7 @@ def _read(disk: Disk, file: Path) -> Configuration | None:
     return None
 
 
-def _parse(text: str, file: Path) -> dict[str, Any]:
+def _parse(text: str, file: Path) -> dict[str, object]:
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

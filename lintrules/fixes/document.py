@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import yaml
 from yaml import CSafeLoader, events
 
 from lintrules import limits
 from lintrules.fixes.changes import Declined, Lines
+from lintrules.syntax.yaml_tree import YamlEvent, YamlMark
 
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s*)*")
 _BOOLEANS = {"yes": "True", "true": "True", "no": "False", "false": "False"}
-_RESOLVER: Any = yaml.resolver.Resolver()
+_resolve: Callable[..., object] = yaml.resolver.Resolver().resolve
 
 
 @dataclass(eq=False)
@@ -64,7 +65,8 @@ class Node:
         """What the node says, however it is written."""
         children = [child.meaning() for child in self.children]
         if self.kind == "mapping":
-            children = sorted(zip(children[::2], children[1::2], strict=True), key=_key_text)
+            pairs = sorted(zip(children[::2], children[1::2], strict=True), key=_key_text)
+            children = list(pairs)
         value = self.value if self.is_string else _BOOLEANS.get(self.value.lower(), self.value)
         return self.kind, value, self.is_string, self.anchor, self.tag, children
 
@@ -73,7 +75,7 @@ class Node:
         self.children = other.children
 
 
-def _key_text(pair: Any) -> str:
+def _key_text(pair: tuple[object, object]) -> str:
     return repr(pair[0])
 
 
@@ -137,7 +139,7 @@ class Document:
             raise Declined("the file is not one YAML document")
         return top.children[0]
 
-    def _node(self, event: Any) -> Node:
+    def _node(self, event: YamlEvent) -> Node:
         start, end = self._offset(event.start_mark), self._offset(event.end_mark)
         if isinstance(event, events.AliasEvent):
             return Node("alias", start, end, event.anchor or "")
@@ -152,10 +154,10 @@ class Document:
             node.kind, node.style = "sequence", "[" if event.flow_style else ""
         return node
 
-    def _offset(self, mark: Any) -> int:
+    def _offset(self, mark: YamlMark) -> int:
         return self.lines.offset(mark.line + 1, mark.column + 1)
 
 
 def _is_typed(plain: str) -> bool:
-    tag = _RESOLVER.resolve(yaml.ScalarNode, plain, (True, False))
+    tag = _resolve(yaml.ScalarNode, plain, (True, False))
     return str(tag).endswith((":bool", ":int", ":float", ":null"))

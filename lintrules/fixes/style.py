@@ -7,7 +7,7 @@ import io
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from lintrules.fixes.changes import Declined
 from lintrules.fixes.document import Document, Node
@@ -86,10 +86,11 @@ class Style:
     def _dump(self, data: object, flow: bool | None) -> str:
         from ruamel.yaml import YAML
 
-        writer: Any = YAML()
+        writer = YAML()
         writer.width = 1 << 30
         writer.default_flow_style = bool(flow)
-        writer.boolean_representation = [self.boolean(False), self.boolean(True)]
+        # ruamel looks this up on the writer, but does not declare it.
+        vars(writer)["boolean_representation"] = [self.boolean(False), self.boolean(True)]
         # ruamel follows YAML 1.2, where it would tag the `yes` that Ansible reads as a boolean.
         writer.version = (1, 1)
         writer.indent(mapping=self.indent, sequence=self.list_indent + 2, offset=self.list_indent)

@@ -4,12 +4,11 @@ import codecs
 import hashlib
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from lintrules import limits
 from lintrules.project.snapshot import Snapshot
 from lintrules.syntax.position import Malformed, Position, TooLarge, Unreadable
-from lintrules.syntax.yaml_tree import parse_yaml
+from lintrules.syntax.yaml_tree import Yaml, parse_yaml
 
 YAML_SUFFIXES = (".yml", ".yaml", ".json", "")
 NOT_UTF_8 = "not UTF-8, which Ansible needs"
@@ -31,7 +30,7 @@ class Disk:
         self.snapshot = snapshot or Snapshot()
         self.digests: dict[str, str] = {}
         self.problems: dict[Position, Unreadable] = {}
-        self._trees: dict[str, Any] = {}
+        self._trees: dict[str, Yaml] = {}
         self._listings: dict[str, dict[str, bool]] = {}
 
     def entries(self, folder: str) -> dict[str, bool]:
@@ -109,7 +108,7 @@ class Disk:
         except Unreadable:
             return ""
 
-    def parsed(self, path: str) -> Any:
+    def parsed(self, path: str) -> Yaml:
         """A YAML tree, VAULTED, or the Unreadable that says why there is none."""
         if path not in self._trees:
             try:
@@ -120,7 +119,7 @@ class Disk:
                 self._trees[path] = problem
         return self._trees[path]
 
-    def load(self, path: str, shape: type, what: str, *, exactly: bool = False) -> Any:
+    def load(self, path: str, shape: type, what: str, *, exactly: bool = False) -> Yaml:
         """A file that a run needs. None when its content is unknown; a fault is recorded.
 
         Most of Ansible's readers take any empty value, such as `[]`, for an empty file.

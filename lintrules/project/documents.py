@@ -1,13 +1,12 @@
 """Playbooks and task files. Each is parsed once, and checked for the shape that Ansible demands."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from lintrules.project.disk import Disk
 from lintrules.project.playbooks import PLAY_SECTIONS, Play
 from lintrules.project.tasks import SECTIONS, Task, parse_tasks
 from lintrules.syntax.position import Malformed, Position, Unreadable
-from lintrules.syntax.yaml_tree import Mapping, as_list, position_of
+from lintrules.syntax.yaml_tree import Mapping, Yaml, as_list, position_of
 
 _ONLY_TEXT = "each key needs a colon and a plain space"
 
@@ -41,7 +40,7 @@ class Documents:
             self.disk.report(fault)
 
 
-def _faults_of_entries(entries: list[Any], near: Position, noun: str) -> Iterator[Malformed]:
+def _faults_of_entries(entries: list[Yaml], near: Position, noun: str) -> Iterator[Malformed]:
     for entry in entries:
         if isinstance(entry, str):
             yield Malformed(position_of(entry, near), f"a {noun} is only text; {_ONLY_TEXT}")
@@ -69,7 +68,7 @@ def _faults_of_play(play: Play) -> Iterator[Malformed]:
             yield from _faults_of_tasks(entries or [], place(key))
 
 
-def _faults_of_tasks(entries: list[Any], near: Position) -> Iterator[Malformed]:
+def _faults_of_tasks(entries: list[Yaml], near: Position) -> Iterator[Malformed]:
     # Outside a block, Ansible passes over an empty entry.
     yield from _faults_of_entries([each for each in entries if each is not None], near, "task")
     for entry in entries:

@@ -1,10 +1,10 @@
 """Hosts and groups, as the inventory files state them."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from lintrules import limits
 from lintrules.syntax.position import Position, TooLarge, Unreadable
+from lintrules.syntax.yaml_tree import Yaml
 
 
 @dataclass
@@ -13,14 +13,14 @@ class Group:
     hosts: dict[str, None] = field(default_factory=dict)
     children: dict[str, None] = field(default_factory=dict)
     parents: dict[str, None] = field(default_factory=dict)
-    variables: dict[Any, Any] = field(default_factory=dict)
+    variables: dict[Yaml, Yaml] = field(default_factory=dict)
 
 
 @dataclass
 class InventoryHost:
     at: Position
     groups: dict[str, None] = field(default_factory=dict)
-    variables: dict[Any, Any] = field(default_factory=dict)
+    variables: dict[Yaml, Yaml] = field(default_factory=dict)
 
 
 class Inventory:
@@ -48,7 +48,12 @@ class Inventory:
             raise TooLarge(at, reason)
 
     def add_host(
-        self, name: str, group: str, at: Position, variables: dict[Any, Any], port: dict[Any, Any]
+        self,
+        name: str,
+        group: str,
+        at: Position,
+        variables: dict[Yaml, Yaml],
+        port: dict[Yaml, Yaml],
     ) -> None:
         """A port after the name counts only where the host is first listed."""
         self._spend(1 + len(variables), at)

@@ -7,7 +7,6 @@ import shlex
 import string
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 from lintrules import limits
 from lintrules.errors import CannotCheck
@@ -15,7 +14,7 @@ from lintrules.project.disk import VAULTED, YAML_SUFFIXES, Disk
 from lintrules.project.inventory import Inventory
 from lintrules.syntax.numbers import has_long_number
 from lintrules.syntax.position import Malformed, Position, TooLarge, Unreadable
-from lintrules.syntax.yaml_tree import located, position_of
+from lintrules.syntax.yaml_tree import Yaml, located, position_of
 
 _IGNORED_SUFFIXES = (
     *(".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst"),
@@ -98,7 +97,7 @@ def _read_what_is_no_yaml(disk: Disk, path: str, suffix: str, inventory: Invento
         raise
 
 
-def _read_yaml_group(inventory: Inventory, name: Any, content: Any, near: Position) -> None:
+def _read_yaml_group(inventory: Inventory, name: object, content: object, near: Position) -> None:
     at = position_of(name, near)
     group = inventory.group(str(name), at)
     for section, entries in content.items() if isinstance(content, dict) else ():
@@ -180,7 +179,7 @@ def _read_ini_host(line: str, group: str, at: Position, inventory: Inventory) ->
     _add_hosts(inventory, name, group, at, dict(_ini_variable(pair, at) for pair in pairs))
 
 
-def _ini_variable(pair: str, at: Position) -> tuple[str, Any]:
+def _ini_variable(pair: str, at: Position) -> tuple[str, object]:
     key, equals, text = (part.strip() for part in pair.partition("="))
     if not equals:
         raise Unreadable(at, "expected key=value")
@@ -190,7 +189,7 @@ def _ini_variable(pair: str, at: Position) -> tuple[str, Any]:
     return located(key, at), located(value, at) if isinstance(value, str) else value
 
 
-def python_literal(text: str) -> Any:
+def python_literal(text: str) -> object:
     """The value that the text spells in Python, or else the text."""
     if has_long_number(text):
         return text
@@ -206,7 +205,7 @@ def python_literal(text: str) -> Any:
 
 
 def _add_hosts(
-    inventory: Inventory, pattern: str, group: str, at: Position, variables: dict[Any, Any]
+    inventory: Inventory, pattern: str, group: str, at: Position, variables: dict[Yaml, Yaml]
 ) -> None:
     if len(pattern) > limits.LINE_CHARACTERS:
         raise TooLarge(at, _TOO_LONG)
@@ -215,7 +214,7 @@ def _add_hosts(
         inventory.add_host(name, group, at, variables, port)
 
 
-def _without_port(host: str, at: Position) -> tuple[str, dict[Any, Any]]:
+def _without_port(host: str, at: Position) -> tuple[str, dict[str, int]]:
     found = _WITH_PORT.fullmatch(host) if ":" in host else None
     if not found:
         return host, {}

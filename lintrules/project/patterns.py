@@ -3,7 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lintrules import limits
 from lintrules.syntax.regex import bounded_regex
@@ -32,7 +32,7 @@ class Term(NamedTuple):
         return bool(self.part.start == -1 or self.part.stop == self.part.start + 1)
 
 
-def parse_pattern(pattern: Any) -> list[Term]:
+def parse_pattern(pattern: object) -> list[Term]:
     if isinstance(pattern, list):
         return [term for part in pattern for term in parse_pattern(part)]
     text = str(pattern)[: limits.LINE_CHARACTERS]

@@ -1,10 +1,8 @@
 """Plays, and the imports that join playbooks."""
 
-from typing import Any
-
 from lintrules.knowledge.keywords import PLAY_KEYWORDS
 from lintrules.project.tasks import Task, parse_tasks
-from lintrules.syntax.yaml_tree import Mapping
+from lintrules.syntax.yaml_tree import Mapping, Yaml
 
 PLAY_SECTIONS = ("pre_tasks", "tasks", "post_tasks", "handlers")
 _IMPORTS = ("import_playbook", "ansible.builtin.import_playbook", "ansible.legacy.import_playbook")
@@ -19,10 +17,10 @@ class Play:
             name: parse_tasks(written.get(name)) for name in PLAY_SECTIONS
         }
         keys = () if "hosts" in written else (*_IMPORTS, "include")
-        self.imports: Any = next((written[key] for key in keys if key in written), None)
+        self.imports: Yaml = next((written[key] for key in keys if key in written), None)
 
 
-def is_playbook(tree: Any) -> bool:
+def is_playbook(tree: object) -> bool:
     """Bare `include:` entries alone do not tell, since task files have them too."""
     return isinstance(tree, list) and any(
         isinstance(entry, Mapping) and (_is_play(entry) or any(key in entry for key in _IMPORTS))
@@ -40,7 +38,7 @@ def _is_play(entry: Mapping) -> bool:
     return has_work and bool(is_like_one) and entry.keys() - {"host"} <= PLAY_KEYWORDS
 
 
-def lacks_its_dash(tree: Any) -> bool:
+def lacks_its_dash(tree: object) -> bool:
     """Whether a whole file is one play, and not data with a key named `hosts`."""
     if not isinstance(tree, Mapping):
         return False

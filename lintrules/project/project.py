@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 from lintrules.project.config import Config
 from lintrules.project.disk import Disk
@@ -201,7 +200,7 @@ class Project:
         return installed or (built and collection != self.root) or role.name in self._dependencies
 
 
-def _required_names(tree: Any) -> list[str]:
+def _required_names(tree: object) -> list[str]:
     entries = tree
     if isinstance(tree, dict):
         dependencies = tree.get("dependencies")

@@ -2,13 +2,12 @@
 
 import os
 from functools import cache, cached_property
-from typing import Any
 
 from lintrules.knowledge.keywords import ROLE_KEYWORDS
 from lintrules.project.disk import YAML_SUFFIXES, Disk
 from lintrules.project.variable_files import Variables, variables_named
 from lintrules.syntax.position import Position
-from lintrules.syntax.yaml_tree import Mapping, as_list, position_of
+from lintrules.syntax.yaml_tree import Mapping, Yaml, as_list, position_of
 
 ROLE_FOLDERS = ("tasks", "handlers", "defaults", "vars", "meta", "templates", "files")
 
@@ -16,12 +15,12 @@ ROLE_FOLDERS = ("tasks", "handlers", "defaults", "vars", "meta", "templates", "f
 class RoleEntry:
     """An item of a play's `roles` or of a role's `dependencies`."""
 
-    def __init__(self, written: Any, near: Position) -> None:
+    def __init__(self, written: object, near: Position) -> None:
         self.at = position_of(written, near)
         self.keywords = Mapping()
         self.keywords.at = self.at
-        self.parameters: dict[Any, Any] = {}
-        self.name: Any = written
+        self.parameters: dict[Yaml, Yaml] = {}
+        self.name: Yaml = written
         if isinstance(written, dict):
             self.name = written.get("role") or written.get("name") or written.get("src")
             for key, value in written.items():
@@ -47,12 +46,12 @@ class Role:
             self._variables[folder, name] = found
         return self._variables[folder, name]
 
-    def _meta_file(self, name: str) -> dict[Any, Any]:
+    def _meta_file(self, name: str) -> dict[Yaml, Yaml]:
         path = self.entry_file("meta", name)
         return (path and self.disk.load(path, dict, "a mapping of role metadata")) or {}
 
     @cached_property
-    def meta(self) -> dict[Any, Any]:
+    def meta(self) -> dict[Yaml, Yaml]:
         return self._meta_file("main")
 
     @cached_property
@@ -81,7 +80,7 @@ class Role:
         return names
 
 
-def _values(mapping: Any) -> list[Any]:
+def _values(mapping: object) -> list[Yaml]:
     return list(mapping.values()) if isinstance(mapping, dict) else []
 
 

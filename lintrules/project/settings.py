@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 
 @dataclass(frozen=True)
@@ -25,5 +24,5 @@ class Settings:
     # Absolute paths or shell-style patterns; a folder covers all that is below it.
     exclude: tuple[str, ...] = ()
     # Entries in the form of `knowledge/modules.toml` and `knowledge/services.toml`.
-    modules: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    services: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    modules: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    services: Mapping[str, Mapping[str, object]] = field(default_factory=dict)

@@ -2,12 +2,11 @@
 
 import re
 from functools import cached_property
-from typing import Any
 
 from lintrules import limits
 from lintrules.knowledge.keywords import TASK_KEYWORDS
 from lintrules.syntax.position import Position
-from lintrules.syntax.yaml_tree import Mapping, Text, as_list, located, position_of
+from lintrules.syntax.yaml_tree import Mapping, Text, Yaml, as_list, located, position_of
 
 FREE_FORM = "_raw_params"
 COMMAND_MODULES = frozenset({"command", "shell", "raw", "script", "win_command", "win_shell"})
@@ -28,8 +27,8 @@ class Task:
         self.register = str(register) if isinstance(register, str) else None
         self.loop = _loop(written)
         self.module_key = self.full_module = ""
-        self._given: Any = None
-        self._arguments: dict[Any, Any] | None = None
+        self._given: object = None
+        self._arguments: dict[Yaml, Yaml] | None = None
         if not self.is_block:
             self._find_module()
         self.module = self.full_module.rpartition(".")[2]
@@ -54,7 +53,7 @@ class Task:
         return self.written.key_position(self.module_key)
 
     @property
-    def arguments(self) -> dict[Any, Any]:
+    def arguments(self) -> dict[Yaml, Yaml]:
         if self._arguments is None:
             self._arguments = {}
             for given in (self.written.get("args"), self._given):
@@ -76,7 +75,7 @@ class Task:
         return str(control.get("loop_var", "item")) if isinstance(control, dict) else "item"
 
 
-def _loop(written: Mapping) -> tuple[str, Any] | None:
+def _loop(written: Mapping) -> tuple[str, Yaml] | None:
     """The lookup that makes the items ("" for `loop`), and its argument."""
     for key, value in written.items():
         if key == "loop" and value is not None:
@@ -86,7 +85,7 @@ def _loop(written: Mapping) -> tuple[str, Any] | None:
     return None
 
 
-def _split_action(action: Any) -> tuple[str, Any]:
+def _split_action(action: object) -> tuple[str, object]:
     if isinstance(action, dict):
         rest = {key: value for key, value in action.items() if key not in ("module", "args")}
         module, inline = _split_action(str(action.get("module", "")))
@@ -97,7 +96,7 @@ def _split_action(action: Any) -> tuple[str, Any]:
     return found[1], located(found[2], action.at) if isinstance(action, Text) else found[2]
 
 
-def split_pairs(text: str, at: Position, is_command: bool = False) -> dict[Any, Any]:
+def split_pairs(text: str, at: Position, is_command: bool = False) -> dict[str, Text]:
     """Read `key=value` arguments as Ansible does."""
     kind = type(text) if isinstance(text, Text) else Text
     whole = {FREE_FORM: located(text, at, kind)} if text.strip() else {}
@@ -116,7 +115,7 @@ def split_pairs(text: str, at: Position, is_command: bool = False) -> dict[Any, 
     return {located(key, at): located(value, at, kind) for key, value in pairs.items()}
 
 
-def parse_tasks(entries: Any) -> list[Task]:
+def parse_tasks(entries: object) -> list[Task]:
     tasks = []
     for entry in as_list(entries):
         if isinstance(entry, Mapping):

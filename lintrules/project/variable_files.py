@@ -2,16 +2,16 @@
 
 import os
 from dataclasses import dataclass, field
-from typing import Any
 
 from lintrules.project.disk import YAML_SUFFIXES, Disk
+from lintrules.syntax.yaml_tree import Yaml
 
 
 @dataclass
 class Variables:
     """Mappings of variables, weakest first."""
 
-    mappings: list[dict[Any, Any]] = field(default_factory=list)
+    mappings: list[dict[Yaml, Yaml]] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     # An encrypted or unreadable file is among them, so any name may be defined.
     incomplete: bool = False

@@ -5,7 +5,6 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
 from lintrules.configuration.search import read_settings_text
 from lintrules.errors import CannotCheck
@@ -84,8 +83,9 @@ def write_baseline(path: str, report: Report) -> None:
 
 
 def _entry(record: object, keys: tuple[str, ...], folder: str, where: str) -> Entry:
-    values: list[Any] = [record.get(key) for key in keys] if isinstance(record, dict) else [None]
-    if not all(isinstance(value, str) and "\0" not in value for value in values):
+    given = map(record.get, keys) if isinstance(record, dict) else ()
+    values = [value for value in given if isinstance(value, str) and "\0" not in value]
+    if len(values) != len(keys):
         raise CannotCheck(f"{where} needs a string for each of {', '.join(keys)}")
     return _moved(Entry(*values), lambda path: os.path.normpath(os.path.join(folder, path)))
 

@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from typing import Any
 
 # Every secret's name has one of these, which makes a quick first test of a text.
 HINT = re.compile(r"pass|secret|token|cred|pw|psk|key|salt|auth|vault|jwt|pat\b|cookie")
@@ -47,7 +46,7 @@ def is_secret_file(path: str) -> bool:
     return bool(_SECRET_FILE.search(path))
 
 
-def could_be_secret(value: Any) -> bool:
+def could_be_secret(value: object) -> bool:
     if isinstance(value, str):
         return bool(value) and value.lower() not in BOOLEAN_WORDS and not _KEY_FILE.fullmatch(value)
-    return type(value) in (int, float) and value > 999
+    return isinstance(value, int | float) and value > 999

@@ -5,7 +5,6 @@ from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Any
 
 from lintrules.project.disk import Disk
 from lintrules.secrecy.names import BOOLEAN_WORDS, is_secret_file
@@ -107,7 +106,7 @@ class Screen:
         return found
 
 
-def _marked_no_log(node: Any) -> Iterator[Mapping]:
+def _marked_no_log(node: object) -> Iterator[Mapping]:
     if isinstance(node, Mapping) and BOOLEAN_WORDS.get(str(node.get("no_log")).lower()):
         yield node
     elif isinstance(node, list | dict):

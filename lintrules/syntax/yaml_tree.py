@@ -11,6 +11,9 @@ from lintrules.syntax.position import Position, TooLarge, Unreadable
 
 # A node as the parser gives it. Its type is known only once the reader has tested it.
 Yaml: TypeAlias = Any
+# What the C parser gives. Its stubs allow None for marks that are always there.
+YamlEvent: TypeAlias = Any
+YamlMark: TypeAlias = Any
 
 
 class Text(str):
@@ -36,7 +39,7 @@ class _OnlyAKey(Text):
     __slots__ = ()
 
 
-class Mapping(dict[Any, Any]):
+class Mapping(dict[Yaml, Yaml]):
     __slots__ = ("at", "last_line")
     at: Position
     last_line: int
@@ -55,7 +58,7 @@ def position_of(node: object, fallback: Position) -> Position:
     return node.at if isinstance(node, Text | Mapping) else fallback
 
 
-def as_list(value: Any) -> list[Any]:
+def as_list(value: object) -> list[Yaml]:
     """Most of Ansible's list keywords also take a single item."""
     if value is None:
         return []
@@ -89,7 +92,7 @@ _TAGS = {
 }
 
 
-def parse_yaml(text: str, path: str) -> Any:
+def parse_yaml(text: str, path: str) -> Yaml:
     try:
         return _Builder(text, path).document()
     except yaml.YAMLError as error:
@@ -114,11 +117,11 @@ class _Builder:
         self.next_event = self.loader.get_event
         self.path = path
         # The value of each anchor and its size; None until its node has ended.
-        self.anchors: dict[str, tuple[Any, int] | None] = {}
+        self.anchors: dict[str, tuple[Yaml, int] | None] = {}
         self.nodes = 0
         self.last_line = 1
 
-    def document(self) -> Any:
+    def document(self) -> Yaml:
         self.next_event()
         if isinstance(self.next_event(), events.StreamEndEvent):
             return None
@@ -128,10 +131,10 @@ class _Builder:
             raise Unreadable(self.position(after), "Ansible reads only one YAML document a file")
         return tree
 
-    def position(self, event: Any) -> Position:
+    def position(self, event: YamlEvent) -> Position:
         return Position(self.path, event.start_mark.line + 1, event.start_mark.column + 1)
 
-    def node(self, event: Any, depth: int, unsafe: bool) -> Any:
+    def node(self, event: YamlEvent, depth: int, unsafe: bool) -> Yaml:
         kind = type(event)
         before = self.nodes
         self.nodes += 1
@@ -152,7 +155,7 @@ class _Builder:
             self.anchors[event.anchor] = (value, self.nodes - before)
         return value
 
-    def scalar(self, event: Any, unsafe: bool) -> Any:
+    def scalar(self, event: YamlEvent, unsafe: bool) -> Yaml:
         text = event.value
         end = event.end_mark
         self.last_line = end.line + (end.column > 0)
@@ -178,7 +181,7 @@ class _Builder:
         kind = _TEXT_KINDS.get(tag) or (UnsafeText if unsafe else Text)
         return located(text, self.position(event), kind)
 
-    def alias(self, event: Any) -> Any:
+    def alias(self, event: YamlEvent) -> Yaml:
         if not (anchored := self.anchors.get(event.anchor)):
             reason = "this alias has no finished anchor; quote a value that starts with *"
             raise Unreadable(self.position(event), reason)
@@ -188,12 +191,12 @@ class _Builder:
         self.check_size(event)
         return value
 
-    def check_size(self, event: Any) -> None:
+    def check_size(self, event: YamlEvent) -> None:
         if self.nodes > limits.YAML_NODES:
             reason = f"expands to more than the limit of {limits.YAML_NODES:,} YAML nodes"
             raise TooLarge(self.position(event), reason)
 
-    def collection(self, start: Any, depth: int, unsafe: bool) -> Any:
+    def collection(self, start: YamlEvent, depth: int, unsafe: bool) -> Yaml:
         if depth > limits.YAML_DEPTH:
             reason = f"nested deeper than the limit of {limits.YAML_DEPTH} levels"
             raise TooLarge(self.position(start), reason)
@@ -221,7 +224,7 @@ class _Builder:
                 mapping[key] = value
         return mapping
 
-    def merge(self, mapping: Mapping, sources: Any) -> None:
+    def merge(self, mapping: Mapping, sources: object) -> None:
         for source in as_list(sources):
             if not isinstance(source, dict):
                 raise Unreadable(mapping.at, "the merge key << takes only mappings")

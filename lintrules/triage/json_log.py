@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import TypedDict
 
 from lintrules.errors import CannotCheck
 from lintrules.triage.failure import Failure, LoggedTask, Origin
@@ -13,6 +13,19 @@ from lintrules.triage.results import read_result
 MOST_WAITING = 20_000
 
 _FIRST_KEY = re.compile(rf"\s*{JSON_KEY}")
+
+
+class _Document(TypedDict, total=False):
+    """A whole run, or one event of it. A log of another shape raises as it is read."""
+
+    plays: list["_Play"]
+    task: dict[str, str]
+    hosts: dict[str, dict[str, object]]
+    stats: dict[str, dict[str, int]]
+
+
+class _Play(TypedDict):
+    tasks: list[_Document]
 
 
 class JsonReader:
@@ -60,7 +73,7 @@ class JsonReader:
         except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
             raise CannotCheck("the log's JSON is cut short, or is not Ansible's") from None
 
-    def _read(self, document: dict[str, Any]) -> None:
+    def _read(self, document: _Document) -> None:
         tasks = [task for play in document.get("plays", ()) for task in play["tasks"]]
         for entry in [document] if "task" in document else tasks:
             task = LoggedTask.titled(entry["task"]["name"])
@@ -87,7 +100,7 @@ class JsonReader:
                 self._start(each)
 
 
-def _pruned(entries: dict[str, Any]) -> dict[str, Any]:
+def _pruned(entries: dict[str, object]) -> dict[str, object]:
     """Results that did not fail are most of a log."""
     is_a_result = "action" in entries and "changed" in entries
     return (
