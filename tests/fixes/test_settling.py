@@ -107,6 +107,18 @@ def test_a_fix_that_does_harm_far_away_is_found_by_halving(folder):
     assert toy.text("a.yml") == "- good\n- bad-two\n- good\n"
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "is_kept"),
+    [("note", "warning", False), ("warning", "error", False), ("warning", "note", True)],
+)
+def test_a_fix_may_not_make_another_finding_graver(folder, before, after, is_kept):
+    toy = Toy(folder, {"a.yml": "- bad-one\n"})
+    at, plain = Position(str(folder / "b.yml")), toy.recheck
+    toy.findings.append(Finding("other", before, at, ""))
+    toy.recheck = lambda texts: [*plain(texts), Finding("other", after, at, "")]
+    assert bool(toy.settle().applied) == is_kept
+
+
 @pytest.mark.parametrize(("unsafe", "text"), [(False, "- bad-risky\n"), (True, "- good\n")])
 def test_an_unsafe_fix_must_be_asked_for(folder, unsafe, text):
     toy = Toy(folder, {"a.yml": "- bad-risky\n"})

@@ -82,6 +82,15 @@ def test_a_repository_without_playbooks_passes(tmp_path):
     assert ansible_lint(tmp_path) == (0, {})
 
 
+def test_a_note_is_left_out_unless_it_fails_the_check(project):
+    levels = '[levels]\nhost-not-in-group = "note"\n'
+    write_files(project, {".lintrules.toml": levels})
+    assert ansible_lint(project, "--strict") == (0, {})
+    write_files(project, {".lintrules.toml": f'fail-on = "note"\n{levels}'})
+    status, matches = ansible_lint(project)
+    assert (status, list(matches)) == (2, [IN_TEMPLATE])
+
+
 def test_one_rule_warns_and_fails_under_fail_on_error(project):
     files = {"web.yml": restarting_play(), "rolling.yml": restarting_play("serial: 1")}
     write_files(project, {**files, ".lintrules.toml": 'fail-on = "error"'})

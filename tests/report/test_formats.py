@@ -10,10 +10,12 @@ import pytest
 from scratch_projects import SAMPLE_RULES, SAMPLES, run_command, write_files
 
 from lintrules.analysis import Analysis
+from lintrules.analysis.screening import screened_finding
 from lintrules.configuration.loader import Configurations
 from lintrules.findings.finding import Finding, Related, TaskSpan
 from lintrules.report.formats import FORMATS, render
 from lintrules.report.sifting import sift
+from lintrules.secrecy.redaction import MASK
 from lintrules.secrecy.screen import Screen
 from lintrules.summary import Summary
 from lintrules.syntax.position import Position
@@ -270,3 +272,34 @@ def test_project_text_makes_no_property_in_an_annotation(hostile):
         "title",
     ]
     assert "%250A" in message
+
+
+WITNESS = ("os_family is Debian", "tls is off")
+
+
+def test_text_says_when_it_fails_before_what_it_assumes(finding):
+    text = rendered("text", replace(finding, witness=WITNESS, assumptions=("the host is new",)))
+    assert "   = when os_family is Debian and tls is off\n   = assuming: the host is new\n" in text
+
+
+@pytest.mark.parametrize("name", ["sarif", "github", "junit"])
+def test_a_format_with_assumptions_has_the_witness(finding, name):
+    text = rendered(name, replace(finding, witness=WITNESS))
+    assert "when os_family is Debian and tls is off" in text
+
+
+def test_json_lists_the_witness_and_keeps_the_fingerprint(finding):
+    [plain] = json.loads(rendered("json", finding))["findings"]
+    [witnessed] = json.loads(rendered("json", replace(finding, witness=WITNESS)))["findings"]
+    assert plain["witness"] == []
+    assert witnessed == plain | {"witness": list(WITNESS)}
+
+
+def test_a_witness_passes_the_screen(project, finding):
+    write_files(project, {"vars.yml": "db_password: Zx81-kq7Lm2\n"})
+    screen = Screen(Configurations().disk)
+    screen.learn([at("vars.yml").path])
+    finding = replace(finding, witness=("mode is Zx81-kq7Lm2",))
+    assert screened_finding(finding, screen).witness == (f"mode is {MASK}",)
+    screen.hide_task(finding.task.at, finding.task.last_line)
+    assert screened_finding(finding, screen).witness == ("certain conditions hold",)
