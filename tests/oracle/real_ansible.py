@@ -54,10 +54,15 @@ def _by_host(pairs):
     return messages
 
 
+def output_of_run(playbook, inventory, extra_vars=(), *, forks=True):
+    options = ["-i", inventory, "-c", "local", *(f"-e{each}" for each in extra_vars)]
+    unforked = Path(__file__).with_name("unforked_playbook.py")
+    return _python(*(["-m", "ansible.cli.playbook"] if forks else [unforked]), playbook, *options)
+
+
 def messages_of_run(playbook, inventory, extra_vars=()):
     """What the `debug` tasks print under ansible-playbook, for each host, in order."""
-    options = ["-i", inventory, "-c", "local", *(f"-e{each}" for each in extra_vars)]
-    output = _python("-m", "ansible.cli.playbook", playbook, *options)
+    output = output_of_run(playbook, inventory, extra_vars)
     return _by_host((host, json.loads(text)) for host, text in _MESSAGE.findall(output))
 
 
