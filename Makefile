@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test prove docs corpus benchmark
+.PHONY: demo test prove docs corpus benchmark mutants
 
 # Exit status 1 means findings: each broken sample must have some, and each fixed one none.
 demo: $(VENV)/.installed
@@ -20,11 +20,17 @@ test: $(VENV)/.installed-dev
 	"$(BIN)/mypy"
 	"$(BIN)/pytest" --numprocesses auto
 
-# Runs the cases, the samples and each case that a fix changes under the real ansible-playbook. Needs root.
+# Runs the cases, the samples, each case that a fix changes and 1,000 generated plays under the real
+# ansible-playbook. Needs root.
 prove: $(VENV)/.installed-dev
 	tools/run-cases tests/cases
 	tools/run-samples
 	tools/prove-fixes
+	LINTRULES_SEEDS=1000 "$(BIN)/pytest" --numprocesses auto tests/oracle/test_guards_against_ansible.py
+
+# ARGS=--help lists the options.
+mutants: $(VENV)/.installed-dev
+	tools/delete-operands $(ARGS)
 
 docs: $(VENV)/.installed
 	"$(BIN)/python" tools/rule_reference.py
