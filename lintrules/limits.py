@@ -17,6 +17,9 @@ INCLUDE_DEPTH = 40
 WALK_TASKS = 150_000
 # What walking every host of a large group adds to one run of a playbook.
 HOST_STEPS = 150_000
+# The tasks that one run may visit again with other settings of its switches: so many, and one for
+# each so many of its own.
+RETRIAL_TASKS, RETRIAL_SHARE = 500, 4
 # For one task on one host: turns of Jinja loops, calls of macros, items of filters.
 EVALUATION_STEPS = 200_000
 # The ways in which one regular expression could backtrack on one subject.
@@ -24,3 +27,7 @@ REGEX_PATHS = 10_000_000
 VALUE_CHARACTERS = 1_000_000
 VALUE_ITEMS = 100_000
 LOOP_ITEMS = 10_000
+# The nodes of one guard's decision diagram.
+GUARD_NODES = 200
+# The arms of one value: of plain words or numbers, and of anything else.
+WORD_ARMS, VALUE_ARMS = 100, 8

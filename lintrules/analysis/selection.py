@@ -11,7 +11,7 @@ from lintrules.models.files import is_within
 from lintrules.project import discovery
 from lintrules.project.roles import is_role
 from lintrules.project.roots import folders_above
-from lintrules.walk import includes
+from lintrules.walk.include_names import INCLUDE_MODULES
 
 
 class Selection:
@@ -68,7 +68,7 @@ class Selection:
 
     def _holds_tasks(self, path: str) -> bool:
         def is_module(name: str) -> bool:
-            known = name in KNOWN_MODULES or name in includes.MODULES or name.count(".") == 2
+            known = name in KNOWN_MODULES or name in INCLUDE_MODULES or name.count(".") == 2
             # Pipelines of CI systems are lists of `script` too.
             if known and name != "script":
                 return True

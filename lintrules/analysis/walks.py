@@ -7,7 +7,8 @@ from dataclasses import replace
 from lintrules.analysis.collecting import Collector, is_under, places_of
 from lintrules.analysis.projects import Projects
 from lintrules.analysis.selection import Selection
-from lintrules.findings.finding import Finding, Related
+from lintrules.findings.finding import Related
+from lintrules.findings.grading import in_doubt
 from lintrules.findings.reporting import GUESSED_INVENTORY
 from lintrules.models.files import is_within
 from lintrules.models.ownership import Owners
@@ -17,7 +18,7 @@ from lintrules.summary import Summary
 from lintrules.syntax.position import Position
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault
-from lintrules.walk import includes
+from lintrules.walk.include_names import INCLUDE_MODULES
 from lintrules.walk.runs import (
     Run,
     file_trace,
@@ -103,7 +104,7 @@ class Walks:
 
     def _take(self, run: Run, trace: Trace, whole: bool) -> None:
         """Keep what a trace shows, if it is wanted."""
-        findings = [finding for rule in RULES.values() for finding in rule.check(trace)]
+        findings = [found for rule in RULES.values() for found in rule.check(trace) if found]
         self.collector.agreement.visits.add(trace)
         self.collector.note_grants(trace.model(Owners).grants(), run.path)
         files, parts = trace.files, self.selection.parts
@@ -114,9 +115,10 @@ class Walks:
         is_touched = self.changed is None or self._reaches(trace, self.changed)
         for finding in findings:
             if run.inventory_guessed and finding.task and finding.task.at in self.decided:
-                finding = _in_doubt(finding)
+                # A fault that does not depend on this inventory is an error of the other one's run.
+                finding = in_doubt(finding, GUESSED_INVENTORY)
             finding = replace(finding, origin=run.path, is_touched=is_touched)
-            self.collector.add(finding, trace.session.settings)
+            self.collector.add(finding, trace.settings)
         summary, disk = self.summary, self.projects.disk
         summary.playbooks.append(run.path)
         summary.inventories += filter(disk.exists, map(os.path.abspath, run.inventories))
@@ -127,14 +129,7 @@ class Walks:
         self.extra_vars.update(run.extra_vars)
 
 
-def _in_doubt(finding: Finding) -> Finding:
-    """A fault that does not depend on this inventory is an error of the other one's run."""
-    assumed = tuple(dict.fromkeys([*finding.assumptions, GUESSED_INVENTORY]))
-    parts = tuple(map(_in_doubt, finding.folded))
-    return replace(finding, level="warning", assumptions=assumed, folded=parts)
-
-
 def _includes_others(projects: Projects, path: str) -> bool:
     return any(
-        task.module in includes.MODULES for task in leaves(projects.documents.tasks(path) or [])
+        task.module in INCLUDE_MODULES for task in leaves(projects.documents.tasks(path) or [])
     )

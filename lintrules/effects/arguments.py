@@ -1,23 +1,21 @@
 """A module's arguments, as the effects ask for them."""
 
-from typing import Any
-
 from lintrules.effects.kinds import (
     Write,
     WriteKind,
     clean_path,
 )
-from lintrules.jinja.filters import to_bool
-from lintrules.values.terms import to_text
+from lintrules.jinja.operations import to_bool
+from lintrules.values.terms import Value, to_text
 
 
-class Arguments(dict[str, Any]):
+class Arguments(dict[str, Value]):
     """A module's evaluated arguments, with the text of the file that it deploys, if known."""
 
     content: str | None = None
     is_delegated = False
 
-    def first(self, *names: str) -> Any:
+    def first(self, *names: str) -> Value:
         return next((self[name] for name in names if self.get(name) is not None), None)
 
     def text(self, *names: str) -> str | None:
@@ -28,8 +26,8 @@ class Arguments(dict[str, Any]):
         """Whether it is on, or may be."""
         return to_bool(self.first(*names)) is not False
 
-    def write(self, path: Any, kind: WriteKind, **more: Any) -> Write:
+    def write(self, path: Value, kind: WriteKind) -> Write:
         mode = self.get("mode")
         mode = f"{mode:04o}" if type(mode) is int else self.text("mode")
         owner, group, in_place = self.text("owner"), self.text("group"), self.flag("unsafe_writes")
-        return Write(clean_path(path), kind, owner, group, mode, in_place=in_place, **more)
+        return Write(clean_path(path), kind, owner, group, mode, in_place=in_place)

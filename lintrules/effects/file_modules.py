@@ -21,7 +21,7 @@ from lintrules.effects.kinds import (
     filled_folder,
     ssh_checks,
 )
-from lintrules.jinja.filters import to_bool
+from lintrules.jinja.operations import to_bool
 from lintrules.knowledge.tables import PLACES
 from lintrules.syntax.yaml_tree import as_list
 from lintrules.values.terms import named, to_text
@@ -39,7 +39,9 @@ def _file(arguments: Arguments) -> Iterator[Effect]:
     kinds |= {"touch": "append", "link": "file", "hard": "file"}
     if isinstance(state, str) and state in kinds:
         recursive = arguments.flag("recurse")
-        write = arguments.write(path, kinds[state], recursive=recursive, is_link=state == "link")
+        write = replace(
+            arguments.write(path, kinds[state]), recursive=recursive, is_link=state == "link"
+        )
         yield replace(write, makes_parents=state == "directory", returned_as=("path", "dest"))
     else:
         yield Opaque((clean_path(path),))
@@ -54,7 +56,7 @@ def _deploy(arguments: Arguments) -> Iterator[Effect]:
     if source and (PLACES.is_folder(clean_path(target)) or not is_tree):
         target = inside(target, posixpath.basename(source) or repr(named("file")))
     content = arguments.text("content") or arguments.content
-    write = arguments.write(target, "file", makes_parents=parents, content=content)
+    write = replace(arguments.write(target, "file"), makes_parents=parents, content=content)
     yield replace(write, fills=is_tree, recursive=is_tree, returned_as=() if is_tree else ("dest",))
 
 
@@ -62,7 +64,7 @@ def _assemble(arguments: Arguments) -> Iterator[Effect]:
     remote = to_bool(arguments.get("remote_src", True))
     if isinstance(remote, bool):
         yield Read(clean_path(arguments.get("src")), local=not remote)
-    yield arguments.write(arguments.get("dest"), "file", returned_as=("dest",))
+    yield replace(arguments.write(arguments.get("dest"), "file"), returned_as=("dest",))
 
 
 def _git(arguments: Arguments) -> Iterator[Effect]:
@@ -102,8 +104,11 @@ def _source(source: str, arguments: Arguments) -> Iterator[Effect]:
 
 def _unarchive(arguments: Arguments) -> Iterator[Effect]:
     yield from _source(arguments.text("src") or "", arguments)
-    yield arguments.write(
-        arguments.get("dest"), "into", recursive=True, fills=True, keeps_owners=True
+    yield replace(
+        arguments.write(arguments.get("dest"), "into"),
+        recursive=True,
+        fills=True,
+        keeps_owners=True,
     )
     created = arguments.text("creates")
     if created and created.startswith(clean_path(arguments.get("dest")) + "/"):

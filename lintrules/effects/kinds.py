@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from lintrules.values.terms import Unknown, has_holes, named, to_text
+from lintrules.values.terms import Unknown, Value, has_holes, named, to_text
 
 # "file" makes or replaces a file, "edit" replaces one that must exist, "stream" is a shell's `>`,
 # "into" puts things in a folder that must exist, and "own" only sets the owner or mode.
@@ -202,7 +202,7 @@ def filled_folder(path: str) -> Write:
     return Write(path, "folder", recursive=True, makes_parents=True, fills=True)
 
 
-def clean_path(value: Any) -> str:
+def clean_path(value: Value) -> str:
     text = to_text(value).strip()
     return posixpath.normpath(text).replace("//", "/") if text else repr(named("path"))
 

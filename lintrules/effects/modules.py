@@ -31,11 +31,11 @@ from lintrules.effects.kinds import (
     ssh_checks,
 )
 from lintrules.effects.service_modules import action_in, of_service
-from lintrules.jinja.filters import to_bool
+from lintrules.jinja.operations import to_bool
 from lintrules.knowledge.tables import ModuleFacts, Tables
 from lintrules.project.tasks import COMMAND_MODULES, FREE_FORM
 from lintrules.syntax.yaml_tree import as_list
-from lintrules.values.terms import is_unknown, to_text
+from lintrules.values.terms import to_text
 
 
 def effects_of(module: str, arguments: Arguments, tables: Tables) -> tuple[Effect, ...]:
@@ -60,7 +60,7 @@ def _described(facts: ModuleFacts, arguments: Arguments) -> Iterator[Effect]:
         path = inside(to_text(path), name) if name else to_text(path)
         parents = facts.makes_parents or path.endswith("/")
         kind: WriteKind = "edit" if absent else "into" if path.endswith("/") else "file"
-        write = arguments.write(path, kind, makes_parents=parents, optional=absent)
+        write = replace(arguments.write(path, kind), makes_parents=parents, optional=absent)
         returned_as = () if kind == "into" else ("dest", "filename")
         write = replace(write, generated=facts.generates)
         yield replace(write, mode=write.mode or facts.mode or None, returned_as=returned_as)
@@ -68,12 +68,14 @@ def _described(facts: ModuleFacts, arguments: Arguments) -> Iterator[Effect]:
     if path := arguments.first(*facts.edits):
         creates = arguments.flag("create") and not absent
         content = arguments.text("line", "block", "content", "replace")
-        write = arguments.write(path, "edit", makes_parents=creates, optional=absent)
+        write = replace(arguments.write(path, "edit"), makes_parents=creates, optional=absent)
         pattern = arguments.text("regexp", "marker") or ""
         removed = (content or "") if absent else ""
         yield replace(write, content=None if absent else content, pattern=pattern + removed)
     if path := arguments.first(*facts.folder):
-        yield arguments.write(path, "folder", makes_parents=True, recursive=True, fills=True)
+        yield replace(
+            arguments.write(path, "folder"), makes_parents=True, recursive=True, fills=True
+        )
     for path in as_list(arguments.first(*facts.reads)) if not absent else ():
         if "://" not in to_text(path):
             yield Read(clean_path(path).replace("*", WILDCARD))
@@ -125,7 +127,7 @@ def _call(facts: ModuleFacts, arguments: Arguments) -> Call:
 
 def _guessed(module: str, arguments: Arguments) -> Iterator[Effect]:
     if path := arguments.first("dest"):
-        yield arguments.write(path, "file", guessed=True)
+        yield replace(arguments.write(path, "file"), guessed=True)
     action = action_in(arguments.first("action", "state"))
     if action and (name := arguments.text("name")) and to_bool(arguments.get("detach", True)):
         container = "image" in arguments or "container" in f"{module} {arguments.get('action')}"
@@ -145,7 +147,7 @@ def _user(arguments: Arguments) -> Iterator[Effect]:
         own_group = arguments.get("group") is None
         home, adjusts = arguments.text("home"), arguments.flag("append")
         given = to_bool(arguments.get("create_home", arguments.get("createhome", True)))
-        makes_home = None if is_unknown(given) or (adjusts and not given) else given
+        makes_home = None if not isinstance(given, bool) or (adjusts and not given) else given
         joined = tuple(filter(None, groups))
         account = Account(name, "user", joined, home, own_group, adjusts, makes_home)
         replaces = arguments.get("groups") is not None and not adjusts

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from lintrules.effects.arguments import Arguments
 from lintrules.effects.kinds import (
@@ -14,10 +13,11 @@ from lintrules.effects.kinds import (
     SeeProcess,
     Service,
 )
-from lintrules.jinja.filters import to_bool
+from lintrules.jinja.operations import to_bool
 from lintrules.knowledge.tables import ModuleFacts
 from lintrules.syntax.yaml_tree import as_list
-from lintrules.values.terms import OneOf, is_unknown, to_text
+from lintrules.values.guarded import Guarded
+from lintrules.values.terms import Value, is_unknown, to_text
 
 _ACTIONS: tuple[tuple[str, Action], ...] = (
     ("restart", "restart"),
@@ -30,9 +30,9 @@ _ACTIONS: tuple[tuple[str, Action], ...] = (
 _FORCED = ("restart", "restarted", "force_restart", "recreate")
 
 
-def action_in(word: Any) -> Action | None:
-    if isinstance(word, OneOf):
-        possible = set(map(action_in, word.words))
+def action_in(word: Value) -> Action | None:
+    if isinstance(word, Guarded):
+        possible = {action_in(arm) for _, arm in word.arms}
         return "restart" if "restart" in possible else None
     words = re.split(r"[\W_]+", word.lower()) if isinstance(word, str) else []
     for stem, action in _ACTIONS:

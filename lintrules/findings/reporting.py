@@ -1,44 +1,65 @@
-"""Turns steps and faults into findings, and decides what a finding rests on."""
+"""Turns steps into findings."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, TypedDict
 
 from lintrules.findings.edits import Fix
-from lintrules.findings.finding import Finding, Related, TaskSpan
+from lintrules.findings.finding import LEVELS, Finding, Related, TaskSpan
+from lintrules.findings.grading import Failure, grade
+from lintrules.findings.platform_witness import supported_by
 from lintrules.project.tasks import FREE_FORM
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import position_of
-from lintrules.trace.trace import Step, Trace
-from lintrules.values.faults import Fault, Kind
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
+from lintrules.values.guards import ALWAYS, NEVER, all_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 _ALSO_SHOWN = 8
-_UNDECIDED = "a condition that the files do not decide holds"
+UNHANDLED = "the handling of this failure is not meant for it"
 GUESSED_INVENTORY = "this playbook is run with the inventory that was found"
 
 
 def is_tested(trace: Trace, step: Step) -> bool:
     """Whether anything reads the step's result for more than that it changed."""
-    if not step.task.register:
-        return False
     no_test = {"changed", "skipped", "results"}
     # Under `failed_when: false` the result has always succeeded.
     no_test |= {"failed", "succeeded"} if step.outcome.ignores == "failed_when" else set()
-    return bool(trace.session.registration(step.task).fields_read - no_test)
+    return bool(trace.fields_read.get(step.task.at, no_test) - no_test)
 
 
-def doubts(trace: Trace, step: Step, *earlier: Step, curable: bool = False) -> list[str]:
-    """What a finding at this step assumes. With none, it can be an error."""
-    found = [side.assumption for side in step.side.chain()] if step.side else []
+def whenever(trace: Trace, step: Step, *earlier: Step, curable: bool = False) -> Failure:
+    """The step fails whenever it and the earlier ones run.
+
+    With `curable`, a task that could not be followed may have prevented that.
+    """
+    runs = step.guard & all_of(
+        NEVER if _is_outdated(each, step) else step.guard_of(each) for each in earlier
+    )
+    return setting_of(trace, step, curable).only(runs)
+
+
+def setting_of(trace: Trace, step: Step, curable: bool) -> Failure:
+    """What any failure at the step rests on, apart from its conditions."""
+    reached = step.side.guard if step.side else ALWAYS
     if trace.alternative:
-        found.append(f"{trace.alternative.name} is '{trace.alternative.value}'")
-    if step.undecided or any(other.undecided for other in earlier):
-        found.append(_UNDECIDED)
+        reached &= trace.alternative.guard
+    failure = Failure(reached, given=step.given, supported=supported_by(step.context.role))
     if step.context.rescued or (step.outcome.ignores and is_tested(trace, step)):
-        found.append("the handling of this failure is not meant for it")
+        failure = failure.assuming(UNHANDLED)
     if curable and trace.gap_before(step):
-        found.append("nothing that could not be followed cures it")
-    return found
+        failure = failure.assuming("nothing that could not be followed cures it")
+    return failure
+
+
+def _is_outdated(earlier: Step, step: Step) -> bool:
+    """It was walked before a side walk changed a variable that it reads."""
+    sides = step.side.chain() if step.side else ()
+    later = (side for side in sides if not side.assumed <= earlier.setting)
+    return not all(earlier.outcome.reads.isdisjoint(side.bindings) for side in later)
 
 
 def place_of(step: Step, *arguments: str) -> Position:
@@ -65,32 +86,43 @@ def host_names(steps: Iterable[Step]) -> tuple[str, ...]:
     return tuple(name for host in hosts for name in host.names)
 
 
+class Details(TypedDict, total=False):
+    """The fields of a `Finding` that a rule may give."""
+
+    subject: str
+    label: str
+    ansible_says: str
+    help: str
+    fix: Fix | None
+    covers: str
+    unless_given: tuple[str, tuple[str, ...]] | None
+    hidden: str
+
+
+def finding_in_file(
+    rule: str, at: Position, message: str, fails: Failure, **details: "Unpack[Details]"
+) -> Finding | None:
+    """For a fault that belongs to no task. None where there is nothing to report."""
+    if (graded := grade(fails)) is None:
+        return None
+    level, witness, assumptions = graded
+    return Finding(rule, level, at, message, witness=witness, assumptions=assumptions, **details)
+
+
 def finding(
     rule: str,
     step: Step,
     at: Position,
     message: str,
+    fails: Failure,
     *,
-    assumptions: Iterable[str] = (),
-    hazard: bool = False,
     related: Iterable[Related | None] = (),
     steps: Iterable[Step] = (),
-    fix: Fix | None = None,
-    **texts: Any,
-) -> Finding:
-    """An error, unless it assumes something or is only a `hazard`."""
-    assumed = tuple(dict.fromkeys(assumptions))
-    return Finding(
-        rule,
-        "warning" if hazard or assumed else "error",
-        at if at.path else step.task.at,
-        message,
-        related=_distinct(filter(None, related), at),
-        hosts=host_names([step, *steps]),
-        assumptions=assumed,
-        fix=fix,
-        **_whereabouts(step),
-        **texts,
+    **details: "Unpack[Details]",
+) -> Finding | None:
+    found = finding_in_file(rule, at if at.path else step.task.at, message, fails, **details)
+    return found and at_step(
+        replace(found, related=_distinct(filter(None, related), at)), [step, *steps]
     )
 
 
@@ -99,22 +131,31 @@ def _distinct(places: Iterable[Related], own: Position) -> tuple[Related, ...]:
     return tuple(reversed(by_place.values()))
 
 
-def _whereabouts(step: Step) -> dict[str, Any]:
+def at_step(found: Finding, steps: list[Step]) -> Finding:
+    """At the task of the first, for the hosts of all."""
+    step = steps[0]
     task, role, play = step.task, step.context.role, step.play.play
-    role_name = role.name if role else None
-    return {
-        "task": TaskSpan(task.at, task.last_line, task.name, role_name, task.action),
-        "route": tuple(Related(*hop) for hop in step.context.route),
-        "play": Related(play.at, play.name),
-    }
+    return replace(
+        found,
+        hosts=host_names(steps),
+        task=TaskSpan(task.at, task.last_line, task.name, role.name if role else None, task.action),
+        route=tuple(Related(*hop) for hop in step.context.route),
+        play=Related(play.at, play.name),
+    )
+
+
+def gravest_first(findings: Iterable[Finding | None]) -> list[Finding]:
+    return sorted(filter(None, findings), key=lambda each: LEVELS.index(each.level))
 
 
 def parts_of(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(part for each in findings for part in each.parts)
 
 
-def as_one(findings: list[Finding]) -> Finding:
-    """The first, standing for the others too, as they have the same cause."""
+def as_one(alike: Iterable[Finding | None]) -> Finding | None:
+    """The gravest, standing for the others too, as they have the same cause."""
+    if not (findings := gravest_first(alike)):
+        return None
     first, *rest = findings
     # One for each file first, so that a few show the spread.
     firsts = {each.at.path: each for each in reversed(rest)}
@@ -125,89 +166,3 @@ def as_one(findings: list[Finding]) -> Finding:
     )
     related = _distinct((*first.related, *others), first.at)
     return replace(first, related=related, folded=parts_of(findings))
-
-
-class Occurrence(NamedTuple):
-    """One fault, at the step where it is most certain, with the other steps that meet it."""
-
-    trace: Trace
-    fault: Fault
-    step: Step
-    steps: list[Step]
-    # Those that meet it less certainly.
-    doubtful_steps: list[Step]
-
-    @property
-    def is_undecided(self) -> bool:
-        return self.step.leaves_open(self.fault)
-
-    def doubt(self) -> tuple[bool, bool, int]:
-        """Sorts the most certain first, then the earliest."""
-        return self.step.side is not None, self.is_undecided, self.step.index
-
-    def report(
-        self,
-        rule: str,
-        message: str,
-        *,
-        cause: str = "",
-        curable: bool = False,
-        assumptions: Iterable[str] = (),
-        related: Iterable[Related] = (),
-        **more: Any,
-    ) -> Finding:
-        fault, step = self.fault, self.step
-        of_step = (each for each in doubts(self.trace, step, curable=curable) if each != _UNDECIDED)
-        assumed = [*of_step, *assumptions]
-        places = [Related(fault.cause, cause)] if fault.cause and cause else []
-        places += [*related, *(Related(at, "read from here") for at in fault.via[:4])]
-        inside = (
-            fault.at.path == step.task.at.path
-            and step.task.at.line <= fault.at.line <= step.task.last_line
-        )
-        if not inside and not any(each.at.path == step.task.at.path for each in places[-1:]):
-            places.append(Related(step.task.module_at, "in this task"))
-        more.setdefault("subject", fault.subject)
-        if fault.secret:
-            more["hidden"] = f"it lies in the value of {fault.secret}"
-        assumed += [_UNDECIDED] if self.is_undecided else []
-        found = finding(
-            rule,
-            step,
-            fault.at,
-            message,
-            assumptions=assumed,
-            related=places,
-            steps=self.steps,
-            **more,
-        )
-        unsure = replace(found, level="warning", assumptions=found.assumptions or (_UNDECIDED,))
-        parts = (*_by_site(found, self.steps), *_by_site(unsure, self.doubtful_steps))
-        return replace(found, folded=parts) if len(parts) > 1 else found
-
-
-def _by_site(found: Finding, steps: list[Step]) -> Iterator[Finding]:
-    """The finding as each task of each play has it."""
-    sites: dict[object, list[Step]] = {}
-    for step in steps:
-        sites.setdefault((step.task, step.play.play), []).append(step)
-    for alike in sites.values():
-        yield replace(found, hosts=host_names(alike), **_whereabouts(alike[0]))
-
-
-def occurrences(
-    trace: Trace, *kinds: Kind, where: Callable[[Step, Fault], bool] | None = None
-) -> Iterator[Occurrence]:
-    groups: dict[tuple[Kind, str, Position], list[tuple[Step, Fault]]] = {}
-    for step, fault in trace.faults(*kinds):
-        if where is None or where(step, fault):
-            groups.setdefault((fault.kind, fault.subject, fault.at), []).append((step, fault))
-
-    def doubt(pair: tuple[Step, Fault]) -> tuple[bool, bool]:
-        return pair[0].side is not None, pair[0].leaves_open(pair[1])
-
-    for pairs in groups.values():
-        best = min(pairs, key=doubt)
-        sure = [pair[0] for pair in pairs if doubt(pair) == doubt(best)]
-        unsure = [pair[0] for pair in pairs if doubt(pair) != doubt(best)]
-        yield Occurrence(trace, best[1], best[0], sure, unsure)

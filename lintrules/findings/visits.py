@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from lintrules.project.tasks import Task
 from lintrules.trace.context import PlayRun
-from lintrules.trace.trace import Outcome, Trace
+from lintrules.trace.steps import Outcome
+from lintrules.trace.trace import Trace
 from lintrules.variables.hosts import Host
 
 

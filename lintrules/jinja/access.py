@@ -1,18 +1,24 @@
 """Reading a part of a value: attributes, subscripts, `in`, iteration and methods."""
 
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import NamedTuple
 
 from lintrules import limits
-from lintrules.jinja.host_lookups import Miss, NothingSelected, find_miss
-from lintrules.jinja.operations import TOO_LARGE, bounded
+from lintrules.jinja.evaluation import Evaluation
+from lintrules.jinja.host_lookups import find_miss
+from lintrules.jinja.operations import TOO_LARGE, bounded, either, equal
 from lintrules.syntax.yaml_tree import Mapping
-from lintrules.values.faults import Kind
-from lintrules.values.terms import OWN_NAME, Truth, Unknown, derive, is_known, is_unknown
-from lintrules.variables.host_classes import SAMPLE
-from lintrules.variables.objects import AllHostVariables, Members, Structure
-
-if TYPE_CHECKING:
-    from lintrules.jinja.evaluator import Evaluator
+from lintrules.values.conditions import Truth, guard_of, has_items, where
+from lintrules.values.faults import Fault, Kind
+from lintrules.values.guarded import Guarded, has_arms
+from lintrules.values.guards import ALWAYS, Guard, any_of
+from lintrules.values.platforms import is_named_after_the_platform
+from lintrules.values.terms import OWN_NAME, Unknown, Value, derive, is_known, is_unknown
+from lintrules.variables.misses import Miss, NothingSelected
+from lintrules.variables.objects import AllHostVariables, Members, is_among
+from lintrules.variables.questions import SAMPLE, groups_asked, members_of
+from lintrules.variables.results import missing_field
+from lintrules.variables.structures import Structure
 
 _TEXT_METHODS = frozenset(
     """split rsplit splitlines strip lstrip rstrip lower upper title capitalize startswith endswith
@@ -24,44 +30,67 @@ MUTATORS = frozenset(
 )
 
 
-def get(evaluator: "Evaluator", container: Any, key: Any) -> Any:
+def get(evaluation: Evaluation, container: Value, key: Value) -> Value:
+    if not (has_arms(container) or (has_arms(key) and isinstance(container, dict | list))):
+        return _get(evaluation, container, key)
+    start = len(evaluation.faults)
+    value = evaluation.each(partial(_get, evaluation), container, key)
+    if is_named_after_the_platform(key):
+        # The keys of such a table are the platforms that the project supports.
+        met = evaluation.faults[start:]
+        evaluation.faults[start:] = [
+            f._replace(kind=Kind.NO_ELEMENT) if f.kind is Kind.NO_KEY and not f.via else f
+            for f in met
+        ]
+    return value
+
+
+def _get(evaluation: Evaluation, container: Value, key: Value) -> Value:
     if isinstance(container, Unknown):
         if isinstance(container, Structure):
             if isinstance(container, AllHostVariables):
-                _check_host_name(evaluator, key)
-            return container.get(evaluator, key)
+                _check_host_name(evaluation, key)
+            return container.get(evaluation, key)
+        if isinstance(key, str) and container.shape.lacks(key) and not is_unknown(key):
+            evaluation.record(missing_field(evaluation, container, key))
         return container.part(key)
     if isinstance(container, dict) and isinstance(key, str | Unknown) and key not in container:
-        if miss := _missing_host(evaluator, container, key):
-            return miss.record(evaluator, Kind.NO_ENTRY)
+        if miss := _missing_host(evaluation, container, key):
+            return miss.record(evaluation, Kind.NO_ENTRY)
     if is_unknown(key) or is_unknown(container) or isinstance(key, (list, dict)):
         return derive("[]", container, key)
     if isinstance(container, dict):
         if key in container:
-            return evaluator.opened(container[key])
-        if any(map(is_unknown, container)) or evaluator.scope.mutated or hasattr({}, str(key)):
+            return evaluation.opened(container[key])
+        if any(map(is_unknown, container)) or evaluation.scope.mutated or hasattr({}, str(key)):
             return derive("[]", container, key)
         cause = container.at if isinstance(container, Mapping) else None
         keys = tuple(str(each) for each in list(container)[:200])
-        return evaluator.fail(Kind.NO_KEY, str(key), cause=cause, options=keys)
+        return evaluation.failed(
+            Fault(Kind.NO_KEY, str(key), evaluation.here, "", cause, options=keys)
+        )
     if isinstance(container, (list, tuple, str)) and isinstance(key, int):
         if -len(container) <= key < len(container):
-            return evaluator.opened(container[key])
+            return evaluation.opened(container[key])
         if isinstance(container, NothingSelected):
-            return container.miss.record(evaluator, Kind.NO_ENTRY)
+            return container.miss.record(evaluation, Kind.NO_ENTRY)
         if isinstance(container, Members) and not container:
-            return evaluator.fail(Kind.EMPTY_GROUP, container.group)
+            return evaluation.fail(Kind.EMPTY_GROUP, container.group)
     elif hasattr(container, str(key)):
         return derive("[]", container, key)
-    return evaluator.fail(Kind.NO_ELEMENT, str(key))
+    return evaluation.fail(Kind.NO_ELEMENT, str(key))
 
 
-def contains(evaluator: "Evaluator", container: Any, item: Any) -> Truth:
+def contains(evaluation: Evaluation, container: Value, item: Value) -> Truth:
+    return evaluation.test_each(partial(_contains, evaluation), container, item)
+
+
+def _contains(evaluation: Evaluation, container: Value, item: Value) -> Truth:
     if isinstance(container, Structure):
-        return container.contains(evaluator, item)
+        return container.contains(evaluation, item)
     if isinstance(container, Members):
         if item == OWN_NAME:
-            return evaluator.is_member(container.group)
+            return evaluation.is_member(container.group)
         if isinstance(item, str) and not is_unknown(item):
             return item in container.as_set
     if isinstance(container, str) and isinstance(item, str):
@@ -71,54 +100,73 @@ def contains(evaluator: "Evaluator", container: Any, item: Any) -> Truth:
         entries = list(container)
         if not entries or (is_known(item) and is_known(entries)):
             return item in entries
+        if len(entries) <= _SHORT_LIST:
+            equalities = (evaluation.test_each(equal, item, entry) for entry in entries)
+            return where(any_of(map(guard_of, equalities)))
         if not isinstance(item, (list, dict)) and item in entries:
             return True
-    return derive("in", container, item)
+    return is_among(container, item)
 
 
-def items_of(evaluator: "Evaluator", value: Any) -> tuple[list[Any], bool]:
-    """What a loop visits, and whether that is all. An unknown loop runs once."""
+class Items(NamedTuple):
+    """What a loop visits, each with the runs in which it does."""
+
+    visits: list[tuple[Guard, Value]]
+    # They are the very items, in order, in every run.
+    complete: bool
+
+
+def items_of(evaluation: Evaluation, value: Value) -> Items:
+    """An unknown loop runs once."""
+    if isinstance(value, Guarded) and len(value.arms) <= limits.VALUE_ARMS:
+        visits = [
+            (guard & within, item)
+            for guard, arm in value.arms
+            for within, item in evaluation.in_arm(
+                guard, lambda: items_of(evaluation, evaluation.opened(arm))
+            ).visits
+        ]
+        return Items(visits, False)
     if isinstance(value, (list, tuple, dict)):
-        items = list(value)
-        sample = _sample(evaluator, items)
-        return sample, len(sample) == len(items)
+        sample = _sample(evaluation, list(value))
+        return Items([(ALWAYS, item) for item in sample], len(sample) == len(value))
     if value is None or value == "":
-        return [], True
+        return Items([], True)
     if value is TOO_LARGE:
         reason = f"this loop is past the limit of {limits.VALUE_ITEMS:,} items, so none is known"
-        evaluator.fail(Kind.LIMIT, "items", reason)
+        evaluation.fail(Kind.LIMIT, "items", reason)
     source = value if isinstance(value, Unknown) else derive("items", value)
-    return [source.part("item")], False
+    return Items([(has_items(source), source.some_item())], False)
 
 
-def _sample(evaluator: "Evaluator", items: list[Any]) -> list[Any]:
+def _sample(evaluation: Evaluation, items: list[Value]) -> list[Value]:
     """Of a long list of hosts, those that stand for the rest, unless this host takes all."""
-    if len(items) <= _SHORT_LIST or not all(isinstance(item, str) for item in items[:3]):
+    if len(items) <= _SHORT_LIST:
         return items
-    leads = evaluator.value_of(SAMPLE) if all(map(evaluator.knows_host, items[:3])) else None
-    if leads is None:
+    are_hosts = all(isinstance(item, str) and evaluation.knows_host(item) for item in items[:3])
+    leads = evaluation.value_of(SAMPLE) if are_hosts else None
+    if not isinstance(leads, dict):
         return items
     return [item for item in items if isinstance(item, str) and item in leads] or items[:3]
 
 
-def call_method(evaluator: "Evaluator", owner: Any, name: str, arguments: list[Any]) -> Any:
+def call_method(evaluation: Evaluation, owner: Value, name: str, arguments: list[Value]) -> Value:
     if name in ("index", "remove") and len(arguments) == 1:
-        position = _index(evaluator, owner, arguments[0])
+        position = _index(evaluation, owner, arguments[0])
         return position if name == "index" else derive(name, owner, *arguments)
     if name == "count" and isinstance(owner, list) and is_known([owner, arguments]) and arguments:
         return owner.count(arguments[0])
     if name == "get" and arguments and isinstance(owner, (dict, Structure)):
         fallback = arguments[1] if len(arguments) > 1 else None
-        value, defined = evaluator.rescue(lambda: get(evaluator, owner, arguments[0]))
-        if isinstance(defined, Unknown) and isinstance(value, Unknown):
-            value = derive("get", value)
-            value.hints |= defined.if_true
-        return fallback if defined is False else value
+        value, defined = evaluation.rescue(lambda: get(evaluation, owner, arguments[0]))
+        return either(guard_of(defined), value, fallback)
     if isinstance(owner, dict) and not arguments:
         if name in ("items", "iteritems"):
             return [[key, value] for key, value in owner.items()]
-        if name in ("keys", "values", "copy"):
-            return {"keys": list(owner), "values": list(owner.values()), "copy": owner}[name]
+        if name in ("keys", "values"):
+            return list(owner if name == "keys" else owner.values())
+        if name == "copy":
+            return owner
     if name == "keys" and isinstance(owner, Structure) and owner.key == "groups":
         return owner
     if isinstance(owner, str) and name in _TEXT_METHODS and is_known([owner, arguments]):
@@ -129,35 +177,31 @@ def call_method(evaluator: "Evaluator", owner: Any, name: str, arguments: list[A
     return derive(name, owner, *arguments)
 
 
-def _index(evaluator: "Evaluator", owner: Any, wanted: Any) -> Any:
-    entries = [evaluator.opened(each) for each in owner] if type(owner) is list else owner
+def _index(evaluation: Evaluation, owner: Value, wanted: Value) -> Value:
+    entries = [evaluation.opened(each) for each in owner] if type(owner) is list else owner
     entries = entries if isinstance(entries, list) else []
     if not is_unknown(wanted) and wanted in entries and is_known(entries[: entries.index(wanted)]):
         return entries.index(wanted)
-    miss = find_miss(evaluator, owner, entries, wanted)
-    if not miss and entries and is_known([entries, wanted]) and _has_read_a_group(evaluator):
+    miss = find_miss(evaluation, owner, entries, wanted)
+    if not miss and entries and is_known([entries, wanted]) and groups_asked(evaluation.reads):
         miss = Miss("")
     if miss:
-        miss.record(evaluator, Kind.NOT_MEMBER)
+        miss.record(evaluation, Kind.NOT_MEMBER)
     return derive("index", owner, wanted)
 
 
-def _has_read_a_group(evaluator: "Evaluator") -> bool:
-    return any(name.startswith("#") for name in evaluator.reads)
-
-
-def _check_host_name(evaluator: "Evaluator", key: Any) -> None:
+def _check_host_name(evaluation: Evaluation, key: Value) -> None:
     """`hostvars` goes by inventory names."""
-    if isinstance(key, str) and not is_unknown(key) and evaluator.knows_host(key):
+    if isinstance(key, str) and not is_unknown(key) and evaluation.knows_host(key):
         return
-    everyone = evaluator.value_of("#all") if isinstance(key, str | Unknown) else None
-    miss = find_miss(evaluator, everyone, everyone, key) if isinstance(everyone, Members) else None
+    everyone = evaluation.value_of(members_of("all")) if isinstance(key, str | Unknown) else None
+    miss = find_miss(evaluation, everyone, everyone, key) if isinstance(everyone, Members) else None
     if miss and miss.form:
-        miss.record(evaluator, Kind.NO_ENTRY)
+        miss.record(evaluation, Kind.NO_ENTRY)
 
 
-def _missing_host(evaluator: "Evaluator", mapping: dict[Any, Any], key: Any) -> Miss | None:
+def _missing_host(evaluation: Evaluation, mapping: dict[Value, Value], key: Value) -> Miss | None:
     """A mapping that is written out in the project has an ordinary missing key."""
-    if evaluator.scope.mutated or (isinstance(mapping, Mapping) and not is_unknown(key)):
+    if evaluation.scope.mutated or (isinstance(mapping, Mapping) and not is_unknown(key)):
         return None
-    return find_miss(evaluator, mapping, list(mapping), key)
+    return find_miss(evaluation, mapping, list(mapping), key)

@@ -1,7 +1,5 @@
 """Makes a secret unknown as it is read, so that nothing derived from it can hold it."""
 
-from typing import Any
-
 from lintrules.secrecy.names import (
     NAMING_KEYS,
     VALUE_KEYS,
@@ -11,14 +9,15 @@ from lintrules.secrecy.names import (
 )
 from lintrules.secrecy.places import has_stray_jinja
 from lintrules.secrecy.redaction import without_credentials
-from lintrules.syntax.yaml_tree import Mapping
+from lintrules.syntax.yaml_tree import Mapping, Yaml
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.terms import OneOf, Unknown, derive, named
-from lintrules.variables.objects import Deferred
+from lintrules.values.guarded import Guarded
+from lintrules.values.terms import Unknown, Value, derive, named
+from lintrules.variables.structures import Deferred
 
 
 def secret_name_of(
-    key: Any, mapping: dict[Any, Any], around: str = "", listed: bool = False
+    key: Yaml, mapping: dict[Yaml, Yaml], around: str = "", listed: bool = False
 ) -> str:
     """The name of the secret that an entry is part of, if any. `around` is the mapping's own."""
     names = [mapping.get(each) for each in NAMING_KEYS] if key in VALUE_KEYS else [key]
@@ -28,27 +27,27 @@ def secret_name_of(
     return "" if listed and is_label(key) else around
 
 
-def concealed(value: Any, name: str, depth: int = 20) -> Any:
+def concealed(value: Value, name: str, depth: int = 20) -> Value:
     if type(value) is Deferred:
         return Deferred(concealed(value.value, name, depth), value.faults)
     if type(value) is list and depth:
         return [concealed(item, name, depth - 1) for item in value]
-    if type(value) in (dict, Mapping) and depth:
+    if isinstance(value, dict) and depth:
         return {key: concealed(item, name, depth - 1) for key, item in value.items()}
     is_deep = type(value) in (list, dict, Mapping)
     return (
         unknown_secret(value, name)
-        if is_deep or type(value) is OneOf or could_be_secret(value)
+        if is_deep or type(value) is Guarded or could_be_secret(value)
         else value
     )
 
 
-def unknown_secret(value: Any, name: str) -> Unknown:
+def unknown_secret(value: Value, name: str) -> Unknown:
     """Equal for equal values."""
     return derive("secret", named(name), value)
 
 
-def concealed_credentials(value: Any) -> Any:
+def concealed_credentials(value: Value) -> Value:
     """An address keeps its other parts, which the rules need."""
     if not (isinstance(value, str) and "@" in value and ":" in value):
         return value
@@ -57,7 +56,11 @@ def concealed_credentials(value: Any) -> Any:
 
 
 def concealed_fault(fault: Fault, name: str, text: str) -> Fault:
-    is_in_the_text = not fault.via and fault.kind not in (Kind.READ_FILE, Kind.LIMIT)
+    is_in_the_text = not fault.via and fault.kind not in (
+        Kind.READ_FILE,
+        Kind.READ_FIELD,
+        Kind.LIMIT,
+    )
     if is_in_the_text and (fault.kind is Kind.SYNTAX or has_stray_jinja(text)):
         return fault._replace(secret=name)
     return fault

@@ -1,242 +1,170 @@
-"""Evaluates the project's values for a host. A fault is recorded, and evaluation goes on."""
+"""Evaluates the project's variables, YAML and conditions for a host.
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+A variable is templated when it is read, as in Ansible, and remembered by the definitions that this
+read in turn. So hosts and plays that see the same definitions share the work, and the faults.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
 
 from lintrules import limits
 from lintrules.jinja import access, concealing, expressions, statements
-from lintrules.jinja.host_lookups import NothingSelected
-from lintrules.jinja.operations import merge
+from lintrules.jinja.evaluation import Evaluation, PastLimit, entered
+from lintrules.jinja.operations import join, merge
+from lintrules.jinja.other_hosts import fault_of_host, value_of_host
+from lintrules.jinja.scope import Scope
 from lintrules.knowledge.facts import is_fact
 from lintrules.project.project import Project
 from lintrules.syntax import jinja
-from lintrules.syntax.position import Position
-from lintrules.syntax.yaml_tree import Mapping, Text, UnsafeText, VaultText, position_of
-from lintrules.values.faults import ALL_FAULTS, UNDEFINED_KINDS, Fault, Kind, distinct, under
-from lintrules.values.terms import (
-    NO_CLAIMS,
-    Claims,
-    OneOf,
-    Truth,
-    Unknown,
-    derive,
-    has_holes,
-    is_unknown,
-    named,
-)
-from lintrules.variables.definitions import NOWHERE, Definition, Definitions, Source
-from lintrules.variables.hosts import Unseen, View
+from lintrules.syntax.position import Position, Unreadable
+from lintrules.syntax.yaml_tree import Mapping, Text, UnsafeText, VaultText, Yaml, position_of
+from lintrules.values.choices import Owner
+from lintrules.values.conditions import Truth, guard_of, is_supplied, truth_of
+from lintrules.values.faults import Fault, Kind
+from lintrules.values.gaps import NO_GAPS, Unseen
+from lintrules.values.guarded import joined
+from lintrules.values.guards import ALWAYS, NEVER, Guard
+from lintrules.values.terms import Unknown, Value, derive, has_holes, named, placeholder, to_text
+from lintrules.variables.definitions import NOWHERE, Definition, Source
+from lintrules.variables.hosts import View
 from lintrules.variables.memo import Entry, Memo
-from lintrules.variables.objects import Deferred, Facts, Members
+from lintrules.variables.questions import of_any_host
 
 T = TypeVar("T")
-_OF_FACTS = (Kind.NO_FACT, Kind.MEMBER_FACT)
 _PER_HOST_CONNECTION = ("ansible_host", "ansible_ssh_host")
-
-
+# An include's own variables stand within this many lines of its loop.
+_LINES_OF_A_TASK = 40
 PAST_LIMIT = (
     f"evaluating this passes the limit of {limits.EVALUATION_STEPS:,} steps, or nests too deeply"
 )
 
 
-class PastLimit(Exception):
-    pass
+class Conditions(NamedTuple):
+    """What a list of conditions comes to."""
+
+    # The runs in which they all hold.
+    guard: Guard
+    # One that holds in no run by itself, and the runs that get as far as it.
+    false: str | bool | None = None
+    before: Guard = ALWAYS
 
 
-class Evaluator:
+class Evaluator(Evaluation):
     def __init__(self, project: Project) -> None:
-        self.project = project
-        self.definitions = Definitions(project.config.merges_hashes)
-        self.memo = Memo()
-        self.view: View
-        self.reads: set[str] = set()
-        self.faults: list[Fault] = []
-        self.scope = statements.Scope(NOWHERE)
-        self.line = 1
-        self.steps = 0
-        # Names that the project tests to be defined, and so expects from outside.
-        self.tested_names: set[str] = set()
-        self.templates: dict[Any, Any] = {}
+        super().__init__(project)
+        self._values: Memo[Value] = Memo()
+        self._truths: Memo[Truth] = Memo()
+        self._texts: Memo[str] = Memo()
+        self._templates: dict[tuple[str, jinja.Options], jinja.Tree] = {}
         self._active: dict[tuple[int, Definition], None] = {}
 
-    def run(self, view: View, key: Any, compute: Callable[[], Any]) -> Entry:
-        """The way in from the walk: one evaluation, with the faults and names that it met."""
-        self.view = view
-        if key is not None and (entry := self.memo.find(key, view)):
-            return entry
-        self.steps = 0
-        scope = self.scope
+    def run(self, view: View, compute: Callable[[], T]) -> Entry[T | None]:
+        """The way in from the walk. Past the limit, the value is None."""
+        self.view, self.steps, scope = view, 0, self.scope
         try:
-            return self._compute(key, compute)
+            return self.computed(compute)
         except (PastLimit, RecursionError):
             self.view, self.scope = view, scope
             self._active.clear()
-            entry = Entry(None, (Fault(Kind.LIMIT, "", NOWHERE, PAST_LIMIT),), frozenset())
-            if key is not None:
-                self.memo.store(key, view, entry)
-            return entry
+            return Entry(None, (Fault(Kind.LIMIT, "", NOWHERE, PAST_LIMIT),), frozenset())
 
-    def _compute(self, key: Any, compute: Callable[[], Any]) -> Entry:
-        outer = self.reads, self.faults
-        self.reads, self.faults = set(), []
-        try:
-            value = compute()
-            entry = Entry(value, distinct(self.faults), frozenset(self.reads))
-        finally:
-            self.reads, self.faults = outer
-        if key is not None:
-            self.memo.store(key, self.view, entry)
-        return entry
-
-    def entry(self, key: Any, compute: Callable[[], Any]) -> Entry:
-        """A memoised part of an evaluation. Its faults are left to the caller."""
-        entry = self.memo.find(key, self.view) or self._compute(key, compute)
-        self.reads |= entry.reads
-        return entry
-
-    def spend(self, steps: int = 1) -> None:
-        self.steps += steps
-        if self.steps > limits.EVALUATION_STEPS:
-            raise PastLimit
-
-    @property
-    def here(self) -> Position:
-        return Position(self.scope.at.path, self.line) if self.scope.in_file else self.scope.at
-
-    def fail(self, kind: Kind, subject: str, detail: str = "", **more: Any) -> Unknown:
-        self.faults.append(Fault(kind, subject, self.here, detail, **more))
-        return named(subject)
-
-    def assuming(self, claims: Claims, compute: Callable[[], T]) -> T:
-        """Evaluate a branch that is taken only where the claims hold."""
-        start = len(self.faults)
-        value = compute()
-        if len(self.faults) > start:
-            self.faults[start:] = under(self.faults[start:], claims)
-        return value
-
-    def rescue(self, compute: Callable[[], Any]) -> tuple[Any, Truth]:
-        """Evaluate where undefined is no fault; give the value and whether it is defined."""
-        start = len(self.faults)
-        value = compute()
-        caught = [fault for fault in self.faults[start:] if fault.kind in UNDEFINED_KINDS]
-        if caught:
-            self.faults[start:] = [f for f in self.faults[start:] if f.kind not in UNDEFINED_KINDS]
-            # A fact may come from a cache.
-            if any(not fault.maybe and fault.kind not in _OF_FACTS for fault in caught):
-                return value, False
-        elif type(value) not in (Unknown, OneOf) or value.key in ("inventory_hostname", "omit"):
-            return value, True
-        defined = derive("defined", value)
-        if needs := NO_CLAIMS.union(*(fault.unless for fault in caught)):
-            defined.if_true = needs | {(defined.key, True)}
-        return value, defined
-
-    def is_defined(self, compute: Callable[[], Any]) -> Truth:
-        return self.rescue(compute)[1]
-
-    def definition(self, name: str) -> Definition | None:
-        self.reads.add(name)
-        return self.view[name]
-
-    def value_of(self, name: str) -> Any:
-        """One of Ansible's own values; None when there is none."""
-        definition = self.definition(name)
-        return None if definition is None else self.resolve(definition)
-
-    def is_member(self, group: str) -> Truth:
-        member: Truth = self.value_of("?" + group)
-        return member
-
-    def knows_host(self, name: str) -> bool:
-        self.reads.add("@inventory_hostname")
-        return self.view.host.fleet.host(name) is not None
-
-    def get(self, container: Any, key: Any) -> Any:
-        return access.get(self, container, key)
-
-    def variable(self, name: str) -> Any:
+    def variable(self, name: str) -> Value:
         self.reads.add(name)
         definition = self.view[name]
         if definition is None:
             return self._absent(name)
         if definition.hides:
             self._check_hidden(definition, definition.hides)
-        return definition.value if definition.final else self.resolve(definition)
+        if definition.final:
+            value: Value = definition.value
+            return value
+        if definition.covers is ALWAYS:
+            return self.resolve(definition)
+        start, uncovered = len(self.faults), ~definition.covers
+        otherwise = self.in_arm(uncovered, lambda: self._absent(name, definition.at))
+        is_undefined = len(self.faults) > start and not self.faults[-1].gaps
+        made = self.resolve(definition)
+        return made if is_undefined else joined([(~uncovered, made), (uncovered, otherwise)], name)
 
-    def _absent(self, name: str) -> Any:
+    def _absent(self, name: str, made_at: Position | None = None) -> Value:
+        """`made_at` is where a task defines it in other runs."""
+        view = self.view
         if name.startswith("ansible_") and is_fact(fact := name.removeprefix("ansible_")):
-            return self.get(self.value_of("ansible_facts"), fact)
+            return access.get(self, self.value_of("ansible_facts"), fact)
         # Connection settings, and facts of modules that we do not know.
-        if name.startswith(("ansible_", "facter_", "ohai_", "getent_")) and not self._is_the_roles(
-            name
-        ):
-            if self.view.in_play or name not in _PER_HOST_CONNECTION or self.view.host.invented:
-                return named(name, per_host=True)
-        unseen = Unseen.NOTHING if name == "item" else self.value_of("!incomplete")
-        modules = () if name == "item" else self.value_of("!fact_modules")
-        if unseen is Unseen.VARIABLES or any(
-            self.project.plugins.may_set(m, name) for m in modules
-        ):
+        is_ansibles = name.startswith(("ansible_", "facter_", "ohai_", "getent_"))
+        if is_ansibles and not name.startswith(f"{self.value_of('role_name')}_"):
+            if view.in_play or name not in _PER_HOST_CONNECTION or view.host.invented:
+                return named(name, True, Owner.INVENTORY)
+        gaps = NO_GAPS if name == "item" else self.gaps()
+        modules = {gap for gap in gaps if gap.what is Unseen.MODULE}
+        if any(self.project.plugins.may_set(module.name, name) for module in modules):
             return named(name)
-        if self.view.in_play:
-            return self.fail(Kind.UNDEFINED, name, maybe=bool(unseen))
-        return self.fail(Kind.NO_HOST_VARIABLE, name, self.view.host.name, maybe=bool(unseen))
-
-    def _is_the_roles(self, name: str) -> bool:
-        return name.startswith(f"{self.value_of('role_name')}_")
+        gaps -= modules
+        kind, whose = (
+            (Kind.UNDEFINED, "") if view.in_play else (Kind.NO_HOST_VARIABLE, view.host.name)
+        )
+        bad = ~is_supplied(name) if gaps else ALWAYS
+        self.record(Fault(kind, name, self.here, whose, made_at, bad=bad, gaps=gaps))
+        return named(name)
 
     def _check_hidden(self, inner: Definition, outer: Definition) -> None:
         """A variable of the looped include itself can only mean the outer item."""
         for _, reader in self._active:
-            near = abs(reader.at.line - outer.at.line) < 40 and reader.at.path == outer.at.path
-            if near and reader.source is Source.PARAMETER:
-                self.fail(Kind.HIDDEN_ITEM, inner.name, reader.name, cause=inner.at)
+            near = abs(reader.at.line - outer.at.line) < _LINES_OF_A_TASK
+            if near and reader.at.path == outer.at.path and reader.source is Source.PARAMETER:
+                self.record(Fault(Kind.HIDDEN_ITEM, inner.name, self.here, reader.name, inner.at))
 
-    def resolve(self, definition: Definition) -> Any:
+    def resolve(self, definition: Definition) -> Value:
         if definition.final:
-            return definition.value
+            value: Value = definition.value
+            return value
         mark = (id(self.view), definition)
         if mark in self._active:
             return self._recursion(mark)
-        entry = self.memo.find(definition, self.view)
+        entry = self._values.find(definition, self.view)
         if entry is None:
             self._active[mark] = None
-            entry = self._compute(definition, lambda: self._evaluate(definition))
+            entry = self.computed(lambda: self._evaluate(definition))
+            self._values.store(definition, self.view, entry)
             del self._active[mark]
         self.reads |= entry.reads
         if entry.faults:
-            here = self.here
-            self.faults += [fault._replace(via=(*fault.via, here)) for fault in entry.faults]
+            self.pass_on(entry.faults)
         return entry.value
 
-    def _evaluate(self, definition: Definition) -> Any:
-        if definition.under:
-            value = self.resolve(definition.value)
-            if not isinstance(value, dict):
-                return value
-            weaker, defined = self.rescue(lambda: self.resolve(definition.under or definition))
-            if isinstance(weaker, Unknown) or defined is not True:
-                return derive("merge", weaker, value)
-            return merge(weaker, value) if isinstance(weaker, dict) else value
+    def _evaluate(self, definition: Definition) -> Value:
+        if definition.arms:
+            arms = [(g, self.in_arm(g, lambda: self.resolve(arm))) for g, arm in definition.arms]
+            return joined(arms, definition.name)
+        if definition.merges:
+            return self._merged(*definition.merges)
         return self.value(definition.value, definition.at, definition.name * definition.is_secret)
+
+    def _merged(self, stronger: Definition, weaker: Definition) -> Value:
+        value = self.resolve(stronger)
+        if not isinstance(value, dict):
+            return value
+        under, defined = self.rescue(lambda: self.resolve(weaker))
+        if isinstance(under, Unknown) or defined is not True:
+            return derive("merge", under, value)
+        return merge(under, value) if isinstance(under, dict) else value
 
     def _recursion(self, mark: tuple[int, Definition]) -> Unknown:
         marks = list(self._active)
-        cycle = [definition for _, definition in marks[marks.index(mark) :]]
+        cycle = [each for _, each in marks[marks.index(mark) :] if not (each.arms or each.merges)]
         # Entries of a list or mapping are templated one by one, and may refer to each other.
-        if all(isinstance(definition.value, str) for definition in cycle):
+        if cycle and all(isinstance(definition.value, str) for definition in cycle):
             first = min(cycle, key=lambda definition: definition.at)
             names = " -> ".join(definition.name for definition in (*cycle, cycle[0]))
             others = tuple(definition.at for definition in cycle if definition is not first)
-            self.faults.append(Fault(Kind.RECURSION, first.name, first.at, names, via=others))
+            self.record(Fault(Kind.RECURSION, first.name, first.at, names, via=others))
         return named(mark[1].name)
 
-    def variable_of(self, host_name: str, name: str) -> Any:
-        """Read through `hostvars`, which holds nothing of the play or its roles."""
+    def variable_of(self, host_name: str, name: str) -> Value:
         host = self.view.host.fleet.host(host_name)
         if host is None:
-            return named(name)
+            return placeholder(name, host_name)
         view, reads = self.view, self.reads
         self.view, self.reads = host.hostvars, set()
         start = len(self.faults)
@@ -244,22 +172,11 @@ class Evaluator:
             value = self.variable(name)
         finally:
             inner, self.view, self.reads = self.reads, view, reads
-        reads.update(each if each[:1] == "@" else "@" + each for each in inner)
-        owner = "" if host.invented else host.name
-        for index, fault in enumerate(self.faults[start:], start):
-            if fault.kind is Kind.NO_FACT and not fault.detail:
-                self.faults[index] = fault._replace(detail=owner)
-            elif fault.kind is Kind.NO_HOST_VARIABLE and fault.via:
-                # Whether such a value fails or stays untemplated depends on the release.
-                self.faults[index] = fault._replace(kind=Kind.NO_ELEMENT, maybe=True)
-        if isinstance(value, Facts):
-            return Facts(value.gathered, owner)
-        if type(value) in (Unknown, OneOf) and value.per_host and owner:
-            return named(f"hostvars.{owner}.{name}")
-        return value
+        reads.update(map(of_any_host, inner))
+        self.faults[start:] = [fault_of_host(self, host, fault) for fault in self.faults[start:]]
+        return value_of_host(self, host, name, value)
 
-    def value(self, written: Any, near: Position = NOWHERE, secret: str = "") -> Any:
-        """Template a piece of YAML. `secret` names the secret that it is, or is part of."""
+    def value(self, written: Yaml, near: Position = NOWHERE, secret: str = "") -> Value:
         if isinstance(written, list):
             self.spend(len(written) // 8)
             return [self.deferred(lambda: self._item(item, near, secret)) for item in written]
@@ -274,12 +191,12 @@ class Evaluator:
                 written = statements.render_scalar(self, written, position_of(written, near))
         return concealing.concealed_credentials(written)
 
-    def _item(self, written: Any, near: Position, secret: str) -> Any:
+    def _item(self, written: Yaml, near: Position, secret: str) -> Value:
         if isinstance(written, dict):
             return self._mapping(written, position_of(written, near), secret, listed=True)
         return self.value(written, near, secret)
 
-    def _secret(self, written: Any, near: Position, name: str) -> Any:
+    def _secret(self, written: Yaml, near: Position, name: str) -> Value:
         start = len(self.faults)
         value = self.value(written, near)
         faults = self.faults[start:]
@@ -289,7 +206,9 @@ class Evaluator:
             return concealing.unknown_secret(value, name)
         return concealing.concealed(value, name)
 
-    def _mapping(self, written: dict[Any, Any], at: Position, around: str, listed: bool) -> Mapping:
+    def _mapping(
+        self, written: dict[Yaml, Yaml], at: Position, around: str, listed: bool
+    ) -> Mapping:
         self.spend(len(written) // 8)
         result = Mapping()
         result.at = at
@@ -303,47 +222,39 @@ class Evaluator:
             result[key] = item
         return result
 
-    def deferred(self, compute: Callable[[], Any], kinds: frozenset[Kind] = ALL_FAULTS) -> Any:
-        """Evaluate an entry whose faults of these kinds count only when it is read."""
-        start = len(self.faults)
-        value = compute()
-        if len(self.faults) == start:
-            return value
-        faults = self.faults[start:]
-        self.faults[start:] = [fault for fault in faults if fault.kind not in kinds]
-        faults = [fault for fault in faults if fault.kind in kinds]
-        return Deferred(value, faults) if faults else value
+    def render_file(
+        self, path: str, options: jinja.Options = (), names: dict[Value, Value] | None = None
+    ) -> str:
+        def render() -> str:
+            scope = Scope(Position(path), in_file=True, options=options)
+            scope.names = {str(name): [value] for name, value in (names or {}).items()}
+            return str.__str__(to_text(join(statements.run_file(self, scope))))
 
-    def opened(self, value: Any) -> Any:
-        if type(value) is Deferred:
-            here = self.here
-            self.faults += [fault._replace(via=(*fault.via, here)) for fault in value.faults]
-            return self.opened(value.value)
-        return value
+        if names:
+            return render()
+        entry = self.remembered(self._texts, (path, options), render)
+        self.faults += entry.faults
+        return entry.value
 
-    def used_whole(self, value: Any, depth: int = 20) -> Any:
-        """The value as a module gets it: every entry is read."""
-        value = self.opened(value)
-        if (
-            depth
-            and isinstance(value, (list, dict))
-            and not isinstance(value, Members | NothingSelected)
-        ):
-            self.spend(1 + len(value) // 8)
-            if isinstance(value, list):
-                return [self.used_whole(item, depth - 1) for item in value]
-            return {key: self.used_whole(item, depth - 1) for key, item in value.items()}
-        return value
+    def template_at(self, path: str, options: jinja.Options) -> jinja.Tree:
+        if (path, options) not in self._templates:
+            try:
+                text = self.project.disk.read(path)
+            except Unreadable as problem:
+                self.project.disk.report(problem)
+                text = statements.MAYBE
+            text = statements.MAYBE if text.startswith("$ANSIBLE_VAULT;") else text
+            self._templates[path, options] = jinja.parse_template(text, options)
+        return self._templates[path, options]
 
-    def condition(self, written: Any, near: Position = NOWHERE) -> Truth:
+    def condition(self, written: Yaml, near: Position = NOWHERE) -> Truth:
         """Evaluate one entry of `when` or its like."""
         if not isinstance(written, str):
             return True if written is None else bool(written)
         at = position_of(written, near)
-        entry = self.entry((written, at), lambda: self._condition(written, at))
+        entry = self.remembered(self._truths, (written, at), lambda: self._condition(written, at))
         self.faults += entry.faults
-        truth: Truth = entry.value
-        return truth
+        return entry.value
 
     def _condition(self, text: str, at: Position) -> Truth:
         if not text.strip():
@@ -352,27 +263,25 @@ class Evaluator:
             start = len(self.faults)
             rendered = statements.render_scalar(self, text, at)
             if not isinstance(rendered, str):
-                return rendered if is_unknown(rendered) else bool(rendered)
+                return self.truth(rendered)
             if has_holes(rendered) or isinstance(jinja.parse_expression(rendered), jinja.Broken):
                 # The braces may only be text inside a quoted string.
                 self.faults[start:] = [f for f in self.faults[start:] if f.kind is not Kind.SYNTAX]
-                return derive("condition", rendered)
+                return truth_of(derive("condition", rendered))
             text = rendered
         tree = jinja.parse_expression(str(text))
-        with statements.entered(self, statements.Scope(at)):
+        with entered(self, Scope(at)):
             if isinstance(tree, jinja.Broken):
-                return statements.broken(self, tree, text)
+                return truth_of(statements.broken(self, tree, text))
             return expressions.condition(self, tree)
 
-    def conditions(
-        self, written: list[Any] | tuple[Any, ...], near: Position
-    ) -> tuple[Any, Claims]:
-        """Evaluate in order, as `when` does: give the false one (or None), and what is assumed."""
-        claims = NO_CLAIMS
+    def conditions(self, written: Iterable[Yaml], near: Position) -> Conditions:
+        """Evaluate in order, as `when` does."""
+        guard = ALWAYS
         for each in written:
-            truth = self.assuming(claims, lambda: self.condition(each, near))
-            if isinstance(truth, Unknown):
-                claims |= truth.claims(True)
-            elif not truth:
-                return (each if isinstance(each, str) else False), claims
-        return None, claims
+            truth = self.assuming(guard, lambda: self.condition(each, near))
+            if truth is False:
+                return Conditions(NEVER, each if isinstance(each, str) else False, guard)
+            if (guard := guard & guard_of(truth)) is NEVER:
+                break
+        return Conditions(guard)

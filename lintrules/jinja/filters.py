@@ -5,136 +5,167 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
 
 from lintrules import limits
-from lintrules.jinja import access, host_lookups, jinja_tests
+from lintrules.jinja import access, host_lookups, jinja_tests, string_booleans
 from lintrules.jinja.collection_filters import COLLECTION_FILTERS
-from lintrules.jinja.operations import bounded, concatenate
+from lintrules.jinja.evaluation import Evaluation
+from lintrules.jinja.operations import as_mapping, bounded, concatenate, either, to_bool
 from lintrules.knowledge.plugin_names import FILTERS, TESTS
-from lintrules.project.config import TRUE_WORDS
-from lintrules.secrecy.names import BOOLEAN_WORDS
+from lintrules.knowledge.shapes import ANYTHING, OF_FILTERS
 from lintrules.syntax.regex import bounded_regex
-from lintrules.syntax.yaml_tree import Mapping
+from lintrules.values.choices import Owner
+from lintrules.values.conditions import Test, guard_of, negate, truth_of
 from lintrules.values.faults import Kind
+from lintrules.values.guards import stated
+from lintrules.values.platforms import Unlisted
 from lintrules.values.terms import (
+    BY_CHANCE,
     HOLE,
     Unknown,
+    Value,
     derive,
     is_known,
     is_unknown,
-    negate,
+    placeholder,
     to_text,
-    truth_of,
 )
-from lintrules.variables.objects import Deferred, Members, OpenGroup, Result
-
-if TYPE_CHECKING:
-    from lintrules.jinja.evaluator import Evaluator
+from lintrules.variables.misses import selection
+from lintrules.variables.objects import Members, OpenGroup
+from lintrules.variables.results import Result
+from lintrules.variables.structures import Deferred
 
 _MISFITS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
 
 def apply(
-    evaluator: "Evaluator", name: str, value: Any, arguments: list[Any], options: dict[str, Any]
-) -> Any:
+    evaluation: Evaluation,
+    name: str,
+    value: Value,
+    arguments: list[Value],
+    options: dict[str, Value],
+) -> Value:
     if name == "bool":
         return to_bool(value)
-    jinja_tests.check_name(evaluator, name, FILTERS, "filter")
+    jinja_tests.check_name(evaluation, name, FILTERS, "filter")
+    # A text keeps its known parts where it can, and a plugin's answer is unknown for each arm.
+    if name not in FILTERS or (name in _KEEP_HOLES and isinstance(value, str)):
+        return _apply(evaluation, name, value, arguments, options)
+    return evaluation.each(
+        lambda one, *others: _apply(evaluation, name, one, [*others], options), value, *arguments
+    )
+
+
+def _apply(
+    evaluation: Evaluation,
+    name: str,
+    value: Value,
+    arguments: list[Value],
+    options: dict[str, Value],
+) -> Value:
     if isinstance(value, Result):
         if Result.answers(name):
-            return value.status(evaluator, name)
-        value.registration.fields_read.add("")
+            return value.status(evaluation, name)
+        value.note_read(evaluation, "")
     if name in ("random", "shuffle") and "seed" not in options:
-        return derive(name, Unknown(name, per_host=True), value)
+        return derive(name, BY_CHANCE, value, str(evaluation.here))
     if isinstance(value, list | dict):
-        evaluator.spend(len(value) // 50)
-    result = None
+        evaluation.spend(len(value) // 50)
     try:
-        if name in _WITH_EVALUATOR:
-            result = _WITH_EVALUATOR[name](evaluator, name, value, *arguments, **options)
-        elif name in COLLECTION_FILTERS and isinstance(value, list | dict):
-            result = COLLECTION_FILTERS[name](value, *arguments, **options)
-        elif name in _KEEP_HOLES and isinstance(value, str) and not arguments:
-            result = _KEEP_HOLES[name](value)
-        elif name in _ON_KNOWN and is_known([value, arguments, options]):
-            result = _ON_KNOWN[name](value, *arguments, **options)
-        elif name in ("list", "sort", "unique", "int", "string") and isinstance(value, Unknown):
-            result = value if name != "sort" or isinstance(value, OpenGroup) else None
+        result = _computed(evaluation, name, value, arguments, options)
     except _MISFITS:
         result = None
-    if result is None and name not in FILTERS:
-        evaluator.assuming(
-            frozenset({(f"{name} reads it all", True)}), lambda: _read_lookups(evaluator, value)
-        )
-    result = (
-        derive(name, value, *arguments, *options.values()) if result is None else bounded(result)
-    )
-    return host_lookups.carried_over(name, value, result)
+    if result is not None:
+        return host_lookups.carried_over(name, value, bounded(result))
+    if name not in FILTERS:
+        reads_all = stated(f"the filter {name} reads all that it is given", Owner.ANALYSER)
+        evaluation.assuming(reads_all, lambda: _read_lookups(evaluation, value))
+    named_ones: list[Value] = [as_mapping(options)] if options else []
+    term = derive(name, value, *arguments, *named_ones, shape=OF_FILTERS.get(name, ANYTHING))
+    if isinstance(value, Unlisted) and name in ("lower", "upper"):
+        return Unlisted(term, value.others)
+    return host_lookups.carried_over(name, value, term)
 
 
-def _read_lookups(evaluator: "Evaluator", value: Any, depth: int = 4) -> None:
+def _computed(
+    evaluation: Evaluation,
+    name: str,
+    value: Value,
+    arguments: list[Value],
+    options: dict[str, Value],
+) -> Value:
+    """None where it cannot be worked out."""
+    if name in _WITH_EVALUATION:
+        return _WITH_EVALUATION[name](evaluation, name, value, *arguments, **options)
+    if name in COLLECTION_FILTERS and isinstance(value, list | dict):
+        return COLLECTION_FILTERS[name](value, *arguments, **options)
+    if name in _KEEP_HOLES and isinstance(value, str) and not arguments:
+        return _KEEP_HOLES[name](value)
+    if name in _ON_KNOWN and is_known([value, arguments, [*options.values()]]):
+        return _ON_KNOWN[name](value, *arguments, **options)
+    if name in ("list", "unique", "int", "string") and isinstance(value, Unknown):
+        return None if isinstance(value, Test) else value
+    return value if name == "sort" and isinstance(value, OpenGroup) else None
+
+
+def _read_lookups(evaluation: Evaluation, value: Value, depth: int = 4) -> None:
     """No filter can catch a failed `index` in an entry, as it can an undefined value."""
     if isinstance(value, Deferred):
         failed = [fault for fault in value.faults if fault.kind is Kind.NOT_MEMBER]
-        value = evaluator.opened(Deferred(value.value, failed))
+        value = evaluation.opened(Deferred(value.value, failed))
     if depth and isinstance(value, list | dict) and len(value) <= limits.LOOP_ITEMS:
         for each in value.values() if isinstance(value, dict) else value:
-            _read_lookups(evaluator, each, depth - 1)
+            _read_lookups(evaluation, each, depth - 1)
 
 
-def to_bool(value: Any) -> Any:
-    if isinstance(value, str):
-        return (
-            derive("bool", value) if is_unknown(value) else value.lower() in TRUE_WORDS - {"y", "t"}
-        )
-    return value if isinstance(value, Unknown) else value == 1
-
-
-def _end(evaluator: "Evaluator", name: str, value: Any) -> Any:
+def _end(evaluation: Evaluation, name: str, value: Value) -> Value:
     if isinstance(value, dict):
         value = list(value)
-    return access.get(evaluator, value, 0 if name == "first" else -1)
+    return access.get(evaluation, value, 0 if name == "first" else -1)
 
 
-def _join(evaluator: "Evaluator", name: str, value: Any, separator: Any = "") -> Any:
+def _join(evaluation: Evaluation, name: str, value: Value, separator: Value = "") -> Value:
     if not isinstance(value, list | dict):
         return None
-    return concatenate([evaluator.opened(item) for item in value], to_text(separator))
+    return concatenate([evaluation.opened(item) for item in value], to_text(separator))
 
 
-def _attribute(evaluator: "Evaluator", item: Any, path: Any) -> Any:
-    item = evaluator.opened(item)
+def _attribute(evaluation: Evaluation, item: Value, path: Value) -> Value:
+    item = evaluation.opened(item)
     for part in to_text(path).split(".") if not is_unknown(path) else [path]:
-        item = access.get(evaluator, item, int(part) if str(part).isdecimal() else part)
+        item = access.get(evaluation, item, int(str(part)) if str(part).isdecimal() else part)
     return item
 
 
-def _map(evaluator: "Evaluator", name: str, value: Any, *arguments: Any, **options: Any) -> Any:
-    def one(item: Any) -> Any:
-        evaluator.spend()
+def _map(
+    evaluation: Evaluation, name: str, value: Value, *arguments: Value, **options: Value
+) -> Value:
+    def one(item: Value) -> Value:
+        evaluation.spend()
         if "attribute" not in options:
-            inner = arguments[0].removeprefix("ansible.builtin.")
-            return apply(evaluator, inner, evaluator.opened(item), list(arguments[1:]), options)
+            inner = to_text(arguments[0]).removeprefix("ansible.builtin.")
+            return apply(evaluation, inner, evaluation.opened(item), list(arguments[1:]), options)
         if "default" not in options:
-            return _attribute(evaluator, item, options["attribute"])
-        found, defined = evaluator.rescue(lambda: _attribute(evaluator, item, options["attribute"]))
-        return options["default"] if defined is False else found
+            return _attribute(evaluation, item, options["attribute"])
+        found, defined = evaluation.rescue(
+            lambda: _attribute(evaluation, item, options["attribute"])
+        )
+        return either(guard_of(defined), found, options["default"])
 
     if not isinstance(value, list | dict) or (arguments and is_unknown(arguments[0])):
         return None
-    items, complete = access.items_of(evaluator, value)
-    mapped = [evaluator.deferred(lambda: one(item)) for item in items]
+    items, complete = access.items_of(evaluation, value)
+    mapped = [evaluation.deferred(lambda: one(item)) for _, item in items]
     return mapped if complete else None
 
 
-def _select(evaluator: "Evaluator", name: str, value: Any, *arguments: Any) -> Any:
+def _select(evaluation: Evaluation, name: str, value: Value, *arguments: Value) -> Value:
     path, *rest = arguments if name.endswith("attr") else (None, *arguments)
     test = to_text(rest[0]).removeprefix("ansible.builtin.") if rest else ""
     if is_unknown(test):
         return None
     if test and value != []:
-        jinja_tests.check_name(evaluator, test, TESTS, "test")
+        jinja_tests.check_name(evaluation, test, TESTS, "test")
     wanted = rest[1] if name.startswith("select") and len(rest) == 2 else None
     if test == "in" and isinstance(wanted, list) and len(wanted) == 1:
         wanted = wanted[0]
@@ -143,109 +174,105 @@ def _select(evaluator: "Evaluator", name: str, value: Any, *arguments: Any) -> A
     elif jinja_tests.COMPARISONS.get(test) != "eq" and test not in ("match", "search"):
         wanted = None
     if not isinstance(value, list | dict):
-        return _if_missed(evaluator, name, value, [], wanted)
-    kept, parts, decided = [], [], True
+        return _if_missed(evaluation, name, value, [], wanted)
+    kept: list[Value] = []
+    parts: list[Value] = []
+    decided = True
     for item in value:
-        evaluator.spend()
-        part, defined = evaluator.rescue(
-            lambda: evaluator.opened(item) if path is None else _attribute(evaluator, item, path)
+        evaluation.spend()
+        part, defined = evaluation.rescue(
+            lambda: evaluation.opened(item) if path is None else _attribute(evaluation, item, path)
         )
         if test in ("defined", "undefined"):
             truth = defined if test == "defined" else negate(defined)
         elif defined is False:
-            truth = Unknown("undefined")
+            truth = truth_of(placeholder("undefined"))
         else:
-            _check_string_boolean(evaluator, item, path, part, test, rest[1:])
-            truth = jinja_tests.apply(evaluator, test, part, rest[1:]) if test else truth_of(part)
+            string_booleans.check_selected(evaluation, item, path, part, test, rest[1:])
+            truth = (
+                jinja_tests.apply(evaluation, test, part, rest[1:])
+                if test
+                else evaluation.truth(part)
+            )
         parts.append(part)
         decided = decided and not isinstance(truth, Unknown)
         if truth is name.startswith("select"):
             kept.append(item)
     is_exact = decided or test not in ("match", "search", "regex")
-    missed = _if_missed(evaluator, name, value, parts, wanted) if is_exact and not kept else None
+    missed = _if_missed(evaluation, name, value, parts, wanted) if is_exact and not kept else None
     return missed if missed is not None else kept if decided else None
 
 
-def _if_missed(evaluator: "Evaluator", name: str, value: Any, parts: list[Any], wanted: Any) -> Any:
-    miss = None if wanted is None else host_lookups.find_miss(evaluator, value, parts, wanted)
-    return host_lookups.selection(miss, derive(name, value, wanted)) if miss else None
+def _if_missed(
+    evaluation: Evaluation, name: str, value: Value, parts: list[Value], wanted: Value
+) -> Value:
+    miss = None if wanted is None else host_lookups.find_miss(evaluation, value, parts, wanted)
+    return selection(miss, derive(name, value, wanted)) if miss else None
 
 
-def _intersect(evaluator: "Evaluator", name: str, value: Any, other: Any) -> Any:
+def _intersect(evaluation: Evaluation, name: str, value: Value, other: Value) -> Value:
     for many, one in ((value, other), (other, value)):
         if isinstance(one, list) and len(one) == 1 and not isinstance(one, Members):
             entries = many if isinstance(many, list) else []
-            if (missed := _if_missed(evaluator, name, many, entries, one[0])) is not None:
+            if (missed := _if_missed(evaluation, name, many, entries, one[0])) is not None:
                 return missed
     return _among(value, other, True) if is_known([value, other]) else None
 
 
-def _check_string_boolean(
-    evaluator: "Evaluator", item: Any, path: Any, part: Any, test: str, against: list[Any]
-) -> None:
-    if not (path and isinstance(part, str) and part.lower() in BOOLEAN_WORDS):
-        return
-    compared = test in ("equalto", "eq", "==", "sameas") and against[:1] and against[0] is True
-    if compared or (not test and not BOOLEAN_WORDS[part.lower()]):
-        evaluator.fail(
-            Kind.STRING_BOOLEAN,
-            str(path),
-            "compared" if compared else "truthy",
-            cause=item.key_position(path) if isinstance(item, Mapping) else None,
-            maybe=bool(compared) and not BOOLEAN_WORDS[part.lower()],
-            options=(str(part), ""),
-        )
-
-
-def _extract(evaluator: "Evaluator", name: str, value: Any, container: Any, more: Any = ()) -> Any:
+def _extract(
+    evaluation: Evaluation, name: str, value: Value, container: Value, more: Value = ()
+) -> Value:
     for key in (value, *(more if isinstance(more, list | tuple) else [more])):
-        container = access.get(evaluator, container, key)
+        container = access.get(evaluation, container, key)
     return container
 
 
-def _serialise(evaluator: "Evaluator", name: str, value: Any, *unused: Any, **options: Any) -> Any:
-    whole = evaluator.used_whole(value)
+def _serialise(
+    evaluation: Evaluation, name: str, value: Value, *unused: Value, **options: Value
+) -> Value:
+    whole = evaluation.used_whole(value)
     return json.dumps(whole) if name == "to_json" and not options and is_known(whole) else None
 
 
-def _unique(items: Any) -> list[Any]:
-    if isinstance(items, str):
+def _unique(items: Value) -> list[Value]:
+    if not isinstance(items, list | tuple | dict):
         raise TypeError
     # Lists and mappings raise TypeError too, which leaves the result unknown.
     return list(dict.fromkeys(items))
 
 
-def _ignoring_case(item: Any) -> Any:
+def _ignoring_case(item: Value) -> Value:
     if isinstance(item, list | dict):
         return json.dumps(item, sort_keys=True)
     return item.lower() if isinstance(item, str) else item
 
 
-def _unique_ignoring_case(items: list[Any]) -> list[Any]:
-    first: dict[Any, Any] = {}
+def _unique_ignoring_case(items: list[Value]) -> list[Value]:
+    first: dict[Value, Value] = {}
     for item in items:
         first.setdefault(_ignoring_case(item), item)
     return list(first.values())
 
 
-def _among(items: Any, others: Any, wanted: bool) -> list[Any]:
+def _among(items: Value, others: Value, wanted: bool) -> list[Value]:
     among = set(_unique(others))
     return [item for item in _unique(items) if (item in among) is wanted]
 
 
-def _int(value: Any, default: int = 0) -> int:
+def _int(value: Value, default: int = 0) -> int:
     try:
-        return int(value) if re.fullmatch(r"-?\d+", str(value)) else int(float(value))
+        text = str(int(value) if isinstance(value, bool) else value)
+        return int(text) if re.fullmatch(r"-?\d+", text) else int(float(text))
     except (TypeError, ValueError, OverflowError):
         return default
 
 
-def _replace(value: Any, old: Any, new: Any) -> str | None:
+def _replace(value: Value, old: Value, new: Value) -> str | None:
     text, old, new = str(value), str(old), str(new)
     return text.replace(old, new) if text.count(old) * len(new) < limits.VALUE_CHARACTERS else None
 
 
-def _regex_replace(value: Any, pattern: str, replacement: str = "") -> str | None:
+def _regex_replace(value: Value, pattern: str, replacement: str = "") -> str | None:
     regex = bounded_regex(pattern, len(str(value)))
     if regex is None or len(str(value)) * len(replacement) > 10_000:
         return None
@@ -260,18 +287,18 @@ def _path_part(part: Callable[[str], str]) -> Callable[[str], str | None]:
     return lambda path: None if HOLE.search(posixpath.basename(path)) else part(path)
 
 
-_WITH_EVALUATOR: dict[str, Callable[..., Any]] = {
+_WITH_EVALUATION: dict[str, Callable[..., Value]] = {
     "first": _end,
     "last": _end,
     "join": _join,
     "map": _map,
     "intersect": _intersect,
     "extract": _extract,
-    "mandatory": lambda evaluator, name, value, *message: value,
+    "mandatory": lambda evaluation, name, value, *message: value,
     **dict.fromkeys(("select", "reject", "selectattr", "rejectattr"), _select),
     **dict.fromkeys(("to_json", "to_nice_json", "to_yaml", "to_nice_yaml"), _serialise),
 }
-_KEEP_HOLES: dict[str, Callable[[str], Any]] = {
+_KEEP_HOLES: dict[str, Callable[[str], Value]] = {
     "dirname": _path_part(posixpath.dirname),
     "basename": _path_part(posixpath.basename),
     "trim": str.strip,
@@ -279,7 +306,7 @@ _KEEP_HOLES: dict[str, Callable[[str], Any]] = {
     "safe": str,
     "quote": lambda text: f"'{text}'" if is_unknown(text) else shlex.quote(text),
 }
-_ON_KNOWN: dict[str, Callable[..., Any]] = {
+_ON_KNOWN: dict[str, Callable[..., Value]] = {
     "int": _int,
     "float": float,
     "abs": abs,
@@ -291,8 +318,12 @@ _ON_KNOWN: dict[str, Callable[..., Any]] = {
     "capitalize": lambda value: str(value).capitalize(),
     "length": len,
     "count": len,
-    "min": lambda items: min(items, key=_ignoring_case),
-    "max": lambda items: max(items, key=_ignoring_case),
+    "min": lambda items: min(
+        items, key=lambda item: item.lower() if isinstance(item, str) else item
+    ),
+    "max": lambda items: max(
+        items, key=lambda item: item.lower() if isinstance(item, str) else item
+    ),
     "replace": _replace,
     "regex_replace": _regex_replace,
     "split": lambda value, *arguments: value.split(*arguments),

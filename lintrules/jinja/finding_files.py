@@ -3,56 +3,67 @@
 import fnmatch
 import glob
 import os
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
 
+from lintrules.jinja.evaluation import Evaluation
 from lintrules.project.search import file_candidates
-from lintrules.syntax.yaml_tree import Text
+from lintrules.syntax.yaml_tree import Text, as_list
+from lintrules.values.choices import Choice, Owner, Taken
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.terms import HOLE, Unknown, has_holes, is_unknown, to_text
+from lintrules.values.guarded import arms_of
+from lintrules.values.guards import ALWAYS, NEVER, Guard, digest_of, one_each
+from lintrules.values.platforms import is_named_after_the_platform, is_unlisted
+from lintrules.values.terms import (
+    HOLE,
+    Unknown,
+    Value,
+    has_holes,
+    is_unknown,
+    root_of,
+    show,
+    to_text,
+    varies_by_host,
+)
+from lintrules.variables.questions import TASK_FOLDER
 
-if TYPE_CHECKING:
-    from lintrules.jinja.evaluator import Evaluator
+# A file, with the runs in which it is the one that is meant.
+Found = list[tuple[Guard, str]]
 
 
-# Set only for a file outside its role's tasks folder, or the playbook's.
-TASK_FOLDER = "!task_folder"
-
-
-def search_path(evaluator: "Evaluator") -> list[str]:
+def search_path(evaluation: Evaluation) -> list[str]:
     """The roles that led here, the folder of the task's own file, and the playbook's folder."""
-    folders = list(evaluator.value_of("ansible_search_path") or ())
-    if own := evaluator.value_of(TASK_FOLDER):
+    folders = list(map(str, as_list(evaluation.value_of("ansible_search_path"))))
+    if own := evaluation.value_of(TASK_FOLDER):
         # Of a role, the last two are its tasks folder and the playbook's.
-        folders.insert(-2, own)
+        folders.insert(-2, str(own))
     return folders
 
 
 def first_existing(
-    evaluator: "Evaluator", name: str, candidates: list[str], what: str, optional: bool = False
+    evaluation: Evaluation, name: str, candidates: list[str], what: str, optional: bool = False
 ) -> str | None:
-    project = evaluator.project
+    project = evaluation.project
     # What lies elsewhere on the controller is not ours to read or to miss.
     ours = [path for path in candidates if project.holds(path) or not name.startswith(("/", "~"))]
     path = next(filter(project.disk.exists, ours), None)
     if path is None and not optional and any(map(project.holds, ours)):
         if any(map(project.is_in_absent_submodule, ours)):
             return None
-        at = name.at if isinstance(name, Text) else evaluator.here
-        evaluator.faults.append(Fault(Kind.NO_FILE, str(name), at, what, options=tuple(ours)))
+        at = name.at if isinstance(name, Text) else evaluation.here
+        evaluation.faults.append(Fault(Kind.NO_FILE, str(name), at, what, options=tuple(ours)))
     return path
 
 
-def find_file(evaluator: "Evaluator", name: Any, kind: str, optional: bool = False) -> str | None:
+def find_file(evaluation: Evaluation, name: Value, kind: str, optional: bool = False) -> str | None:
     if not isinstance(name, str) or has_holes(name) or not name:
         return None
-    candidates = file_candidates(name, kind, search_path(evaluator))
-    return first_existing(evaluator, name, candidates, kind, optional)
+    candidates = file_candidates(name, kind, search_path(evaluation))
+    return first_existing(evaluation, name, candidates, kind, optional)
 
 
-def matching_files(evaluator: "Evaluator", candidates: Sequence[str]) -> list[str]:
+def matching_files(evaluation: Evaluation, candidates: Sequence[str]) -> list[str]:
     """The files that a partly known name may stand for, from the first place that has any."""
-    disk = evaluator.project.disk
+    disk = evaluation.project.disk
     for candidate in candidates:
         paths = [""]
         for part in candidate.split("/")[1:]:
@@ -63,32 +74,85 @@ def matching_files(evaluator: "Evaluator", candidates: Sequence[str]) -> list[st
                 ]
             else:
                 paths = [f"{path}/{part}" for path in paths]
-        if found := [p for p in paths if evaluator.project.holds(p) and disk.is_file(p)]:
+        if found := [p for p in paths if evaluation.project.holds(p) and disk.is_file(p)]:
             return found
     return []
 
 
-def possible_files(evaluator: "Evaluator", name: Any, kind: str) -> list[str]:
-    """The files that an unknown name may stand for."""
+def _fitting_files(evaluation: Evaluation, name: Value, kind: str) -> list[str]:
     if isinstance(name, Unknown):
-        path = find_file(evaluator, name.likely, kind, optional=True)
+        path = find_file(evaluation, name.likely, kind, optional=True)
         return [path] if path else []
     if not isinstance(name, str) or (HOLE.match(name) and "/" in name):
         return []
-    candidates = file_candidates(name, kind, search_path(evaluator))
-    return matching_files(evaluator, [path for path in candidates if f"/{kind}/" in path])
+    candidates = file_candidates(name, kind, search_path(evaluation))
+    return matching_files(evaluation, [path for path in candidates if f"/{kind}/" in path])
+
+
+def one_of(name: Value, paths: Sequence[str], or_none: bool = False) -> Found:
+    """The files that fit an unknown name. Unless the name is an input, that they do is our guess."""
+    if not paths:
+        return []
+    text = to_text(name)
+    is_an_input = all(root_of(key) == key for key in HOLE.findall(text))
+
+    def words(way: Taken) -> str:
+        chosen = os.path.basename(paths[-1] if isinstance(way, tuple) else str(way))
+        return (
+            ""
+            if or_none and isinstance(way, tuple)
+            else f"{show(os.path.basename(text))} is {chosen}"
+        )
+
+    owner = Owner.OPERATOR if is_an_input else Owner.ANALYSER
+    key = f"file {text} {digest_of(repr(paths))}"
+    choice = Choice(key, owner, words, subject="...", per_host=varies_by_host(text))
+    # A lone file that fits is still not certain to be the one.
+    options = [*paths, ""] if or_none or len(paths) == 1 else paths
+    return list(zip(one_each(choice, options), paths, strict=False))
+
+
+def for_each_name(
+    evaluation: Evaluation, name: Value, find: Callable[[Value, bool], Found]
+) -> Found:
+    """`find` takes one arm of the name, and whether a file that is not there is no fault."""
+    arms, by_platform = arms_of(name), is_named_after_the_platform(name)
+    found: dict[str, Guard] = {}
+    for guard, arm in arms:
+        if not (by_platform and is_unlisted(arm) and found):
+            for within, path in evaluation.in_arm(
+                guard, lambda: find(evaluation.opened(arm), by_platform)
+            ):
+                found[path] = found.get(path, NEVER) | (guard & within)
+    return [(guard, path) for path, guard in found.items() if guard is not NEVER]
+
+
+def possible_files(
+    evaluation: Evaluation, name: Value, kind: str, fits: Callable[[str], bool] = bool
+) -> Found:
+    """The files that a name stands for. `fits` sorts out what an unknown one was never meant for."""
+
+    def find(arm: Value, optional: bool) -> Found:
+        if is_unknown(arm):
+            return one_of(arm, list(filter(fits, _fitting_files(evaluation, arm, kind))))
+        path = find_file(evaluation, arm, kind, optional)
+        return [(ALWAYS, path)] if path else []
+
+    return for_each_name(evaluation, name, find)
 
 
 def find_template_part(
-    evaluator: "Evaluator", name: Any, beside: str, optional: bool
+    evaluation: Evaluation, name: Value, beside: str, optional: bool
 ) -> str | None:
     """The file that a template includes or imports."""
     names = name if isinstance(name, list) else [name]
     if not names or any(is_unknown(each) for each in names):
         return None
-    folders = [f for base in (*search_path(evaluator), beside) for f in (f"{base}/templates", base)]
+    folders = [
+        f for base in (*search_path(evaluation), beside) for f in (f"{base}/templates", base)
+    ]
     paths = (f"{folder}/{to_text(each)}" for each in names for folder in folders)
     candidates = list(dict.fromkeys(map(os.path.normpath, paths)))
     return first_existing(
-        evaluator, to_text(names[0]).lstrip("/"), candidates, "templates", optional
+        evaluation, to_text(names[0]).lstrip("/"), candidates, "templates", optional
     )

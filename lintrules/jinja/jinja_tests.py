@@ -1,18 +1,16 @@
 """Jinja's and Ansible's tests: `x is name`."""
 
 import re
-from typing import TYPE_CHECKING, Any
 
 from lintrules.jinja import access
+from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.operations import compare
 from lintrules.knowledge.plugin_names import TESTS
 from lintrules.syntax.regex import bounded_regex
+from lintrules.values.conditions import Truth, negate, truth_of
 from lintrules.values.faults import Kind
-from lintrules.values.terms import Truth, Unknown, derive, is_known, negate, truth_of
-from lintrules.variables.objects import Result
-
-if TYPE_CHECKING:
-    from lintrules.jinja.evaluator import Evaluator
+from lintrules.values.terms import Unknown, Value, derive, is_known
+from lintrules.variables.results import Result
 
 OF_TYPE: dict[str, tuple[type, ...]] = {
     "string": (str,),
@@ -32,40 +30,71 @@ COMPARISONS = {
     **dict.fromkeys(("le", "<="), "lteq"),
     "=": "eq",
 }
+_VERSION_SIGNS = {
+    "lt": ("<", True),
+    "gteq": ("<", False),
+    "gt": (">", True),
+    "lteq": (">", False),
+    "eq": ("==", True),
+    "ne": ("==", False),
+}
 _VERSION = re.compile(r"v?(\d{1,9}(?:\.\d{1,9})*)")
 
 
-def check_name(evaluator: "Evaluator", name: str, known: frozenset[str], what: str) -> None:
-    if name in known or evaluator.project.plugins.may_define_jinja_name(name):
+def check_name(evaluation: Evaluation, name: str, known: frozenset[str], what: str) -> None:
+    if name in known or evaluation.project.plugins.may_define_jinja_name(name):
         return
     # A name of three parts belongs to a collection, which may not be here.
     if name.count(".") < 2:
-        evaluator.fail(Kind.NO_PLUGIN, name, what)
+        evaluation.fail(Kind.NO_PLUGIN, name, what)
 
 
-def apply(evaluator: "Evaluator", name: str, value: Any, arguments: list[Any]) -> Truth:
-    check_name(evaluator, name, TESTS, "test")
+def apply(evaluation: Evaluation, name: str, value: Value, arguments: list[Value]) -> Truth:
+    check_name(evaluation, name, TESTS, "test")
+    return evaluation.test_each(
+        lambda one, *others: _apply(evaluation, name, one, [*others]), value, *arguments
+    )
+
+
+def _apply(evaluation: Evaluation, name: str, value: Value, arguments: list[Value]) -> Truth:
     if isinstance(value, Result) and Result.answers(name):
-        return value.status(evaluator, name)
+        return value.status(evaluation, name)
     if isinstance(value, Result):
-        value.registration.fields_read.add(name)
-    if name in OF_TYPE and not isinstance(value, Unknown):
-        return isinstance(value, OF_TYPE[name])
+        value.note_read(evaluation, name)
+    if name in OF_TYPE and (
+        of_type := value.shape.of_type if isinstance(value, Unknown) else type(value)
+    ):
+        return issubclass(of_type, OF_TYPE[name])
     if name in ("truthy", "falsy") and not arguments:
         return truth_of(value) if name == "truthy" else negate(truth_of(value))
-    if name in ("true", "false") and not isinstance(value, Unknown):
-        return value is (name == "true")
+    if name in ("true", "false"):
+        return (
+            compare("eq", value, name == "true")
+            if isinstance(value, Unknown)
+            else value is (name == "true")
+        )
     if len(arguments) == 1:
         if name in COMPARISONS:
             return compare(COMPARISONS[name], value, arguments[0])
         if name in ("in", "contains"):
             container, item = (arguments[0], value) if name == "in" else (value, arguments[0])
-            return access.contains(evaluator, container, item)
+            return access.contains(evaluation, container, item)
     known = _on_known(name, value, arguments) if is_known([value, arguments]) else None
-    return derive(name, value, *arguments) if known is None else known
+    return _undecided(name, value, arguments) if known is None else known
 
 
-def _on_known(name: str, value: Any, arguments: list[Any]) -> Truth | None:
+def _undecided(name: str, value: Value, arguments: list[Value]) -> Truth:
+    """`>=` is the opposite of `<`, and so asks the same choice."""
+    if name in ("version", "version_compare") and len(arguments) == 2:
+        operator = COMPARISONS.get(str(arguments[1]), "")
+        if operator in _VERSION_SIGNS:
+            sign, holds = _VERSION_SIGNS[operator]
+            truth = truth_of(derive("is version", value, arguments[0], sign))
+            return truth if holds else negate(truth)
+    return truth_of(derive(f"is {name}", value, *arguments))
+
+
+def _on_known(name: str, value: Value, arguments: list[Value]) -> Truth | None:
     if name in ("match", "search") and len(arguments) == 1 and isinstance(value, str):
         regex = bounded_regex(str(arguments[0]), len(value))
         return bool(getattr(regex, name)(value)) if regex else None
@@ -74,8 +103,8 @@ def _on_known(name: str, value: Any, arguments: list[Any]) -> Truth | None:
         left, right = (_VERSION.fullmatch(text) for text in texts)
         alike = texts[0].startswith("v") == texts[1].startswith("v")
         if left and right and alike and str(arguments[1]) in COMPARISONS:
-            numbers = ([int(part) for part in side[1].split(".")] for side in (left, right))
-            return compare(COMPARISONS[arguments[1]], *numbers)
+            numbers = (tuple(map(int, side[1].split("."))) for side in (left, right))
+            return compare(COMPARISONS[str(arguments[1])], *numbers)
     if name in ("odd", "even") and isinstance(value, int):
         return value % 2 == (name == "odd")
     return None

@@ -1,26 +1,40 @@
 """Jinja's operators on values that may be unknown."""
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from typing import Any
 
 from lintrules import limits
+from lintrules.knowledge.shapes import ANYTHING, LIST
+from lintrules.project.config import TRUE_WORDS
+from lintrules.values.conditions import (
+    Truth,
+    equals,
+    guard_of,
+    is_true,
+    membership,
+    negate,
+    truth_of,
+    where,
+)
+from lintrules.values.guarded import arms_of, has_arms, joined, spliced
+from lintrules.values.guards import NEVER, Guard, any_of
+from lintrules.values.platforms import Unlisted
 from lintrules.values.terms import (
     OMIT,
     OWN_NAME,
-    OneOf,
-    Truth,
     Unknown,
+    Value,
     derive,
     is_known,
+    is_shifting,
     is_unknown,
-    negate,
+    placeholder,
     to_text,
 )
-from lintrules.variables.objects import GroupMember, membership
+from lintrules.variables.objects import GroupMember
 
-_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+_ARITHMETIC: dict[str, Callable[[float, float], float | complex]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -29,11 +43,16 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "%": operator.mod,
     "**": operator.pow,
 }
-TOO_LARGE = Unknown("large")
-_ORDER = {"gt": operator.gt, "gteq": operator.ge, "lt": operator.lt, "lteq": operator.le}
+TOO_LARGE = placeholder("large")
+_ORDER: dict[str, Callable[..., bool]] = {
+    "gt": operator.gt,
+    "gteq": operator.ge,
+    "lt": operator.lt,
+    "lteq": operator.le,
+}
 
 
-def bounded(value: Any) -> Any:
+def bounded(value: Value) -> Value:
     """The value, or an unknown if it is too large to go on with."""
     if isinstance(value, str) and len(value) > limits.VALUE_CHARACTERS:
         return TOO_LARGE
@@ -42,24 +61,24 @@ def bounded(value: Any) -> Any:
     return TOO_LARGE if isinstance(value, int) and value.bit_length() > 256 else value
 
 
-def listed(items: Iterable[Any]) -> Any:
+def listed(items: Iterable[Value]) -> Value:
     """The items that an expression makes up, which may be without end."""
     return bounded(list(islice(items, limits.VALUE_ITEMS + 1)))
 
 
-def join(parts: list[Any], separator: str = "") -> Any:
+def join(parts: Sequence[Value], separator: str = "") -> Value:
     texts = [to_text(part) for part in parts]
     if sum(map(len, texts)) + len(separator) * len(texts) > limits.VALUE_CHARACTERS:
         return TOO_LARGE
-    return separator.join(texts)
+    return spliced(separator.join(texts), parts)
 
 
-def concatenate(parts: list[Any], separator: str = "") -> Any:
+def concatenate(parts: Sequence[Value], separator: str = "") -> Value:
     """As `~` and the `join` filter do, which spell a null where a template leaves it out."""
     return join(["None" if part is None else part for part in parts], separator)
 
 
-def arithmetic(symbol: str, left: Any, right: Any) -> Any:
+def arithmetic(symbol: str, left: Value, right: Value) -> Value:
     if symbol == "+":
         if isinstance(left, list) and isinstance(right, list):
             return bounded([*left, *right])
@@ -73,33 +92,51 @@ def arithmetic(symbol: str, left: Any, right: Any) -> Any:
                 if max(len(items), 1) * abs(times) <= limits.VALUE_ITEMS
                 else TOO_LARGE
             )
-    numbers = isinstance(left, int | float) and isinstance(right, int | float)
-    if numbers and (symbol != "**" or abs(right) <= 64):
+    if (
+        isinstance(left, int | float)
+        and isinstance(right, int | float)
+        and (symbol != "**" or abs(right) <= 64)
+    ):
         try:
             result = _ARITHMETIC[symbol](left, right)
             if not isinstance(result, complex):
                 return bounded(result)
         except ArithmeticError:
             pass
-    return derive(symbol, left, right)
+    are_lists = symbol == "+" and any(isinstance(side, list) for side in (left, right))
+    return derive(symbol, left, right, shape=LIST if are_lists else ANYTHING)
 
 
-def equal(left: Any, right: Any) -> Truth:
+def equal(left: Value, right: Value) -> Truth:
+    """Of values that have no arms."""
     if is_known(left) and is_known(right):
         return bool(left == right)
-    if is_unknown(left) and is_unknown(right) and to_text(left) == to_text(right):
-        return True
-    if OMIT in (left, right) and (is_known(left) or is_known(right)):
-        return False
-    result = derive("==", *sorted((left, right), key=lambda side: not is_unknown(side)))
+    if is_unknown(left) and is_unknown(right):
+        if (text := to_text(left)) == to_text(right) and not is_shifting(text):
+            return True
     for one, other in ((left, right), (right, left)):
-        if one == OWN_NAME and isinstance(other, GroupMember):
-            result = derive("==", one, other)
-            result.if_true = membership(other.group).claims(True) | {(result.key, True)}
-    return result
+        if isinstance(one, Unknown) and (found := _equality(one, other)) is not None:
+            return where(found)
+    sides = sorted((left, right), key=lambda side: (not is_unknown(side), to_text(side)))
+    return truth_of(derive("==", *sides))
 
 
-def compare(name: str, left: Any, right: Any) -> Truth:
+def _equality(term: Unknown, other: Value) -> Guard | None:
+    if term == OWN_NAME and isinstance(other, GroupMember):
+        return membership(other.group) & is_true(derive("==", term, other))
+    if not is_known(other):
+        return None
+    if term == OMIT or (isinstance(term, Unlisted) and str(other).lower() in term.others):
+        return NEVER
+    if isinstance(other, bool):
+        holds = guard_of(truth_of(term))
+        if term.shape.of_type is bool:
+            return holds if other else ~holds
+        return (holds if other else ~holds) & equals(term, other)
+    return equals(term, other) if other is None or isinstance(other, str | int | float) else None
+
+
+def compare(name: str, left: Value, right: Value) -> Truth:
     if name in ("eq", "ne"):
         return equal(left, right) if name == "eq" else negate(equal(left, right))
     if is_known(left) and is_known(right):
@@ -107,10 +144,21 @@ def compare(name: str, left: Any, right: Any) -> Truth:
             return bool(_ORDER[name](left, right))
         except TypeError:
             pass
-    return derive(name, left, right)
+    # Each is the opposite of one other, and so asks the same choice.
+    if name in ("gteq", "lteq"):
+        return negate(compare("lt" if name == "gteq" else "gt", left, right))
+    if name == "gt" and right == 0 and isinstance(left, Unknown) and _is_a_length(left):
+        return negate(equal(left, 0))
+    return truth_of(derive(name, left, right))
 
 
-def merge(weaker: dict[Any, Any], stronger: dict[Any, Any], depth: int = 8) -> dict[Any, Any]:
+def _is_a_length(term: Unknown) -> bool:
+    return term.origin is not None and term.origin[0] in ("length", "count")
+
+
+def merge(
+    weaker: dict[Value, Value], stronger: dict[Value, Value], depth: int = 8
+) -> dict[Value, Value]:
     result = dict(weaker)
     for key, value in stronger.items():
         old = result.get(key)
@@ -122,11 +170,21 @@ def merge(weaker: dict[Any, Any], stronger: dict[Any, Any], depth: int = 8) -> d
     return result
 
 
-def either(one: Any, other: Any, choice: Any) -> Any:
-    """The value of a choice that is not decided."""
-    plain = not isinstance(one, list | dict) or is_known(one)
-    if plain and type(one) is type(other) and one == other:
-        return one
-    result = derive("if", choice, one, other)
-    words = all(isinstance(each, str) and not is_unknown(each) for each in (one, other))
-    return OneOf(result, (one, other)) if words else result
+def either(guard: Guard, one: Value, other: Value) -> Value:
+    return joined([(guard, one), (~guard, other)])
+
+
+def to_bool(value: Value) -> Truth:
+    """As the `bool` filter does, and Ansible for a keyword."""
+    if has_arms(value):
+        return where(any_of(guard & guard_of(to_bool(arm)) for guard, arm in arms_of(value)))
+    if isinstance(value, str) and not is_unknown(value):
+        return value.lower() in TRUE_WORDS - {"y", "t"}
+    if isinstance(value, str):
+        return truth_of(derive("bool", value))
+    return truth_of(value) if isinstance(value, Unknown) else value == 1
+
+
+def as_mapping(arguments: dict[str, Value]) -> dict[Value, Value]:
+    """Named arguments, as a value."""
+    return dict(arguments.items())

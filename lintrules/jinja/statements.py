@@ -1,79 +1,56 @@
 """Evaluates Jinja's statements, to the text that a template gives."""
 
 import os
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import cast
 
 from jinja2 import nodes
 
 from lintrules.jinja import access, finding_files
-from lintrules.jinja.expressions import Macro, entry, evaluate, test
+from lintrules.jinja.evaluation import Evaluation, entered
+from lintrules.jinja.expressions import entry, evaluate, test
 from lintrules.jinja.host_lookups import Collected, PerMember
 from lintrules.jinja.operations import either, join
+from lintrules.jinja.scope import Cells, Macro, Scope
 from lintrules.project.inventory_sources import python_literal
 from lintrules.syntax import jinja
-from lintrules.syntax.position import Position, Unreadable
-from lintrules.values.faults import Kind
-from lintrules.values.terms import Unknown, derive, has_holes, is_unknown, to_text, truth_of
-from lintrules.variables.objects import Structure
-
-if TYPE_CHECKING:
-    from lintrules.jinja.evaluator import Evaluator
+from lintrules.syntax.position import Position
+from lintrules.values.choices import Owner
+from lintrules.values.conditions import Test, is_true
+from lintrules.values.faults import Fault, Kind
+from lintrules.values.guarded import Guarded
+from lintrules.values.guards import ALWAYS, Guard, stated
+from lintrules.values.terms import (
+    HOLE,
+    Unknown,
+    Value,
+    derive,
+    has_holes,
+    is_unknown,
+    placeholder,
+    to_text,
+)
+from lintrules.variables.structures import Reader, Structure
 
 # Starts each line of a file that is there only under an undecided condition.
 MAYBE = repr(Unknown("maybe"))
-Output = list[Any]
+Output = list[Value]
 
 
-class Scope:
-    """The template being evaluated, and the names that it has set."""
-
-    __slots__ = ("at", "in_file", "mutated", "names", "options", "outermost")
-
-    def __init__(self, at: Position, in_file: bool = False, options: jinja.Options = ()) -> None:
-        self.at = at
-        self.in_file = in_file
-        self.options = options
-        # The task's own template: every include, however deep, is looked for beside it.
-        self.outermost = at.path
-        # Each value is in a cell that inner scopes share, so a change there shows outside.
-        self.names: dict[str, list[Any]] = {}
-        self.mutated = False
-
-    def mutate(self, name: str) -> None:
-        """Values are shared through the memo, so one that is changed in place becomes unknown."""
-        self.mutated = True
-        self.names.setdefault(name, [None])[0] = derive("changed", name, str(self.at))
-
-
-class entered:
-    __slots__ = ("evaluator", "line", "outer", "scope")
-
-    def __init__(self, evaluator: "Evaluator", scope: Scope) -> None:
-        self.evaluator, self.scope = evaluator, scope
-
-    def __enter__(self) -> None:
-        self.outer, self.line = self.evaluator.scope, self.evaluator.line
-        self.evaluator.scope = self.scope
-
-    def __exit__(self, *error: object) -> None:
-        self.evaluator.scope, self.evaluator.line = self.outer, self.line
-
-
-def broken(evaluator: "Evaluator", problem: jinja.Broken, text: str) -> Unknown:
-    evaluator.line = problem.line
-    evaluator.fail(Kind.LIMIT if problem.past_limit else Kind.SYNTAX, "syntax", problem.reason)
+def broken(evaluation: Evaluation, problem: jinja.Broken, text: str) -> Unknown:
+    evaluation.line = problem.line
+    evaluation.fail(Kind.LIMIT if problem.past_limit else Kind.SYNTAX, "syntax", problem.reason)
     return derive("broken", text)
 
 
-def render_scalar(evaluator: "Evaluator", text: str, at: Position) -> Any:
+def render_scalar(evaluation: Evaluation, text: str, at: Position) -> Value:
     tree = jinja.parse_scalar(text)
     scope = Scope(at)
-    with entered(evaluator, scope):
+    with entered(evaluation, scope):
         if isinstance(tree, jinja.Broken):
-            return broken(evaluator, tree, text)
+            return broken(evaluation, tree, text)
         output: Output = []
-        _run(evaluator, tree, output)
+        _run(evaluation, tree, output)
     if scope.mutated:
         made = [part for part in output if isinstance(part, Collected | PerMember)]
         return (
@@ -83,71 +60,57 @@ def render_scalar(evaluator: "Evaluator", text: str, at: Position) -> Any:
         return output[0]
     solid = [part for part in output if not isinstance(part, str) or part.strip()]
     if len(solid) == 1 and isinstance(solid[0], (list, dict, bool, Unknown)):
-        return solid[0]
+        return evaluation.each(_as_literal, solid[0]) if "{%" in text else solid[0]
     result = output[0] if len(output) == 1 else join(output)
-    if "{%" in text and isinstance(result, str):
-        # Until 2.19, Ansible turned text that spells a list, a mapping or a boolean into one.
-        spelled = result.strip()
-        if spelled.startswith(("[", "{")) or spelled in ("True", "False"):
-            return derive("literal", result) if has_holes(result) else python_literal(spelled)
-        if has_holes(result) and isinstance(truth := truth_of(spelled), Unknown):
-            return truth
-    return result
+    return _as_literal(result) if "{%" in text else result
 
 
-def render_file(
-    evaluator: "Evaluator", path: str, options: jinja.Options = (), names: Any = None
-) -> str:
-    def render() -> str:
-        scope = Scope(Position(path), in_file=True, options=options)
-        scope.names = {name: [value] for name, value in (names or {}).items()}
-        return to_text(join(_run_file(evaluator, scope)))
-
-    if names:
-        return render()
-    entry = evaluator.entry((path, options), render)
-    evaluator.faults += entry.faults
-    text: str = entry.value
-    return text
+def _as_literal(result: Value) -> Value:
+    """Until 2.19, Ansible turned text that spells a list, a mapping or a boolean into one."""
+    if not isinstance(result, str):
+        return result
+    spelled = result.strip()
+    if spelled.startswith(("[", "{")) or spelled in ("True", "False"):
+        return (
+            derive("literal", result) if has_holes(result) else cast(Value, python_literal(spelled))
+        )
+    return derive("text", spelled) if has_holes(result) and not HOLE.sub("", spelled) else result
 
 
-def _run_file(evaluator: "Evaluator", scope: Scope) -> Output:
+def run_file(evaluation: Evaluation, scope: Scope) -> Output:
     path = scope.at.path
-    evaluator.spend(10)
-    evaluator.fail(Kind.READ_FILE, path)
-    key = (path, scope.options)
-    if key not in evaluator.templates:
-        try:
-            text = evaluator.project.disk.read(path)
-        except Unreadable as problem:
-            evaluator.project.disk.report(problem)
-            text = MAYBE
-        text = MAYBE if text.startswith("$ANSIBLE_VAULT;") else text
-        evaluator.templates[key] = jinja.parse_template(text, scope.options)
-    tree = evaluator.templates[key]
+    evaluation.spend(10)
+    evaluation.record(Fault(Kind.READ_FILE, path, evaluation.here))
+    tree = evaluation.template_at(path, scope.options)
     output: Output = []
-    with entered(evaluator, scope):
+    with entered(evaluation, scope):
         if isinstance(tree, jinja.Broken):
-            return [broken(evaluator, tree, path)]
-        _run(evaluator, tree, output)
+            return [broken(evaluation, tree, path)]
+        _run(evaluation, tree, output)
     return output
 
 
-def _run(evaluator: "Evaluator", body: list[Any], output: Output) -> str | None:
+def _guess(node: nodes.Node) -> Guard:
+    """That the template gets here, where we do not follow how."""
+    return stated(f"the template gets past its line {node.lineno}", Owner.ANALYSER)
+
+
+def _run(evaluation: Evaluation, body: Sequence[nodes.Node], output: Output) -> str | None:
     """Gives "break" or "continue" when the body ends so, and "maybe" when it may have."""
     for index, node in enumerate(body):
         if type(node) is nodes.Output:
             for part in node.nodes:
-                is_data = type(part) is nodes.TemplateData
-                output.append(part.data if is_data else evaluate(evaluator, part))  # type: ignore[attr-defined]
+                output.append(
+                    part.data if type(part) is nodes.TemplateData else evaluate(evaluation, part)
+                )
         elif isinstance(node, (nodes.Break, nodes.Continue)):
             return type(node).__name__.lower()
         elif handler := _HANDLERS.get(type(node)):
-            ending = handler(evaluator, node, output)
+            ending = handler(evaluation, node, output)
             if ending == "maybe" or type(node) is nodes.Extends:
                 rest = body[index + 1 :]
                 _undecided(
-                    evaluator, Unknown("rest"), lambda out: _run(evaluator, rest, out), output
+                    evaluation, _guess(node), lambda out: _run(evaluation, rest, out), output
                 )
                 return "maybe"
             if ending:
@@ -156,53 +119,53 @@ def _run(evaluator: "Evaluator", body: list[Any], output: Output) -> str | None:
 
 
 def _branch(
-    evaluator: "Evaluator", truth: Unknown, outcome: bool, run: Callable[[Output], str | None]
-) -> tuple[Output, dict[str, list[Any]], str | None]:
-    scope = evaluator.scope
+    evaluation: Evaluation, guard: Guard, run: Callable[[Output], str | None]
+) -> tuple[Output, Cells, str | None]:
+    scope = evaluation.scope
     before, scope.names = scope.names, dict(scope.names)
     output: Output = []
-    ending = evaluator.assuming(truth.claims(outcome), lambda: run(output))
+    ending = evaluation.assuming(guard, lambda: run(output))
     after, scope.names = scope.names, before
     return output, after, ending
 
 
 def _undecided(
-    evaluator: "Evaluator",
-    truth: Unknown,
+    evaluation: Evaluation,
+    guard: Guard,
     if_true: Callable[[Output], str | None],
     output: Output,
     if_false: Callable[[Output], str | None] = lambda output: None,
 ) -> str | None:
-    one, one_names, one_ending = _branch(evaluator, truth, True, if_true)
-    other, other_names, other_ending = _branch(evaluator, truth, False, if_false)
-    names = evaluator.scope.names
+    one, one_names, one_ending = _branch(evaluation, guard, if_true)
+    other, other_names, other_ending = _branch(evaluation, ~guard, if_false)
+    names = evaluation.scope.names
     for name in one_names.keys() | other_names.keys():
         cells = one_names.get(name), other_names.get(name)
         if cells[0] is not names.get(name) or cells[1] is not names.get(name):
-            if_so, if_not = (cell[0] if cell else truth for cell in cells)
-            names[name] = [either(if_so, if_not, truth)]
-    if evaluator.scope.in_file:
+            if_so, if_not = (cell[0] if cell else placeholder(name) for cell in cells)
+            names[name] = [either(guard, if_so, if_not)]
+    if evaluation.scope.in_file:
         for part in filter(None, (one, other)):
             lines = to_text(join(part)).splitlines(keepends=True)
             output.append(join([MAYBE + line for line in lines]))
     elif one or other:
-        output.append(either(join(one), join(other), truth))
+        output.append(either(guard, _whole(one), _whole(other)))
     return "maybe" if one_ending or other_ending else None
 
 
-def _if(evaluator: "Evaluator", node: nodes.If, output: Output) -> str | None:
+def _if(evaluation: Evaluation, node: nodes.If, output: Output) -> str | None:
     def from_arm(index: int, into: Output) -> str | None:
         if index == len(arms):
-            return _run(evaluator, node.else_, into)
+            return _run(evaluation, node.else_, into)
         arm = arms[index]
         branches = [*(part for each in arms[index:] for part in each.body), *node.else_]
-        truth = test(evaluator, arm.test, branches)
-        if not isinstance(truth, Unknown):
-            return _run(evaluator, arm.body, into) if truth else from_arm(index + 1, into)
+        truth = test(evaluation, arm.test, branches)
+        if isinstance(truth, bool):
+            return _run(evaluation, arm.body, into) if truth else from_arm(index + 1, into)
         return _undecided(
-            evaluator,
-            truth,
-            lambda out: _run(evaluator, arm.body, out),
+            evaluation,
+            truth.guard,
+            lambda out: _run(evaluation, arm.body, out),
             into,
             lambda out: from_arm(index + 1, out),
         )
@@ -211,43 +174,58 @@ def _if(evaluator: "Evaluator", node: nodes.If, output: Output) -> str | None:
     return from_arm(0, output)
 
 
-def _bind(evaluator: "Evaluator", target: Any, value: Any) -> None:
+def _bind(evaluation: Evaluation, target: nodes.Node, value: Value) -> None:
     if isinstance(target, nodes.Name):
-        evaluator.scope.names[target.name] = [value]
+        evaluation.scope.names[target.name] = [value]
     elif isinstance(target, nodes.Tuple):
-        value = evaluator.opened(value)
-        fits = isinstance(value, (list, tuple)) and len(value) == len(target.items)
+        value = evaluation.opened(value)
+        parts = (
+            value if isinstance(value, (list, tuple)) and len(value) == len(target.items) else None
+        )
         for index, item in enumerate(target.items):
-            _bind(evaluator, item, value[index] if fits else derive("unpack", value, index))
+            _bind(evaluation, item, parts[index] if parts else derive("unpack", value, index))
 
 
-def _for(evaluator: "Evaluator", node: nodes.For, output: Output) -> None:
-    source = evaluate(evaluator, node.iter)
-    items, complete = access.items_of(evaluator, source)
-    scope = evaluator.scope
+def _for(evaluation: Evaluation, node: nodes.For, output: Output) -> None:
+    source = evaluate(evaluation, node.iter)
+    items, complete = access.items_of(evaluation, source)
+    scope = evaluation.scope
     outer = scope.names
 
     def turn(into: Output) -> str | None:
-        truth = test(evaluator, node.test) if node.test else True
-        if isinstance(truth, Unknown):
-            return _undecided(evaluator, truth, lambda out: _run(evaluator, node.body, out), into)
-        return _run(evaluator, node.body, into) if truth else None
+        truth = test(evaluation, node.test) if node.test else True
+        if isinstance(truth, Test):
+            return _undecided(
+                evaluation, truth.guard, lambda out: _run(evaluation, node.body, out), into
+            )
+        return _run(evaluation, node.body, into) if truth else None
 
-    for index, item in enumerate(items):
-        evaluator.spend(1 + len(node.body))
+    for index, (guard, item) in enumerate(items):
+        evaluation.spend(1 + len(node.body))
         scope.names = dict(outer)
-        _bind(evaluator, node.target, item)
+        _bind(evaluation, node.target, item)
         counted = complete and not node.test and not node.recursive
-        scope.names["loop"] = [_Loop(index, len(items)) if counted else Unknown("loop")]
-        if is_unknown(source):
-            _undecided(evaluator, derive("any", source), turn, output)
+        scope.names["loop"] = [
+            _Loop(index, len(items)) if counted else placeholder("loop", item, index)
+        ]
+        if guard is not ALWAYS:
+            _undecided(evaluation, guard.usually & _is_not_empty(guard, source), turn, output)
         elif turn(output) == "break":
             break
     scope.names = outer
     if not items:
-        _run(evaluator, node.else_, output)
+        _run(evaluation, node.else_, output)
     elif not complete and not is_unknown(source):
         output.append(derive("more", source))
+
+
+def _is_not_empty(visited: Guard, source: Value) -> Guard:
+    """Unlike a task, a template often loops over what is empty unless a feature is used."""
+    return ALWAYS if visited.usually is visited else is_true(derive("text", source))
+
+
+def _whole(output: Output) -> Value:
+    return output[0] if len(output) == 1 and isinstance(output[0], Guarded) else join(output)
 
 
 class _Loop(Structure):
@@ -255,109 +233,117 @@ class _Loop(Structure):
         super().__init__("loop")
         self.index, self.length = index, length
 
-    def get(self, evaluator: "Evaluator", key: Any) -> Any:
+    def get(self, reader: Reader, key: Value) -> Value:
         index, length = self.index, self.length
-        known = {"index": index + 1, "index0": index, "length": length}
+        known: dict[str, Value] = {"index": index + 1, "index0": index, "length": length}
         known |= {"first": index == 0, "last": index == length - 1}
         return known[key] if isinstance(key, str) and key in known else self.part(key)
 
 
-def _assign(evaluator: "Evaluator", node: nodes.Assign, output: Output) -> None:
+def _assign(evaluation: Evaluation, node: nodes.Assign, output: Output) -> None:
     # Setting a name to an undefined value fails only where the name is used.
-    _bind(evaluator, node.target, entry(evaluator, node.node))
+    _bind(evaluation, node.target, entry(evaluation, node.node))
 
 
-def _assign_block(evaluator: "Evaluator", node: nodes.AssignBlock, output: Output) -> None:
+def _assign_block(evaluation: Evaluation, node: nodes.AssignBlock, output: Output) -> None:
     inner: Output = []
-    _run(evaluator, node.body, inner)
-    _bind(evaluator, node.target, derive("filtered", inner) if node.filter else join(inner))
+    _run(evaluation, node.body, inner)
+    _bind(evaluation, node.target, derive("filtered", inner) if node.filter else join(inner))
 
 
-def _macro(evaluator: "Evaluator", node: nodes.Macro, output: Output) -> None:
-    home, names = evaluator.scope, evaluator.scope.names
+def _macro(evaluation: Evaluation, node: nodes.Macro, output: Output) -> None:
+    home, names = evaluation.scope, evaluation.scope.names
 
-    def call(positional: list[Any], by_name: dict[str, Any]) -> Any:
+    def call(positional: list[Value], by_name: dict[str, Value]) -> Value:
         if node in calling:
             return derive("recursive", positional)
         scope = Scope(home.at, home.in_file, home.options)
         scope.outermost = home.outermost
-        scope.mutated = home.mutated or evaluator.scope.mutated
-        scope.names = names | {name: [Unknown(name)] for name in ("caller", "varargs", "kwargs")}
+        scope.mutated = home.mutated or evaluation.scope.mutated
+        scope.names = names | {
+            name: [placeholder(name)] for name in ("caller", "varargs", "kwargs")
+        }
         defaults = [None] * (len(node.args) - len(node.defaults)) + list(node.defaults)
         inner: Output = []
         calling.append(node)
-        with entered(evaluator, scope):
+        with entered(evaluation, scope):
             for index, (parameter, default) in enumerate(zip(node.args, defaults, strict=True)):
-                value = positional[index] if index < len(positional) else Unknown(parameter.name)
+                value = (
+                    positional[index] if index < len(positional) else placeholder(parameter.name)
+                )
                 if index >= len(positional) and default:
-                    value = evaluate(evaluator, default)
+                    value = evaluate(evaluation, default)
                 scope.names[parameter.name] = [by_name.get(parameter.name, value)]
-            _run(evaluator, node.body, inner)
+            _run(evaluation, node.body, inner)
         calling.pop()
-        evaluator.scope.mutated |= scope.mutated
+        evaluation.scope.mutated |= scope.mutated
         return join(inner)
 
     calling: list[nodes.Macro] = []
     names[node.name] = [Macro(call)]
 
 
-def _other_template(evaluator: "Evaluator", node: Any) -> tuple[Output, Scope | None]:
-    name = evaluate(evaluator, node.template)
-    evaluator.line = node.lineno
-    outer = evaluator.scope
+def _other_template(
+    evaluation: Evaluation, node: nodes.Include | nodes.Import | nodes.FromImport
+) -> tuple[Output, Scope | None]:
+    name = evaluate(evaluation, node.template)
+    evaluation.line = node.lineno
+    outer = evaluation.scope
     beside = os.path.dirname(outer.outermost)
     optional = getattr(node, "ignore_missing", False)
-    path = finding_files.find_template_part(evaluator, name, beside, optional)
+    path = finding_files.find_template_part(evaluation, name, beside, optional)
     if path is None:
         return [derive("include", name)], None
     scope = Scope(Position(path), in_file=True, options=outer.options)
     scope.names = dict(outer.names)
     scope.mutated, scope.outermost = outer.mutated, outer.outermost
-    return _run_file(evaluator, scope), scope
+    return run_file(evaluation, scope), scope
 
 
-def _include(evaluator: "Evaluator", node: Any, output: Output) -> None:
-    output += _other_template(evaluator, node)[0]
+def _include(evaluation: Evaluation, node: nodes.Include, output: Output) -> None:
+    output += _other_template(evaluation, node)[0]
 
 
-def _extends(evaluator: "Evaluator", node: nodes.Extends, output: Output) -> None:
+def _extends(evaluation: Evaluation, node: nodes.Extends, output: Output) -> None:
     # Blocks of the parent may be replaced, so only its existence is checked.
-    name = evaluate(evaluator, node.template)
-    beside = os.path.dirname(evaluator.scope.outermost)
-    if path := finding_files.find_template_part(evaluator, name, beside, optional=False):
-        evaluator.fail(Kind.READ_FILE, path)
+    name = evaluate(evaluation, node.template)
+    beside = os.path.dirname(evaluation.scope.outermost)
+    if path := finding_files.find_template_part(evaluation, name, beside, optional=False):
+        evaluation.record(Fault(Kind.READ_FILE, path, evaluation.here))
 
 
-def _import(evaluator: "Evaluator", node: Any, output: Output) -> None:
-    scope = _other_template(evaluator, node)[1]
-    exported = {name: cell[0] for name, cell in scope.names.items()} if scope else {}
-    names = evaluator.scope.names
+def _import(evaluation: Evaluation, node: nodes.Import | nodes.FromImport, output: Output) -> None:
+    scope = _other_template(evaluation, node)[1]
+    exported: dict[Value, Value] = (
+        {name: cell[0] for name, cell in scope.names.items()} if scope else {}
+    )
+    names = evaluation.scope.names
     if isinstance(node, nodes.Import):
-        names[node.target] = [exported if scope else Unknown("imported")]
+        names[node.target] = [exported if scope else placeholder("imported")]
         return
     for each in node.names:
         name, alias = each if isinstance(each, tuple) else (each, each)
-        names[alias] = [exported.get(name, Unknown("imported"))]
+        names[alias] = [exported.get(name, placeholder("imported", name))]
 
 
-def _with(evaluator: "Evaluator", node: nodes.With, output: Output) -> None:
-    values = [evaluate(evaluator, value) for value in node.values]
-    outer, evaluator.scope.names = evaluator.scope.names, dict(evaluator.scope.names)
+def _with(evaluation: Evaluation, node: nodes.With, output: Output) -> None:
+    values = [evaluate(evaluation, value) for value in node.values]
+    outer, evaluation.scope.names = evaluation.scope.names, dict(evaluation.scope.names)
     for target, value in zip(node.targets, values, strict=True):
-        _bind(evaluator, target, value)
-    _run(evaluator, node.body, output)
-    evaluator.scope.names = outer
+        _bind(evaluation, target, value)
+    _run(evaluation, node.body, output)
+    evaluation.scope.names = outer
 
 
-def _filter_block(evaluator: "Evaluator", node: Any, output: Output) -> None:
-    _undecided(evaluator, Unknown("filtered"), lambda out: _run(evaluator, node.body, out), output)
+def _filter_block(evaluation: Evaluation, node: nodes.FilterBlock, output: Output) -> None:
+    _undecided(evaluation, _guess(node), lambda out: _run(evaluation, node.body, out), output)
 
 
-def _expression(evaluator: "Evaluator", node: nodes.ExprStmt, output: Output) -> None:
-    evaluate(evaluator, node.node)
+def _expression(evaluation: Evaluation, node: nodes.ExprStmt, output: Output) -> None:
+    evaluate(evaluation, node.node)
 
 
-_HANDLERS: dict[type, Callable[["Evaluator", Any, Output], str | None]] = {
+_HANDLERS: dict[type, Callable[..., str | None]] = {
     nodes.If: _if,
     nodes.For: _for,
     nodes.Assign: _assign,
@@ -370,7 +356,9 @@ _HANDLERS: dict[type, Callable[["Evaluator", Any, Output], str | None]] = {
     nodes.With: _with,
     nodes.FilterBlock: _filter_block,
     nodes.ExprStmt: _expression,
-    nodes.Block: lambda evaluator, node, output: _run(evaluator, node.body, output),
-    nodes.Scope: lambda evaluator, node, output: _run(evaluator, node.body, output),
-    nodes.CallBlock: lambda evaluator, node, output: output.append(evaluate(evaluator, node.call)),
+    nodes.Block: lambda evaluation, node, output: _run(evaluation, node.body, output),
+    nodes.Scope: lambda evaluation, node, output: _run(evaluation, node.body, output),
+    nodes.CallBlock: lambda evaluation, node, output: output.append(
+        evaluate(evaluation, node.call)
+    ),
 }

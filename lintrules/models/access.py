@@ -15,7 +15,8 @@ from lintrules.models.files import (
 )
 from lintrules.models.ownership import CALLER, LOGIN, UNNAMED, Owners, Ownership, is_home
 from lintrules.trace.machines import Machine
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 from lintrules.values.terms import has_holes, show
 
 

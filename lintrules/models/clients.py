@@ -8,7 +8,8 @@ from lintrules.knowledge.tables import plain_name
 from lintrules.models.files import Files
 from lintrules.models.services import Services, Started, is_patient
 from lintrules.project.patterns import LOCAL_NAMES
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 from lintrules.values.terms import HOLE, has_holes, varies_by_host
 
 _OWN_ADDRESS = re.compile(r"inventory_hostname|ansible_")

@@ -12,7 +12,9 @@ from lintrules.project.roles import Role
 from lintrules.project.tasks import Task
 from lintrules.syntax.position import Position
 from lintrules.trace.machines import CONTROLLER
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
+from lintrules.values.choices import Owner
 
 # With more places that lack `become` than this, it is the caller who escalates.
 _SLIPS, _TASKS_FOR_EACH_SLIP = 3, 8
@@ -80,7 +82,7 @@ class Escalation:
     def is_a_habit_around(self, step: Step) -> bool:
         """A project that seldom escalates is run as root, or with --become."""
         trace, role = self.trace, step.context.role
-        if trace.session.vocabulary.is_run_with_become(trace.playbook):
+        if trace.vocabulary.is_run_with_become(trace.playbook):
             return False
         if (role or trace.lone_role) and self._is_a_habit(role, everywhere=False):
             return True
@@ -134,7 +136,10 @@ def _needs_root(effect: Effect) -> bool:
 
 
 def _is_for_another_platform(other: Step, step: Step) -> bool:
-    return any(key.startswith("ansible_") for key, _ in other.claims - step.claims)
+    asked = other.guard.choices - step.guard.choices
+    return any(choice.owner is Owner.PLATFORM for choice in asked) or not step.guard.allows(
+        other.guard
+    )
 
 
 def _blocks_around(task: Task, tasks: list[Task]) -> Iterator[Task]:

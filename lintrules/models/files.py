@@ -11,7 +11,8 @@ from functools import cached_property
 from lintrules.effects.kinds import WILDCARD, Account, Install, Opaque, Write
 from lintrules.knowledge.tables import PLACES, plain_name
 from lintrules.trace.machines import Machine
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 from lintrules.values.terms import has_holes, known_parts
 
 SYSTEM_FOLDERS = PLACES.system

@@ -2,7 +2,8 @@
 
 import re
 
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 
 # A group that is named so usually holds other groups, or is a part of one.
 _NESTED = re.compile(
@@ -16,7 +17,7 @@ def is_left_out(trace: Trace, step: Step, group: str) -> bool:
     if trace.fleet.environment.inventory.files or trace.new_hosts or trace.gap_before(step):
         return False
     earlier = trace.steps[: step.index]
-    if any("!delegate_facts" in each.outcome.arguments for each in earlier):
+    if any(each.outcome.delegates_facts for each in earlier):
         return False
     plays = trace.plays[: trace.plays.index(step.play) + 1]
     names = [play.pattern for play in plays if play.pattern != "localhost"]
@@ -27,4 +28,4 @@ def is_left_out(trace: Trace, step: Step, group: str) -> bool:
     read_only = rf"groups(?:\[.{re.escape(group)}.\]|\.{re.escape(group)}\b)"
     tested = rf"\bin {read_only}(?! *-?%\}})|.{re.escape(group)}. (?:not )?in group_names"
     described = rf"^\[{re.escape(group)}[]:]|hosts: .*\b{re.escape(group)}\b"
-    return not trace.session.vocabulary.mentions(re.compile(f"{tested}|{described}", re.M))
+    return not trace.vocabulary.mentions(re.compile(f"{tested}|{described}", re.M))

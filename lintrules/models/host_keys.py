@@ -9,9 +9,13 @@ from lintrules.effects.kinds import CheckHostKey, Provision, TrustHostKey, Write
 from lintrules.models.files import Files
 from lintrules.project.config import TRUE_WORDS
 from lintrules.project.discovery import ONLY_WHEN_NAMED
+from lintrules.project.patterns import LOCAL_NAMES
+from lintrules.project.project import Project
 from lintrules.syntax.position import Position
+from lintrules.trace.context import PlayRun
 from lintrules.trace.machines import CONTROLLER
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 from lintrules.values.terms import has_holes, known_parts
 
 _OFF = re.compile(r"StrictHostKeyChecking[ =]+['\"]?(?:no|off|false)\b", re.I)
@@ -88,7 +92,7 @@ class HostKeys:
             and (write.kind != "folder" or write.fills)
         ]
         elsewhere = _SWITCHES_OFF if records else _RECORDS_KEYS
-        if trace.session.vocabulary.mentions(elsewhere) or trace.unfollowed:
+        if trace.vocabulary.mentions(elsewhere) or trace.unfollowed:
             return []
         return [
             (step, check)
@@ -115,9 +119,7 @@ class HostKeys:
     def delegated_to_new_hosts(self) -> list[tuple[Step, Step]]:
         """Each step that is delegated to an address which a provisioning step returned, with it."""
         makers = {
-            self.trace.session.registration(step.task).key: step
-            for step, _ in self.trace.effects(Provision)
-            if step.task.register
+            step.result_key: step for step, _ in self.trace.effects(Provision) if step.task.register
         }
         return [
             (step, maker)
@@ -125,6 +127,15 @@ class HostKeys:
             for key, maker in makers.items()
             if key in (step.outcome.delegate or "")
         ]
+
+    @cached_property
+    def remote_plays(self) -> list[PlayRun]:
+        """Those that connect over SSH. How a lone role's hosts are reached is up to its caller."""
+        plays = () if self.trace.lone_role else self.trace.plays
+        remote = (
+            play for play in plays if any(host.name not in LOCAL_NAMES for host in play.hosts)
+        )
+        return [play for play in remote if play.play.written.get("connection") in (None, "ssh")]
 
     @cached_property
     def has_policy(self) -> bool:
@@ -152,34 +163,34 @@ class HostKeys:
 
     @cached_property
     def images(self) -> list[Image]:
-        project, cache = self.trace.project, self.trace.session.cache
-        if "images" not in cache:
-            paths = (path for path in project.files if _IMAGE_FILE.search(os.path.basename(path)))
-            used = [
-                p for p in paths if ONLY_WHEN_NAMED.isdisjoint(p[len(project.root) :].split("/"))
-            ]
-            cache["images"] = [image for path in used if (image := self._image(path))]
-        images: list[Image] = cache["images"]
+        images = self.trace.project.built(_images)
         self.trace.files.update(image.command_at.path for image in images)
         return images
 
-    def _image(self, path: str) -> Image | None:
-        disk = self.trace.project.disk
-        lines = [line.partition("#")[0] for line in disk.peek(path).split("\n")]
-        starts = [n for n, line in enumerate(lines) if re.match(r"\s*(?:CMD|ENTRYPOINT)\b", line)]
-        if not starts:
-            return None
-        command = " ".join(lines[starts[0] :])
-        names = {os.path.basename(word) for word in re.findall(r"[\w./-]+\.(?:sh|py)\b", command)}
-        scripts = [file for file in self.trace.project.files if os.path.basename(file) in names]
-        command = " ".join([command, *map(disk.peek, scripts)])
-        if "ansible-playbook" not in command or _LOCAL.search(command):
-            return None
-        off = (
-            n
-            for n, line in enumerate(lines, 1)
-            if _OFF_BY_ENVIRONMENT.search(line) or _OFF.search(line)
-        )
-        off_at = next((Position(path, number) for number in off), None)
-        has_policy = bool(_POLICY.search(" ".join([*lines, command])))
-        return Image(Position(path, starts[-1] + 1), has_policy, off_at)
+
+def _images(project: Project) -> list[Image]:
+    paths = (path for path in project.files if _IMAGE_FILE.search(os.path.basename(path)))
+    used = [p for p in paths if ONLY_WHEN_NAMED.isdisjoint(p[len(project.root) :].split("/"))]
+    return [image for path in used if (image := _image(project, path))]
+
+
+def _image(project: Project, path: str) -> Image | None:
+    disk = project.disk
+    lines = [line.partition("#")[0] for line in disk.peek(path).split("\n")]
+    starts = [n for n, line in enumerate(lines) if re.match(r"\s*(?:CMD|ENTRYPOINT)\b", line)]
+    if not starts:
+        return None
+    command = " ".join(lines[starts[0] :])
+    names = {os.path.basename(word) for word in re.findall(r"[\w./-]+\.(?:sh|py)\b", command)}
+    scripts = [file for file in project.files if os.path.basename(file) in names]
+    command = " ".join([command, *map(disk.peek, scripts)])
+    if "ansible-playbook" not in command or _LOCAL.search(command):
+        return None
+    off = (
+        n
+        for n, line in enumerate(lines, 1)
+        if _OFF_BY_ENVIRONMENT.search(line) or _OFF.search(line)
+    )
+    off_at = next((Position(path, number) for number in off), None)
+    has_policy = bool(_POLICY.search(" ".join([*lines, command])))
+    return Image(Position(path, starts[-1] + 1), has_policy, off_at)

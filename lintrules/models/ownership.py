@@ -10,7 +10,8 @@ from lintrules.knowledge.tables import PLACES
 from lintrules.models import modes
 from lintrules.models.files import Event, Files, is_within, parents
 from lintrules.trace.machines import Machine
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 from lintrules.values.terms import has_holes, named
 
 # Users whom the files do not name. Either may be root.

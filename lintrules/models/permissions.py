@@ -11,7 +11,8 @@ from lintrules.models.escalation import Escalation
 from lintrules.models.files import SYSTEM_FOLDERS, Files, is_within, parents
 from lintrules.models.ownership import CALLER, UNNAMED, Owners, Ownership, is_home
 from lintrules.trace.machines import CONTROLLER
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 from lintrules.values.terms import has_holes, show
 
 WRITE_IN, ENTER = "write in", "enter"
@@ -100,7 +101,7 @@ class Permissions:
 
     def _administering(self, access: Access, effect: Administer) -> Refusal | None:
         step = access.step
-        if step.machine == CONTROLLER or self.trace.session.vocabulary.is_run_with_become(
+        if step.machine == CONTROLLER or self.trace.vocabulary.is_run_with_become(
             self.trace.playbook
         ):
             return None
@@ -162,7 +163,7 @@ class Permissions:
         """Not for a host that is its own controller, where Ansible is often started by root."""
         if not (maker and maker.outcome.user.escalated):
             return False
-        if self.trace.session.vocabulary.is_run_with_become(self.trace.playbook):
+        if self.trace.vocabulary.is_run_with_become(self.trace.playbook):
             return False
         return bool(maker.outcome.delegate) or self.trace.fleet.is_implicit(maker.host)
 

@@ -4,8 +4,8 @@ import re
 
 from lintrules.effects.kinds import Call, Opaque
 from lintrules.models.services import Started, Waiting
-from lintrules.trace.trace import Step
-from lintrules.values.terms import CHANGED
+from lintrules.trace.steps import Step
+from lintrules.values.conditions import changes_asked
 
 _NEXT_FEW_TASKS = 6
 _CHECKS_HEALTH = re.compile(r"health|ready|readiness|wait|quorum|verify|smoke", re.I)
@@ -18,9 +18,7 @@ def is_awaited(restart: Started) -> bool:
             return True
         roles = wait.step.context.roles
         belongs = not roles or not step.context.roles or step.context.role in roles
-        near = (
-            wait.step.play is step.play and belongs
-        ) or wait.step.turn - step.turn < _NEXT_FEW_TASKS
+        near = (wait.step.play is step.play and belongs) or _comes_soon_after(wait.step, step)
         # Settings name many ports, and not always the one that is served.
         is_its_roles = step.context.role in roles and not _is_for_another_service(restart, wait)
         through_a_proxy = wait.port in ("80", "443") and wait.step.task.module != "wait_for"
@@ -29,6 +27,11 @@ def is_awaited(restart: Started) -> bool:
         ):
             return True
     return False
+
+
+def _comes_soon_after(wait: Step, restart: Step) -> bool:
+    """So soon that it is taken to be for the restart, though in another role or play."""
+    return wait.turn - restart.turn < _NEXT_FEW_TASKS
 
 
 def _following(restart: Started) -> list[Waiting]:
@@ -53,14 +56,12 @@ def _is_for_another_service(restart: Started, wait: Waiting) -> bool:
 
 def _follows_fewer_changes(restart: Step, wait: Step) -> bool:
     """The wait follows the change of one task, and the restart also those of others."""
-    needed = [
-        key for key, holds in wait.claims - restart.claims if holds and key.startswith(CHANGED)
-    ]
-    if len(needed) != 1 or "+" in needed[0] or wait.notified_by or restart.notified_by:
-        return False
-    name = needed[0].removeprefix(CHANGED).partition("@")[0]
-    on_changes = any(key.startswith(CHANGED) for key, _ in restart.claims)
-    return on_changes and name != restart.task.register and name in restart.outcome.reads
+    needed, own = changes_asked(wait.guard), changes_asked(restart.guard)
+    return (
+        len(needed) == 1
+        and set(needed) < set(own)
+        and not (wait.notified_by or restart.notified_by)
+    )
 
 
 def _is_for_the_first_host(restart: Step, wait: Waiting) -> bool:

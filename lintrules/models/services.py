@@ -15,8 +15,10 @@ from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.project.tasks import COMMAND_MODULES, Task
 from lintrules.syntax.ini import parse_ini
 from lintrules.trace.context import PlayRun
-from lintrules.trace.trace import Step, Trace
-from lintrules.values.terms import CHANGED, HOLE, has_holes, show
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
+from lintrules.values.conditions import changes_asked
+from lintrules.values.terms import HOLE, has_holes, root_of, show
 
 # A client that tries again for this many seconds is a wait.
 PATIENT = 30
@@ -41,7 +43,7 @@ def unit_written(path: str) -> str | None:
 def _hinted(name: str) -> str:
     """The service that a variable such as `ntp_service_name` is for."""
     hole = HOLE.fullmatch(name)
-    return _NAME_SUFFIX.sub("", hole[1].partition("+")[0]).strip("-") if hole else name
+    return _NAME_SUFFIX.sub("", root_of(hole[1])).strip("-") if hole else name
 
 
 def is_unit_of(unit: str, service: str) -> bool:
@@ -161,7 +163,7 @@ class Started:
     def is_restart(self) -> bool:
         """Also a start after a stop, and a container that is brought up to date after a change."""
         step, effect = self.step, self.effect
-        changed = step.notified_by or any(k.startswith(CHANGED) and v for k, v in step.claims)
+        changed = step.notified_by or changes_asked(step.guard)
         return effect.action == "restart" or bool(self.stopped_by or (effect.converges and changed))
 
     def is_asked_by(self, port: str | None, kind: str | None, container: str | None) -> bool:

@@ -21,8 +21,9 @@ from lintrules.models.files import (
     parents,
 )
 from lintrules.trace.machines import CONTROLLER
-from lintrules.trace.trace import Step, Trace
-from lintrules.values.terms import HOLE, has_holes, leave_doubt, varies_by_host
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
+from lintrules.values.terms import HOLE, has_holes, varies_by_host
 from lintrules.variables.hosts import Host
 
 Differs = Literal["yes", "maybe", "no"]
@@ -42,8 +43,27 @@ def are_several(steps: list[Step], on_controller: bool = False) -> bool:
     return len({step.host for step in steps}) > 1
 
 
+def may_share_a_machine(handover: "Handover") -> bool:
+    """With no inventory, the hosts that stage a file in a temporary folder may be on one machine."""
+    step, (stager, write) = handover.step, handover.here[0]
+    if not (step.host.invented and is_temporary(write.path)) or has_holes(write.path):
+        return False
+    return step.play.hosts_overlap and not (step.once or stager.once or step.machine.shared)
+
+
+def is_generated_elsewhere(stager: Step, write: Write) -> bool:
+    """With no inventory, the host that generates it may be the controller itself."""
+    return is_generated(stager, write) and not stager.host.invented
+
+
+def may_differ_by_host(trace: Trace, step: Step, path: str) -> bool:
+    """A caller's variable, or an unknown item, may well do so. A result that is shared does not."""
+    is_a_pattern = step.host.invented or trace.inventory_guessed
+    return is_a_pattern and any("@" not in key for key in HOLE.findall(path))
+
+
 def _may_be_singled_out(step: Step) -> bool:
-    return any(key.startswith(_ABOUT_THE_HOST) for key, _ in step.claims)
+    return any(choice.subject.startswith(_ABOUT_THE_HOST) for choice in step.guard.choices)
 
 
 def contents_differ(events: list[Event]) -> Differs:
@@ -73,7 +93,7 @@ class Handover:
         if not self.here or self.read.moves:
             return bool(self.here)
         # Where each host writes its own content under a condition, that usually picks one of them.
-        picked = leave_doubt(self.here[0][0].outcome.claims - self.step.claims)
+        picked = not self.step.guard.usually.implies(self.here[0][0].outcome.guard.usually)
         return self.differs != "no" and not picked
 
     @property
@@ -291,7 +311,7 @@ class Handovers:
         is_new = is_new and not (write.guessed or in_a_home)
         step = handover.step
         if CONTROLLER not in (step.machine_of(read), stager.machine_of(write)):
-            mounts = _NETWORK_STORAGE.search(read.path) or self.trace.session.vocabulary.mentions(
+            mounts = _NETWORK_STORAGE.search(read.path) or self.trace.vocabulary.mentions(
                 _NETWORK_STORAGE
             )
             is_new = is_new and not (mounts or self.files.unknown_step_before(step))
@@ -340,7 +360,7 @@ def _is_for_others(event: Event, step: Step, read: Read) -> bool:
     other, write = event
     if not (step.host.invented and step.play.many and other.play is step.play) or step.once:
         return False
-    if leave_doubt(step.claims - other.claims):
+    if not other.guard.usually.implies(step.guard.usually):
         return False
     shared = other.machine_of(write).shared or step.machine_of(read).shared
     if other.once:
@@ -350,5 +370,7 @@ def _is_for_others(event: Event, step: Step, read: Read) -> bool:
 
 def picks_hosts(stager: Step, reader: Step) -> bool:
     """Whether the stager runs only on one host or group of those that read."""
-    marks = ("in_group.", "inventory_hostname")
-    return any(key.startswith(marks) and holds for key, holds in stager.claims - reader.claims)
+    needs = stager.guard.needs - reader.guard.needs
+    return any(
+        choice.subject.startswith(("in_group.", "inventory_hostname")) for choice, _ in needs
+    )

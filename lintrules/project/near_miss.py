@@ -10,7 +10,7 @@ _NUMBERING = re.compile(r"\d+|(?<=_)[a-z]$")
 
 
 @cache
-def _bare(name: str) -> str:
+def bare(name: str) -> str:
     return _PUNCTUATION.sub("", name.lower())
 
 
@@ -25,22 +25,22 @@ def _one_edit_apart(one: str, other: str) -> bool:
 
 def near_misses(name: str, candidates: Iterable[str]) -> list[str]:
     """Names that differ in case, punctuation or one letter. Another number is another thing."""
-    bare, found = _bare(name), []
+    own, found = bare(name), []
     lengths = range(len(name) - 3, len(name) + 4)
     for candidate in candidates:
         if len(candidate) not in lengths or candidate == name:
             continue
-        other = _bare(candidate)
-        if other[:2] != bare[:2] and other[-2:] != bare[-2:]:
+        other = bare(candidate)
+        if other[:2] != own[:2] and other[-2:] != own[-2:]:
             continue
-        close = other == bare or (len(bare) > 4 and _one_edit_apart(bare, other))
+        close = other == own or (len(own) > 4 and _one_edit_apart(own, other))
         if close and _NUMBERING.findall(name) == _NUMBERING.findall(candidate):
             found.append(candidate)
     return sorted(set(found))
 
 
 def differ_only_in_form(one: str, other: str) -> bool:
-    return _bare(one) == _bare(other)
+    return bare(one) == bare(other)
 
 
 def are_siblings(one: str, other: str) -> bool:

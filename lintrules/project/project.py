@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from lintrules.project.built import Built
 from lintrules.project.config import Config
 from lintrules.project.disk import Disk
 from lintrules.project.documents import Documents
@@ -39,6 +40,7 @@ class Project:
         self.root = root
         self.config = find_config(self.disk, root)
         self.tasks, self.plays = documents.tasks, documents.plays
+        self.built = Built(self)
         self._roles: dict[str, Role] = {}
         self._searches: dict[tuple[str, str, str | None], Role | None] = {}
 

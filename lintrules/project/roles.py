@@ -60,15 +60,6 @@ class Role:
         return [RoleEntry(entry, near) for entry in as_list(self.meta.get("dependencies"))]
 
     @cached_property
-    def declared_inputs(self) -> set[str]:
-        specs = self._meta_file("argument_specs") or self.meta
-        names: set[str] = set()
-        for entry_point in _values(specs.get("argument_specs")):
-            options = entry_point.get("options") if isinstance(entry_point, dict) else None
-            names.update(map(str, options) if isinstance(options, dict) else ())
-        return names
-
-    @cached_property
     def declared_names(self) -> set[str]:
         """What the role answers to, whatever its folder is called."""
         names = {self.name, self.name.removeprefix("ansible-").removeprefix("role-")}
@@ -78,10 +69,6 @@ class Role:
             owner = info.get("namespace") or info.get("author")
             names |= {f"{owner}.{name}" for name in names}
         return names
-
-
-def _values(mapping: object) -> list[Yaml]:
-    return list(mapping.values()) if isinstance(mapping, dict) else []
 
 
 def is_role(disk: Disk, folder: str) -> bool:

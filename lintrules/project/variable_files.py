@@ -13,8 +13,8 @@ class Variables:
 
     mappings: list[dict[Yaml, Yaml]] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
-    # An encrypted or unreadable file is among them, so any name may be defined.
-    incomplete: bool = False
+    # Those of the files that are encrypted, or cannot be read.
+    unread: list[str] = field(default_factory=list)
 
     def read(self, disk: Disk, path: str, *, exactly: bool = False, listed: bool = False) -> None:
         """`exactly` refuses `[]`, and `listed` also takes a list of mappings."""
@@ -23,14 +23,14 @@ class Variables:
         if listed and isinstance(tree, list) and all(isinstance(each, dict) for each in tree):
             self.mappings += tree
         elif (mapping := disk.load(path, dict, "a mapping of variables", exactly=exactly)) is None:
-            self.incomplete = True
+            self.unread.append(path)
         else:
             self.mappings.append(mapping)
 
     def extend(self, other: "Variables") -> None:
         self.mappings += other.mappings
         self.files += other.files
-        self.incomplete |= other.incomplete
+        self.unread += other.unread
 
 
 def variables_named(disk: Disk, folder: str, name: str, *, bare_first: bool = True) -> Variables:

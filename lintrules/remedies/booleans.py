@@ -5,16 +5,16 @@ The filter makes any other text false, so a test of whether a value is empty mus
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from jinja2 import nodes
 
 from lintrules.findings.edits import Fix, ReplaceText
-from lintrules.findings.reporting import Occurrence
+from lintrules.findings.occurrences import Occurrence
 from lintrules.project.tasks import Task
 from lintrules.remedies.mentions import has_word, project_texts, strings_in
 from lintrules.secrecy.names import BOOLEAN_WORDS
 from lintrules.syntax.jinja import Broken, is_template, parse_scalar
+from lintrules.syntax.yaml_tree import Yaml
 from lintrules.trace.trace import Trace
 
 _ON = frozenset({"1", *(word for word, truth in BOOLEAN_WORDS.items() if truth)})
@@ -65,7 +65,7 @@ def _is_a_switch(switches: "_Switches", task: Task, root: str, keys: list[str]) 
     )
 
 
-def _part(value: Any, keys: list[str]) -> Any:
+def _part(value: Yaml, keys: list[str]) -> Yaml:
     for key in keys:
         if isinstance(value, list) and key.isdecimal():
             value = value[int(key)] if int(key) < len(value) else None
@@ -105,7 +105,7 @@ class _Switches:
         values = list(self.values(name))
         return bool(values or not must_be_given) and all(map(self.holds, values))
 
-    def holds(self, value: Any) -> bool:
+    def holds(self, value: Yaml) -> bool:
         if isinstance(value, str) and is_template(value):
             body = parse_scalar(str(value))
             return not isinstance(body, Broken) and all(map(self._gives_one, body))
@@ -116,7 +116,7 @@ class _Switches:
         return word in _SWITCH_WORDS
 
     def _gives_one(self, node: nodes.Node | None, must_be_given: bool = True) -> bool:
-        parts: list[Any]
+        parts: list[Yaml]
         if node is None or isinstance(node, nodes.Compare | nodes.Test | nodes.Not):
             return True
         if isinstance(node, nodes.Const | nodes.TemplateData):
@@ -142,7 +142,7 @@ class _Switches:
             return False
         return all(map(self._gives_one, parts))
 
-    def values(self, name: str) -> Iterator[Any]:
+    def values(self, name: str) -> Iterator[Yaml]:
         if given := self.trace.fleet.extra.get(name):
             yield given.value
         for path, text in project_texts(self.trace).items():
@@ -154,7 +154,7 @@ class _Switches:
                     yield from _in_pairs(text, name)
 
 
-def _in_tree(tree: Any, name: str) -> Iterator[Any]:
+def _in_tree(tree: Yaml, name: str) -> Iterator[Yaml]:
     if isinstance(tree, list):
         for each in tree:
             yield from _in_tree(each, name)
@@ -172,7 +172,7 @@ def _in_tree(tree: Any, name: str) -> Iterator[Any]:
                 yield from _in_tree(value, name)
 
 
-def _is_declaration(value: Any) -> bool:
+def _is_declaration(value: Yaml) -> bool:
     """An entry of `argument_specs`, or a call of the module `debug`."""
     if isinstance(value, str):
         return value.startswith(("msg=", "var="))

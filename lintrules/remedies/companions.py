@@ -5,13 +5,12 @@ Blocks, includes, roles and plays hand their keywords to both, so only the task'
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 from lintrules.findings.edits import Entries, Value
 from lintrules.project.tasks import COMMAND_MODULES, Task
 from lintrules.remedies.mentions import argument_text, has_word, strings_in
-from lintrules.syntax.yaml_tree import UnsafeText, VaultText, as_list
-from lintrules.trace.trace import Step
+from lintrules.syntax.yaml_tree import UnsafeText, VaultText, Yaml, as_list
+from lintrules.trace.steps import Step
 
 WHEN = ("when", "tags")
 WHERE_AND_HOW = (
@@ -78,7 +77,7 @@ def _is_beyond_modules(step: Step) -> bool:
     return bool(_ELSEWHERE.search(settings)) if is_command else "DOCKER_HOST" in settings
 
 
-def _frozen(value: Any) -> Value:
+def _frozen(value: Yaml) -> Value:
     if isinstance(value, dict):
         return Entries(tuple((str(key), _frozen(each)) for key, each in value.items()))
     if isinstance(value, list):

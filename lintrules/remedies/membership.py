@@ -11,7 +11,7 @@ from itertools import takewhile
 
 from lintrules.effects.kinds import Account, Install, Opaque, Service, Write
 from lintrules.findings.edits import AddCondition, Fix
-from lintrules.findings.reporting import Occurrence
+from lintrules.findings.occurrences import Occurrence
 from lintrules.findings.visits import Visit, Visits
 from lintrules.knowledge.tables import plain_name
 from lintrules.models.files import is_stock_folder, parents
@@ -19,15 +19,17 @@ from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.remedies.mentions import argument_text, has_word, project_texts, strings_in
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import has_yaml_suffix, position_of
-from lintrules.trace.trace import Outcome, Step, Trace
+from lintrules.trace.steps import Outcome, Step
+from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault, Kind
+from lintrules.values.guards import ALWAYS
 from lintrules.variables.definitions import Source
-from lintrules.variables.objects import Deferred
-from lintrules.walk import includes
+from lintrules.variables.structures import Deferred
+from lintrules.walk.include_names import INCLUDE_MODULES
 
 _MISSES = (Kind.NOT_MEMBER, Kind.NO_ENTRY)
 # What these do for the rest of the run cannot be traced to its users.
-_STEERING = frozenset({"add_host", "group_by", "include_vars", "meta", *includes.MODULES})
+_STEERING = frozenset({"add_host", "group_by", "include_vars", "meta", *INCLUDE_MODULES})
 _OPENS = re.compile(r"\{%[-+]?\s*(?:if|for)\b")
 _CLOSES = re.compile(r"\{%[-+]?\s*end(?:if|for)\b")
 _CHOICE = re.compile(r"\b(?:if|or|ternary)\b")
@@ -94,7 +96,9 @@ def _is_stopped_by_guard(trace: Trace, step: Step, fault: Fault) -> bool:
         return False
     if task.module in _STEERING and not _is_in(task.written.get("when"), places, task):
         return False
-    return not (fault.maybe and any(_is_in_a_branch(trace, place) for place in places))
+    return not (
+        fault.guard.usually is not ALWAYS and any(_is_in_a_branch(trace, place) for place in places)
+    )
 
 
 def _holds_lookup(item: object) -> bool:
@@ -156,8 +160,8 @@ def _runs_only_for(step: Step, task: Task) -> bool:
 
 def _is_for_members(step: Step, skipped: Step) -> bool:
     """An invented host takes every undecided branch, also those that only members take."""
-    guards = (fault.unless for fault in skipped.outcome.faults if fault.kind in _MISSES)
-    return any(guard and guard <= step.claims for guard in guards)
+    misses = (fault.bad for fault in skipped.outcome.faults if fault.kind in _MISSES)
+    return any(miss is not ALWAYS and not step.guard.allows(miss) for miss in misses)
 
 
 def _paths_left(outcome: Outcome) -> Iterator[str]:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from lintrules.trace.trace import Outcome, Trace
+from lintrules.project.project import Project
+from lintrules.trace.steps import Outcome
+from lintrules.trace.trace import Trace
 
 _PROSE = (".md", ".rst", ".adoc", ".log", ".patch", ".diff", ".orig", ".retry")
 
 
-def strings_in(value: Any) -> Iterator[str]:
+def strings_in(value: object) -> Iterator[str]:
     """Those of a YAML tree or an evaluated value, without the keys."""
     if isinstance(value, str):
         yield value
@@ -26,10 +27,14 @@ def has_word(text: str, word: str) -> bool:
     return word in text and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))
 
 
+def _texts(project: Project) -> dict[str, str]:
+    return {}
+
+
 def project_texts(trace: Trace) -> dict[str, str]:
     """By path. It holds what no walk reaches too: other inventories, scripts, tasks left off."""
-    cache, project = trace.session.cache, trace.project
-    texts: dict[str, str] = cache.setdefault("project texts", {})
+    project = trace.project
+    texts = project.built(_texts)
     for path in {*project.files, *trace.files} - texts.keys():
         is_text = not path.endswith(_PROSE) and project.disk.is_file(path)
         text = project.disk.peek(path) if is_text else ""

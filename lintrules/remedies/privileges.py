@@ -13,7 +13,8 @@ from lintrules.models.permissions import Permissions, Refusal
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.remedies.mentions import argument_text, has_word
 from lintrules.syntax.shell import parse_script, split_words
-from lintrules.trace.trace import Outcome, Step, Trace
+from lintrules.trace.steps import Outcome, Step
+from lintrules.trace.trace import Trace
 from lintrules.values.terms import show
 
 # These do the same for any user who may. Others act with the user's keys, settings or rights.

@@ -17,7 +17,7 @@ from lintrules.remedies.companions import (
 from lintrules.remedies.mentions import argument_text, has_word, lines_with
 from lintrules.syntax.jinja import is_template
 from lintrules.syntax.yaml_tree import as_list
-from lintrules.trace.trace import Outcome
+from lintrules.trace.steps import Outcome
 from lintrules.values.terms import has_holes
 
 _TITLE = "reload systemd first"

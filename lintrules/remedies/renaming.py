@@ -4,11 +4,12 @@ import os
 
 from lintrules.effects.kinds import Write
 from lintrules.findings.edits import Fix, ReplaceText
-from lintrules.findings.reporting import Occurrence
+from lintrules.findings.occurrences import Occurrence
 from lintrules.project.near_miss import are_siblings, differ_only_in_form, near_misses
 from lintrules.remedies.mentions import lines_with, strings_in
 from lintrules.syntax.jinja import is_template
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
 from lintrules.variables.definitions import Definition, Source
 

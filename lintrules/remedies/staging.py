@@ -18,7 +18,8 @@ from lintrules.project.tasks import COMMAND_MODULES, Task
 from lintrules.remedies.mentions import argument_text, lines_with, strings_in
 from lintrules.syntax.yaml_tree import Text
 from lintrules.trace.machines import CONTROLLER
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 from lintrules.values.terms import HOLE, has_holes, varies_by_host
 from lintrules.variables.hosts import Host
 
@@ -110,7 +111,7 @@ class _Renaming:
         self.written = written
         self.paths = paths
         self.spellings = sorted({written, *(path for path in paths if not has_holes(path))})
-        result = trace.session.registration(stager.task).key if stager.task.register else None
+        result = stager.result_key if stager.task.register else None
         self.returned = re.compile(rf"{re.escape(result)}\d*\.(?:dest|path)") if result else None
         self.users = [step for step in trace.steps if self._named(self._text(step))]
 

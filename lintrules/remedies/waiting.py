@@ -17,7 +17,7 @@ from lintrules.remedies.companions import (
     plain_name,
 )
 from lintrules.remedies.mentions import argument_text
-from lintrules.trace.trace import Outcome
+from lintrules.trace.steps import Outcome
 from lintrules.values.terms import has_holes
 
 _ENCRYPTED = frozenset(("ssl", "tls", "https"))
@@ -148,7 +148,8 @@ def _has_encrypted_twin(name: str, defined: Iterable[str]) -> bool:
 
 
 def _reads(started: Started) -> set[str]:
-    return {name for step, _ in started.settings for name in step.outcome.reads}
+    keys = (key for step, _ in started.settings for key in step.outcome.reads)
+    return {key for key in keys if isinstance(key, str)}
 
 
 def _spelling(started: Started, starts: list[Started], port: str) -> str | int | None:

@@ -7,8 +7,10 @@ from itertools import groupby
 from lintrules.analysis.screening import shown_subject
 from lintrules.effects import kinds
 from lintrules.secrecy.screen import Screen
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault
+from lintrules.values.guards import ALWAYS
 from lintrules.values.terms import show
 
 _NO_LOG = "(no_log)"
@@ -50,9 +52,8 @@ def _turn(steps: list[Step], cwd: str, screen: Screen) -> Iterator[str]:
     yield f"  {os.path.relpath(at.path, cwd)}:{at.line} {kind}{role}{first.task.name}"
     is_hidden = screen.is_no_log(at)
     if first.side and not is_hidden:
-        yield "    side walk: assuming that " + " and ".join(
-            side.assumption for side in first.side.chain()
-        )
+        clauses = (choice.words(way) for choice, way in first.side.guard.shortest_way)
+        yield "    side walk: assuming that " + " and ".join(clauses)
     alike: dict[tuple[str, ...], list[str]] = {}
     for step in steps:
         names = alike.setdefault(("", _NO_LOG) if is_hidden else tuple(_details(step, screen)), [])
@@ -77,13 +78,13 @@ def _details(step: Step, screen: Screen) -> Iterator[str]:
     telling = [effect for effect in outcome.effects if not isinstance(effect, kinds.Administer)]
     yield from map(_effect, telling or outcome.effects)
     yield from (f"notifies {show(name)}" for name in outcome.notifies)
-    yield from (_fault(fault, screen) for fault in outcome.faults)
+    yield from (_fault(fault, screen) for fault in outcome.faults if not fault.gaps)
 
 
 def _fault(fault: Fault, screen: Screen) -> str:
     kind = fault.kind.name.lower().replace("_", " ")
     subject = show(shown_subject(fault, screen))
-    return f"{'may fail' if fault.maybe else 'fails'}: {kind} {subject}"
+    return f"{'fails' if fault.guard.usually is ALWAYS else 'may fail'}: {kind} {subject}"
 
 
 def _effect(effect: kinds.Effect) -> str:

@@ -3,18 +3,20 @@ from collections.abc import Iterator
 
 from lintrules.effects.kinds import Call, Opaque, Read, SeeProcess, Write
 from lintrules.findings.finding import Finding
-from lintrules.findings.reporting import doubts, finding, note, place_of
+from lintrules.findings.grading import SOMETIMES
+from lintrules.findings.reporting import finding, note, place_of, whenever
 from lintrules.models.files import is_within
 from lintrules.models.services import Services
 from lintrules.rules.rule import Message, Rule
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 from lintrules.values.terms import HOLE, show
 
 ID = "async-not-awaited"
 _GOING_DOWN = frozenset({"reboot", "shutdown", "poweroff", "halt", "kexec"})
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     for step in trace.detached:
         words = {
             w.rpartition("/")[2]
@@ -31,7 +33,7 @@ def check(trace: Trace) -> Iterator[Finding]:
                 use[0],
                 place_of(use[0], "src"),
                 f"this step uses {show(use[1])} while the job that writes it may still be running",
-                assumptions=doubts(trace, use[0], step, curable=True),
+                fails=whenever(trace, use[0], step, curable=True),
                 related=[note(step, "started with poll: 0")],
                 help="wait for the job first, with `async_status` and `until: job is finished`",
             )
@@ -50,15 +52,14 @@ def _is_left_on_purpose(step: Step) -> bool:
     return bool(step.notified_by) and "background" in step.task.name.lower()
 
 
-def _unfollowed(trace: Trace, step: Step, what: str, module: str) -> Finding:
+def _unfollowed(trace: Trace, step: Step, what: str, module: str) -> Finding | None:
     return finding(
         ID,
         step,
         step.task.module_at,
         f"{what}, and nothing follows it to its end",
         label="a later failure goes unseen",
-        hazard=True,
-        assumptions=doubts(trace, step),
+        fails=whenever(trace, step).only(SOMETIMES),
         help=f"register it, and poll it with `{module}` and `until`",
     )
 
@@ -95,7 +96,7 @@ def _polls(trace: Trace, poll: Step, job: Step) -> bool:
     until = str(poll.task.written.get("until"))
     if not job.task.register or ("started" in until and "finished" not in until):
         return False
-    own = trace.session.registration(job.task).key
+    own = job.result_key
     keys = [key for key in HOLE.findall(poll.outcome.arguments.text("jid") or "") if "@" in key]
     item = re.match(rf"{re.escape(own)}(\d*)", keys[0]) if keys else None
     return not keys or bool(item and item[1] in ("", str(job.item_number)))

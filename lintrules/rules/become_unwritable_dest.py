@@ -4,21 +4,22 @@ from dataclasses import replace
 from lintrules.effects.kinds import Administer, Effect, Need, Read, Write
 from lintrules.findings.edits import all_of
 from lintrules.findings.finding import Finding, Related
-from lintrules.findings.reporting import doubts, finding, note, parts_of, place_of
+from lintrules.findings.reporting import finding, gravest_first, note, parts_of, place_of, whenever
 from lintrules.models.escalation import Escalation
 from lintrules.models.ownership import LOGIN, UNNAMED, Owners
 from lintrules.models.permissions import ENTER, WRITE_IN, Permissions, Refusal
 from lintrules.remedies.privileges import allow_write
 from lintrules.rules.rule import Message, Rule
 from lintrules.syntax.position import Position
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 from lintrules.values.terms import show
 
 ID = "become-unwritable-dest"
 _ALSO_SHOWN = 8
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     permissions = trace.model(Permissions)
     by_lost_become: dict[tuple[Position, str], list[Finding]] = {}
     refused: set[Step] = set()
@@ -27,7 +28,7 @@ def check(trace: Trace) -> Iterator[Finding]:
             if step not in refused and (refusal := permissions.refusal(step, effect)):
                 refused.add(step)
                 found = _finding(trace, step, effect, refusal)
-                if step.outcome.user.escalated or effect.sudo or effect.local:
+                if not found or step.outcome.user.escalated or effect.sudo or effect.local:
                     yield found
                 else:
                     cause = trace.model(Escalation).lost_at(step), found.subject
@@ -36,8 +37,8 @@ def check(trace: Trace) -> Iterator[Finding]:
         yield from _as_one(lost_at, findings)
 
 
-def _as_one(lost_at: Position, findings: list[Finding]) -> Iterator[Finding]:
-    first = min(findings, key=lambda each: each.level != "error")
+def _as_one(lost_at: Position, findings: list[Finding]) -> Iterator[Finding | None]:
+    first = gravest_first(findings)[0]
     others = dict.fromkeys(each.at for each in findings if each.at != first.at)
     if not others:
         yield from findings
@@ -59,7 +60,7 @@ def _as_one(lost_at: Position, findings: list[Finding]) -> Iterator[Finding]:
     )
 
 
-def _finding(trace: Trace, step: Step, effect: Effect, refusal: Refusal) -> Finding:
+def _finding(trace: Trace, step: Step, effect: Effect, refusal: Refusal) -> Finding | None:
     user, folder = trace.model(Owners).actor(step, effect), show(refusal.folder)
     name = "" if user in UNNAMED else show(user)
     chosen_at = None if effect.sudo else step.outcome.user.at
@@ -75,7 +76,7 @@ def _finding(trace: Trace, step: Step, effect: Effect, refusal: Refusal) -> Find
         # A closed folder stops every task that works below it.
         covers=refusal.folder if refusal.verb == ENTER else "",
         unless_given=(name, refusal.unless_given) if refusal.unless_given else None,
-        assumptions=doubts(trace, step, *maker, curable=True) + refusal.assumptions,
+        fails=whenever(trace, step, *maker, curable=True).assuming(*refusal.assumptions),
         related=[
             *(note(each, f"{folder} gets its owner here", "path", "dest") for each in maker),
             note(refusal.neighbour, "this task escalates", "dest", "path")

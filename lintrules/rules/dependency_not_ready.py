@@ -2,19 +2,22 @@ from collections.abc import Iterator
 
 from lintrules.effects.kinds import Call
 from lintrules.findings.finding import Finding
-from lintrules.findings.reporting import doubts, finding, note, place_of
+from lintrules.findings.grading import SOMETIMES
+from lintrules.findings.reporting import finding, note, place_of, whenever
 from lintrules.models.clients import Clients, Link
 from lintrules.models.files import Files
+from lintrules.models.outside import Outside
 from lintrules.models.services import PATIENT
 from lintrules.remedies.waiting import add_wait
 from lintrules.rules.rule import Message, Rule
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 from lintrules.values.terms import show
 
 ID = "dependency-not-ready"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     clients = trace.model(Clients)
     # Once one step has used a service, the steps after it find it ready or never run.
     used: set[object] = set()
@@ -23,21 +26,19 @@ def check(trace: Trace) -> Iterator[Finding]:
         if step.outcome.ignores or call.optional:
             continue
         link = clients.unready(step, call) or clients.pending(step, call)
-        if link and (link.started.step.task, step.side) not in used:
-            used.add((link.started.step.task, step.side))
+        if link and (key := (link.started.step.task, step.setting)) not in used:
+            used.add(key)
             yield _finding(trace, step, call, link)
 
 
-def _finding(trace: Trace, step: Step, call: Call, link: Link) -> Finding:
+def _finding(trace: Trace, step: Step, call: Call, link: Link) -> Finding | None:
     started, start = link.started, link.started.step
     pending = start.index > step.index
     retries = call.patience + (step.outcome.retries_for or 0)
-    assumed = doubts(trace, step, start) + link.assumptions
+    assumed = list(link.assumptions)
     if any(start.index <= gap.index <= step.index for gap in trace.unfollowed):
         assumed.append("nothing that could not be followed waits")
     assumed += started.assumptions
-    if trace.lone_role and step.notified_by and step.notified_by == start.notified_by:
-        assumed.append("one task notifies both handlers")
     if started.facts.binds_first or started.unit_type in ("forking", "unknown"):
         assumed.append("the start returns before the service answers")
     installed = trace.model(Files).package_may_supply(started.name, step)
@@ -60,6 +61,8 @@ def _finding(trace: Trace, step: Step, call: Call, link: Link) -> Finding:
         note(start, "the handler runs only later" if pending else f"{started.effect.action}ed here")
     ]
     related += [note(each, "notified here") for each in start.notified_by[:1]]
+    fails = whenever(trace, step, start).assuming(*assumed)
+    fails = fails.unless(trace.model(Outside).notifies_apart(step, start))
     return finding(
         ID,
         step,
@@ -67,8 +70,7 @@ def _finding(trace: Trace, step: Step, call: Call, link: Link) -> Finding:
         message,
         subject=started.label,
         label="may be refused",
-        hazard=bool(retries),
-        assumptions=assumed,
+        fails=fails.only(SOMETIMES) if retries else fails,
         related=related,
         ansible_says="Connection refused",
         help="add `meta: flush_handlers` and a wait before this step"

@@ -1,42 +1,51 @@
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding, Related
-from lintrules.findings.reporting import Occurrence, as_one, occurrences
+from lintrules.findings.grading import NO_FAILURE, Failure
+from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
+from lintrules.findings.reporting import as_one
 from lintrules.knowledge.facts import FROM_OWN_MODULES
 from lintrules.models.gathering import is_left_out
+from lintrules.models.outside import Outside
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
+from lintrules.values.conditions import is_supplied
 from lintrules.values.faults import Kind
 
 ID = "facts-not-gathered"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     config = trace.project.config
-    if trace.lone_role or (config.caches_facts and config.get("fact_caching_timeout") == "0"):
+    if config.caches_facts and config.get("fact_caching_timeout") == "0":
         return
     by_play: dict[object, list[Occurrence]] = {}
-    for found in occurrences(trace, Kind.NO_FACT):
-        # The switch of a side walk may also turn on an earlier step that gathers them.
-        aside = trace.gathered_aside
-        if found.step.side and aside is not None and aside <= found.step.index:
-            continue
-        of_another = found.fault.detail not in ("", found.step.host.name)
-        by_play.setdefault((found.step.play.play, of_another), []).append(found)
-    for found in occurrences(trace, Kind.MEMBER_FACT):
-        if is_left_out(trace, found.step, found.fault.detail):
-            by_play.setdefault((found.step.play.play, True), []).append(found)
+    for found in occurrences(trace, Kind.NO_FACT, Kind.MEMBER_FACT, judge=_fails):
+        by_play.setdefault((found.step.play.play, _is_of_another(found)), []).append(found)
     for reads in by_play.values():
-        reads.sort(key=Occurrence.doubt)
-        yield as_one([_finding(each, config.caches_facts) for each in reads])
+        yield as_one(map(_finding, reads))
 
 
-def _finding(found: Occurrence, cached: bool) -> Finding:
+def _fails(met: Meeting) -> Failure:
+    trace, step, fault = met
+    if fault.kind is Kind.MEMBER_FACT and not is_left_out(trace, step, fault.detail):
+        return NO_FAILURE
+    fails = met.fails(curable=True).unless(trace.model(Outside).gathers_facts(step))
+    if trace.project.config.caches_facts:
+        fails = fails.assuming("the fact cache is cold or has expired")
+    # Where it is missing, a test that it is defined is false.
+    return fails._replace(given=(*fails.given, ~is_supplied(f"ansible_{fault.subject}")))
+
+
+def _is_of_another(found: Occurrence) -> bool:
+    return found.fault.detail not in ("", found.step.host.name)
+
+
+def _finding(found: Occurrence) -> Finding | None:
     fault, step = found.fault, found.step
-    of_another = fault.detail not in ("", step.host.name)
+    of_another = _is_of_another(found)
     owner = f"a host of {fault.detail}" if fault.kind is Kind.MEMBER_FACT else fault.detail
     whose = f"of {owner} " if of_another else ""
-    assumed = ["the fact cache is cold or has expired"] if cached else []
     if module := FROM_OWN_MODULES.get(fault.subject):
         help = f"run `{module}` first"
     elif of_another:
@@ -47,8 +56,6 @@ def _finding(found: Occurrence, cached: bool) -> Finding:
         ID,
         f"the fact '{fault.subject}' {whose}is read before any step has gathered it",
         label="undefined",
-        curable=True,
-        assumptions=assumed,
         related=[Related(step.play.play.written.key_position("gather_facts"), "not gathered here")],
         ansible_says=f"'ansible_{fault.subject}' is undefined",
         help=help,

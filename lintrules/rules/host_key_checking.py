@@ -2,11 +2,12 @@ from collections.abc import Iterator
 
 from lintrules.effects.kinds import Provision
 from lintrules.findings.finding import Finding
-from lintrules.findings.reporting import doubts, finding, note, place_of
+from lintrules.findings.grading import SOMETIMES, Failure
+from lintrules.findings.reporting import finding, finding_in_file, note, place_of, whenever
 from lintrules.models.host_keys import HostKeys
-from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.rules.rule import Message, Rule
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 from lintrules.values.terms import show
 
 ID = "host-key-checking"
@@ -15,11 +16,11 @@ _HELP = "use `-o StrictHostKeyChecking=accept-new` in ssh_args, or ship a known-
 _SAYS = "Host key verification failed."
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     keys = trace.model(HostKeys)
     for step in keys.deployed_off():
         at = place_of(step, "src", "line", "content")
-        yield finding(ID, step, at, _OFF, hazard=True, assumptions=doubts(trace, step), help=_HELP)
+        yield finding(ID, step, at, _OFF, fails=whenever(trace, step).only(SOMETIMES), help=_HELP)
     for step, check in keys.unrecorded():
         yield finding(
             ID,
@@ -27,27 +28,24 @@ def check(trace: Trace) -> Iterator[Finding]:
             step.task.module_at,
             f"the host connects to {show(check.host)} over SSH, and this user has no key for it",
             subject=show(check.host),
-            hazard=True,
-            assumptions=doubts(trace, step),
+            fails=whenever(trace, step).only(SOMETIMES),
             ansible_says=_SAYS,
             help="record the key with `known_hosts` first, or set `accept_newhostkey: true`",
         )
     for step, maker in keys.delegated_to_new_hosts()[:1] if not keys.has_policy else ():
         yield _new_host(trace, step, maker, "this task is delegated to a new host")
-    remote = [
-        play for play in trace.plays if any(host.name not in LOCAL_NAMES for host in play.hosts)
-    ]
-    remote = [play for play in remote if play.play.written.get("connection") in (None, "ssh")]
-    if not remote or trace.lone_role:
+    if not (remote := keys.remote_plays):
         return
     for at in keys.switched_off():
-        yield Finding(ID, "warning", at, _OFF, help=_HELP)
+        yield finding_in_file(ID, at, _OFF, Failure(SOMETIMES), help=_HELP)
     if keys.has_policy:
         return
     for image in keys.images:
         if not image.has_policy:
             message = "this image runs ansible-playbook unattended, with no host key policy"
-            yield Finding(ID, "warning", image.command_at, message, ansible_says=_SAYS, help=_HELP)
+            yield finding_in_file(
+                ID, image.command_at, message, Failure(SOMETIMES), ansible_says=_SAYS, help=_HELP
+            )
     for step in trace.new_hosts:
         made = [other for other, _ in trace.effects(Provision) if other.index < step.index]
         connects = trace.plays.index(remote[-1]) > trace.plays.index(step.play)
@@ -55,14 +53,13 @@ def check(trace: Trace) -> Iterator[Finding]:
             yield _new_host(trace, step, made[-1], "a later play connects to this new host")
 
 
-def _new_host(trace: Trace, step: Step, maker: Step, what: str) -> Finding:
+def _new_host(trace: Trace, step: Step, maker: Step, what: str) -> Finding | None:
     return finding(
         ID,
         step,
         step.task.module_at,
         f"{what}, whose key nothing has recorded",
-        hazard=True,
-        assumptions=doubts(trace, step),
+        fails=whenever(trace, step).only(SOMETIMES),
         related=[note(maker, "the machine is made here")],
         ansible_says=_SAYS,
         help=_HELP,

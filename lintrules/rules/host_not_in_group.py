@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding, Related
-from lintrules.findings.reporting import host_names, occurrences
+from lintrules.findings.occurrences import occurrences
+from lintrules.findings.reporting import host_names
 from lintrules.remedies.membership import guard_task, membership_test
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
@@ -10,7 +11,7 @@ from lintrules.values.faults import Kind
 ID = "host-not-in-group"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     for found in occurrences(trace, Kind.NOT_MEMBER, Kind.NO_ENTRY):
         fault, step = found.fault, found.step
         group = f"the group {fault.subject}" if fault.subject else "a list of hosts"

@@ -1,7 +1,10 @@
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding
-from lintrules.findings.reporting import occurrences
+from lintrules.findings.grading import NO_FAILURE, Failure
+from lintrules.findings.occurrences import Meeting, occurrences
+from lintrules.models.outside import Outside
+from lintrules.project.tasks import Task
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
@@ -9,22 +12,16 @@ from lintrules.values.faults import Kind
 ID = "loop-variable"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
-    for found in occurrences(
-        trace, Kind.UNDEFINED, where=lambda step, fault: fault.subject == "item"
-    ):
+def check(trace: Trace) -> Iterator[Finding | None]:
+    for found in occurrences(trace, Kind.UNDEFINED, judge=_fails):
         task = found.step.task
-        renamed = task.loop and task.loop_variable != "item"
-        # A role's caller may include it in a loop.
-        if trace.lone_role and not renamed:
-            continue
+        renamed = _has_another_variable(task)
         yield found.report(
             ID,
             f"'item' is undefined: this loop's variable is '{task.loop_variable}'"
             if renamed
             else "'item' is read where no loop defines it",
             label="undefined",
-            hazard=trace.lone_role,
             ansible_says="'item' is undefined",
             help=f"read '{task.loop_variable}'"
             if renamed
@@ -38,6 +35,16 @@ def check(trace: Trace) -> Iterator[Finding]:
             cause="the inner loop",
             help="give one of the loops its own `loop_control.loop_var`",
         )
+
+
+def _fails(met: Meeting) -> Failure:
+    if met.fault.subject != "item":
+        return NO_FAILURE
+    return met.fails().unless(met.trace.model(Outside).loops(_has_another_variable(met.step.task)))
+
+
+def _has_another_variable(task: Task) -> bool:
+    return bool(task.loop) and task.loop_variable != "item"
 
 
 RULE = Rule(

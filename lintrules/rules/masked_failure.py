@@ -13,10 +13,12 @@ from lintrules.effects.kinds import (
     Write,
 )
 from lintrules.findings.finding import Finding, Related
-from lintrules.findings.reporting import doubts, finding, is_tested, note
+from lintrules.findings.grading import SOMETIMES
+from lintrules.findings.reporting import finding, is_tested, note, whenever
 from lintrules.models.services import Services
 from lintrules.rules.rule import Message, Rule
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 from lintrules.values.terms import show
 
 ID = "masked-failure"
@@ -24,7 +26,7 @@ _SPARE = (".log", ".old", ".bak", ".backup", ".orig")
 _MAKING_WORDS = frozenset({"create", "activate", "init", "install", "migrate", "import", "join"})
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     for kind in (Service, Wait, Call, Write, Install, Opaque, Validate):
         for step, effect in trace.effects(kind):
             if step.outcome.ignores and not step.context.rescuing and not is_tested(trace, step):
@@ -101,7 +103,7 @@ def _is_overwritten_before_its_test(trace: Trace, step: Step) -> bool:
     return any(other.task.register == name and is_tested(trace, other) for other in same_file)
 
 
-def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding:
+def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding | None:
     keyword = step.outcome.ignores or ""
     given_at = step.context.keywords.places.get(keyword) or step.task.written.key_position(keyword)
     message = f"a failure to {action} is hidden by {keyword}, and nothing tests the result"
@@ -120,8 +122,7 @@ def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding:
         step.task.module_at,
         message,
         label="later steps rely on this",
-        hazard=True,
-        assumptions=doubts(trace, step),
+        fails=whenever(trace, step).only(SOMETIMES),
         related=related,
         ansible_says="...ignoring" if keyword == "ignore_errors" else "",
         help="let it fail, name the harmless failure in `failed_when`, or test the result",

@@ -4,14 +4,17 @@ from collections.abc import Iterator
 
 from lintrules.effects.kinds import Opaque, Write
 from lintrules.findings.finding import Finding
-from lintrules.findings.reporting import Occurrence, occurrences
+from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
+from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
+from lintrules.findings.reporting import finding_in_file
 from lintrules.models.files import is_within
+from lintrules.models.outside import Outside
 from lintrules.project.near_miss import near_misses, suggestion
 from lintrules.remedies.renaming import use_file
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.machines import CONTROLLER
 from lintrules.trace.trace import Trace
-from lintrules.values.faults import Kind
+from lintrules.values.faults import Fault, Kind
 from lintrules.values.terms import has_holes
 
 ID = "missing-file"
@@ -19,12 +22,10 @@ _EXISTENCE_TEST = re.compile(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fil
 _NOUNS = {"files": "file", "templates": "template", "vars": "variables file", "tasks": "task file"}
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     yield from _absent_inventories(trace)
-    for found in occurrences(trace, Kind.NO_FILE, where=lambda step, _: not step.outcome.ignores):
-        if report := _file(found):
-            yield report
-    for found in occurrences(trace, Kind.NO_ROLE):
+    yield from map(_file, occurrences(trace, Kind.NO_FILE, judge=_fails))
+    for found in occurrences(trace, Kind.NO_ROLE, judge=lambda met: met.fails().only(SOMETIMES)):
         name, project = found.fault.subject, trace.project
         folders = found.fault.options
         fetched = any(project.is_in_absent_submodule(f"{folder}/{name}") for folder in folders)
@@ -36,24 +37,23 @@ def check(trace: Trace) -> Iterator[Finding]:
                 ID,
                 f"the role '{name}' is not in {_listed(trace, folders)},"
                 " and no requirements file lists it",
-                hazard=True,
                 ansible_says=f"the role '{name}' was not found",
                 help=suggestion(near, "add it to requirements.yml, or its folder to roles_path"),
             )
 
 
-def _absent_inventories(trace: Trace) -> Iterator[Finding]:
+def _absent_inventories(trace: Trace) -> Iterator[Finding | None]:
     project = trace.project
     written = project.config.get("inventory")
     for path in trace.absent_inventories:
         if written and project.holds(path) and not project.is_ignored((path,)):
             name = os.path.relpath(path, os.path.dirname(written.at.path))
             near = near_misses(os.path.basename(path), project.disk.entries(os.path.dirname(path)))
-            yield Finding(
+            yield finding_in_file(
                 ID,
-                "warning",
                 written.at,
                 f"the inventory '{name}' does not exist, so a run without -i has none of its hosts",
+                Failure(SOMETIMES),
                 subject=name,
                 ansible_says=f"Unable to parse {name} as an inventory source",
                 help=suggestion(
@@ -73,37 +73,58 @@ def _listed(trace: Trace, folders: tuple[str, ...]) -> str:
     return ", ".join(dict.fromkeys(shown))
 
 
+def _folders(fault: Fault) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(os.path.dirname, fault.options)))
+
+
+def _near(trace: Trace, fault: Fault) -> list[str]:
+    names = (each for folder in _folders(fault) for each in trace.project.disk.entries(folder))
+    return near_misses(os.path.basename(fault.subject), names)
+
+
+def _fails(met: Meeting) -> Failure:
+    trace, step, fault = met
+    alternative = trace.alternative
+    if (
+        alternative
+        and alternative.value in os.path.basename(fault.subject)
+        and not alternative.likely
+    ):
+        return NO_FAILURE
+    conditions = (step.task.written.get("when"), *step.context.keywords.when)
+    is_tested = met.is_undecided and any(_EXISTENCE_TEST.search(str(each)) for each in conditions)
+    if step.outcome.ignores or is_tested or trace.project.is_ignored(fault.options):
+        return NO_FAILURE
+    if (assumed := _may_be_made(met)) is None:
+        return NO_FAILURE
+    fails = met.fails().assuming(*assumed)
+    if _near(trace, fault):
+        return fails
+    return fails.unless(trace.model(Outside).supplies_file(step, fault.detail, met.is_undecided))
+
+
 def _file(found: Occurrence) -> Finding | None:
     trace, fault, name = found.trace, found.fault, found.fault.subject
-    folders = tuple(dict.fromkeys(map(os.path.dirname, fault.options)))
-    base = os.path.basename(name)
-    near = near_misses(
-        base, (each for folder in folders for each in trace.project.disk.entries(folder))
-    )
-    assumed = _may_be_made(found)
-    alternative = trace.alternative
-    if assumed is None or (alternative and alternative.value in base and not alternative.likely):
-        return None
-    # The operator supplies such files along with a switch, and a role's caller may too.
-    supplied = fault.detail in ("files", "vars") and (found.step.side or found.is_undecided)
-    if (supplied or (trace.lone_role and fault.detail != "tasks")) and not near:
-        return None
-    conditions = (found.step.task.written.get("when"), *found.step.context.keywords.when)
-    tested = any(_EXISTENCE_TEST.search(str(each)) for each in conditions)
-    if (tested and found.is_undecided) or trace.project.is_ignored(fault.options):
-        return None
+    if fault.detail == "candidates":
+        return found.report(
+            ID,
+            "each candidate reads a name that is undefined, and the loop is evaluated before `when`",
+            label="not found",
+            ansible_says="No file was found when using first_found",
+            help="add `skip: true` beside `files`, or move the task into a file that is included",
+        )
+    near = _near(trace, fault)
     return found.report(
         ID,
         f"the {_NOUNS.get(fault.detail, fault.detail)} '{name}' is not on Ansible's search path",
         label="not found",
-        assumptions=assumed,
         ansible_says=f"Could not find or access '{name}'",
-        help=suggestion(near, f"Ansible looks in {_listed(trace, folders)}"),
-        fix=None if assumed else use_file(found, near),
+        help=suggestion(near, f"Ansible looks in {_listed(trace, _folders(fault))}"),
+        fix=None if _may_be_made(found.meeting) else use_file(found, near),
     )
 
 
-def _may_be_made(found: Occurrence) -> list[str] | None:
+def _may_be_made(found: Meeting) -> list[str] | None:
     """None when an earlier step makes the file on the controller; else what is in doubt."""
     trace, step, base = found.trace, found.step, os.path.basename(found.fault.subject.rstrip("/"))
     assumed = []

@@ -2,7 +2,10 @@ import re
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding
-from lintrules.findings.reporting import occurrences
+from lintrules.findings.grading import NO_FAILURE, Failure
+from lintrules.findings.occurrences import Meeting, occurrences
+from lintrules.models.outside import Outside
+from lintrules.project.names import Use
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault, Kind
@@ -11,29 +14,30 @@ from lintrules.variables.definitions import Source
 ID = "recursive-variable"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
-    for found in occurrences(trace, Kind.RECURSION):
-        name = found.fault.subject
-        if name in trace.session.vocabulary.passed_by_scripts:
-            continue
-        others = _handed_on(trace, found.fault)
-        if others == set():
-            trace.inputs.add(found.fault)
-            continue
-        # Two defaults may be defined by each other, for the user to override one.
-        overridable = found.fault.detail.count("->") > 1 and (
-            found.step.host.invented or found.step.side
-        )
-        assumed = ["nothing overrides one of them"] if overridable else []
-        assumed += ["`-e` does not supply it"] if others == {Source.DEFAULTS} else []
+def check(trace: Trace) -> Iterator[Finding | None]:
+    for found in occurrences(trace, Kind.RECURSION, judge=_fails):
         yield found.report(
             ID,
             f"'{found.fault.subject}' is defined in terms of itself: {found.fault.detail}",
             label="reading it never ends",
-            assumptions=assumed,
             ansible_says="Recursive loop detected in template",
             help="give one of them another name; a definition cannot see the one that it overrides",
         )
+
+
+def _fails(met: Meeting) -> Failure:
+    trace, step, fault = met
+    if trace.names.has(fault.subject, Use.PASSED):
+        return NO_FAILURE
+    others = _handed_on(trace, fault)
+    if others == set():
+        trace.inputs.add(fault)
+        return NO_FAILURE
+    fails = met.fails()
+    # Two defaults may be defined by each other, for the user to override one.
+    if fault.detail.count("->") > 1:
+        fails = fails.unless(trace.model(Outside).overrides_a_default(step))
+    return fails.assuming("`-e` does not supply it") if others == {Source.DEFAULTS} else fails
 
 
 def _handed_on(trace: Trace, fault: Fault) -> set[Source] | None:

@@ -1,10 +1,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
-from typing import Any
 
 from lintrules.findings.finding import Finding, Related
-from lintrules.findings.reporting import doubts, finding, note
+from lintrules.findings.grading import SOMETIMES, Failure, grade
+from lintrules.findings.reporting import UNHANDLED, finding, note, whenever
 from lintrules.models.restarts import assumptions, is_awaited
 from lintrules.models.services import Services, Started
 from lintrules.remedies.waiting import add_waits
@@ -14,9 +13,9 @@ from lintrules.trace.trace import Trace
 ID = "restart-without-wait"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     services = trace.model(Services)
-    by_owner: dict[Any, list[Started]] = {}
+    by_owner: dict[object, list[Started]] = {}
     for started in services.starts:
         step = started.step
         restarts = started.is_restart and not step.context.rescuing
@@ -26,32 +25,33 @@ def check(trace: Trace) -> Iterator[Finding]:
         sites: dict[object, list[Started]] = {}
         for started in restarts_of_one:
             sites.setdefault((started.step.task, started.step.play.play), []).append(started)
-        parts = tuple(_finding(trace, alike) for alike in sites.values())
-        whole = _finding(trace, restarts_of_one) if parts[1:] else parts[0]
-        yield replace(whole, folded=parts, fix=add_waits(restarts_of_one))
+        parts = tuple(filter(None, (_finding(trace, alike) for alike in sites.values())))
+        if whole := _finding(trace, restarts_of_one) if parts[1:] else next(iter(parts), None):
+            yield replace(whole, folded=parts, fix=add_waits(restarts_of_one))
 
 
-def _finding(trace: Trace, restarts: list[Started]) -> Finding:
-    @cache
-    def assumed(started: Started) -> list[str]:
-        step = started.step
-        stop = [started.stopped_by] if started.stopped_by else []
-        found = [each for each in doubts(trace, step, *stop) if "handling" not in each]
-        return found + assumptions(started)
+def _fails(trace: Trace, started: Started) -> Failure:
+    """A `rescue` does not make the restart wait. Outside a rolling play, it is a matter of timing."""
+    step = started.step
+    fails = whenever(trace, step, *filter(None, [started.stopped_by]))
+    kept = tuple(each for each in fails.assumptions if each != UNHANDLED)
+    fails = fails._replace(assumptions=kept).assuming(*assumptions(started))
+    return fails if step.play.rolling else fails.only(SOMETIMES)
+
+
+def _finding(trace: Trace, restarts: list[Started]) -> Finding | None:
+    failures = {started: _fails(trace, started) for started in restarts}
+    grades = {started: graded for started in restarts if (graded := grade(failures[started]))}
+    if not grades:
+        return None
 
     def rank(started: Started) -> tuple[object, ...]:
         """The gravest first, then one that is known to have clients."""
-        step = started.step
-        is_error = step.play.rolling and not assumed(started)
+        step, (gravity, doubts) = started.step, grades[started].rank
         is_plain = started.shows_clients and started.effect.action == "restart"
-        return (
-            not is_error,
-            not is_plain,
-            not step.play.rolling,
-            bool(assumed(started)),
-            step.task.at,
-        )
+        return gravity, not is_plain, not step.play.rolling, bool(doubts), step.task.at
 
+    restarts = list(grades)
     first = min(restarts, key=rank)
     step, role = first.step, first.step.context.role
     others = {s.step.task: s for s in restarts if s.step.task is not step.task}.values()
@@ -68,8 +68,7 @@ def _finding(trace: Trace, restarts: list[Started]) -> Finding:
         f"{first.label} is restarted, and {consequence}",
         covers=role.path if role else str(step.play.play.at),
         label="returns before the service is ready",
-        hazard=not step.play.rolling,
-        assumptions=assumed(first),
+        fails=failures[first],
         steps=[s.step for s in restarts],
         related=[
             note(first.stopped_by, "stopped here") if first.stopped_by else None,

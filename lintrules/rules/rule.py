@@ -30,7 +30,7 @@ class Rule:
     # Small projects, each file after a `-- path --` line. The tests check both.
     bad: str
     good: str
-    check: Callable[[Trace], Iterable[Finding]]
+    check: Callable[[Trace], Iterable[Finding | None]]
     messages: tuple[Message, ...] = ()
     fixable: bool = False
 

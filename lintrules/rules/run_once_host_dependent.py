@@ -1,55 +1,43 @@
-import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from lintrules.findings.finding import Finding, Related
-from lintrules.findings.reporting import doubts, finding, note
+from lintrules.findings.grading import SOMETIMES
+from lintrules.findings.reporting import finding, note, whenever
 from lintrules.knowledge.facts import is_fact
+from lintrules.models.first_hosts import deciding_group, names_its_host, once_for_any_host
 from lintrules.models.staging import Handovers
 from lintrules.rules.rule import Message, Rule
-from lintrules.syntax.yaml_tree import as_list, position_of
-from lintrules.trace.trace import OnceConflict, Outcome, Step, Trace
-from lintrules.values.terms import HOLE, OWN_NAME, to_text, varies_by_host
+from lintrules.syntax.yaml_tree import position_of
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import OnceConflict, Trace
+from lintrules.values.guards import ALWAYS, Guard
+from lintrules.values.terms import HOLE, OWN_NAME, root_of, varies_by_host
+from lintrules.variables.questions import groups_asked
 
 ID = "run-once-host-dependent"
-_MEMBERSHIP = re.compile(r"inventory_hostname in groups|(?<!not) in group_names")
 _OWN_PLACE = ".index(inventory_hostname)"
 _HELP = "drop `run_once`, or delegate the task to the host that should do it"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     for conflict in trace.once_conflicts:
         if found := _conflict(trace, conflict):
             yield found
     yield from _files_named_by_a_fact(trace)
     yield from _shared_places(trace)
-    for step in trace.steps if not trace.lone_role else ():
-        if step.once and step.host.invented and step.play.many and not step.outcome.skipped:
-            groups = [key for key, _ in step.outcome.claims if key.startswith("in_group.")]
-            own = " ".join(map(str, as_list(step.task.written.get("when"))))
-            if groups and _MEMBERSHIP.search(own) and _may_come_later(step, groups[0]):
-                group = groups[0].removeprefix("in_group.")
-                yield _report(
-                    trace,
-                    step,
-                    f"whether the first host is in '{group}' decides for all",
-                    None,
-                    True,
-                )
-            elif _names_its_host(step.outcome, repr(OWN_NAME)) and step.task.module != "add_host":
-                yield _report(
-                    trace,
-                    step,
-                    "its arguments name the host, so only the first is dealt with",
-                    None,
-                    True,
-                )
+    for step in once_for_any_host(trace):
+        if group := deciding_group(step):
+            yield _report(trace, step, f"whether the first host is in '{group}' decides for all")
+        elif names_its_host(step.outcome, repr(OWN_NAME)):
+            yield _report(
+                trace, step, "its arguments name the host, so only the first is dealt with"
+            )
 
 
-def _files_named_by_a_fact(trace: Trace) -> Iterator[Finding]:
+def _files_named_by_a_fact(trace: Trace) -> Iterator[Finding | None]:
     for handover in trace.model(Handovers).all:
         if handover.is_from_the_first_host and varies_by_host(handover.read.path):
-            keys = (key.partition("+")[0] for key in HOLE.findall(handover.read.path))
+            keys = (root_of(key) for key in HOLE.findall(handover.read.path))
             if fact := next(
                 (
                     k
@@ -60,32 +48,16 @@ def _files_named_by_a_fact(trace: Trace) -> Iterator[Finding]:
                 None,
             ):
                 reason = f"names its file by {fact}, so a host with another finds none"
-                found = _report(trace, handover.here[0][0], reason, None, True)
                 reader = note(handover.step, "each host asks for its own file", "src")
-                yield replace(found, related=(*found.related, reader))
+                yield _report(trace, handover.here[0][0], reason, reader=reader)
 
 
-def _shared_places(trace: Trace) -> Iterator[Finding]:
+def _shared_places(trace: Trace) -> Iterator[Finding | None]:
     """A fact that is set once reaches every host, and a host's place in a list is its own."""
     for step in trace.steps:
         if step.once and step.play.many and step.task.module == "set_fact":
             if any(_OWN_PLACE in str(each) for each in step.task.arguments.values()):
-                yield _report(
-                    trace, step, "gives every host the first one's place in a list", None, True
-                )
-
-
-def _may_come_later(step: Step, claim: str) -> bool:
-    """Whether the play's own pattern puts other hosts before that group's."""
-    terms = re.split("[:,]", step.play.pattern)
-    listed = terms == ["all"] or claim.removeprefix("in_group.") in terms[1:]
-    return listed and step.task.module not in ("add_host", "pause")
-
-
-def _names_its_host(outcome: Outcome, name: str) -> bool:
-    """On its own machine, a task may well name whichever host comes first."""
-    texts = (to_text(each) for value in outcome.arguments.values() for each in as_list(value))
-    return outcome.delegate not in (None, name) and any(name in text for text in texts)
+                yield _report(trace, step, "gives every host the first one's place in a list")
 
 
 def _conflict(trace: Trace, conflict: OnceConflict) -> Finding | None:
@@ -99,11 +71,11 @@ def _conflict(trace: Trace, conflict: OnceConflict) -> Finding | None:
             step,
             reason,
             conflict.outcomes[0].skipped_by,
-            bool(theirs[0].claims) or trace.inventory_guessed,
+            SOMETIMES if theirs[0].guard is not ALWAYS or trace.inventory_guessed else ALWAYS,
         )
     if mine and not theirs and conflict.other_outcomes:
         stopper = conflict.other_outcomes[0]
-        tested = {name[1:] for name in stopper.reads if name[:1] in "#?" and name[1:]}
+        tested = groups_asked(stopper.reads)
         by_host = any(
             name in str(stopper.skipped_by) for name in ("inventory_hostname", "group_names")
         )
@@ -111,32 +83,31 @@ def _conflict(trace: Trace, conflict: OnceConflict) -> Finding | None:
             reason = (
                 f"it runs only as long as a host like {step.host.name} comes before {other.name}"
             )
-            return _report(trace, step, reason, stopper.skipped_by, True)
+            return _report(trace, step, reason, stopper.skipped_by)
     if (
         mine
         and theirs
-        and _names_its_host(mine[0], step.host.name)
-        and _names_its_host(theirs[0], other.name)
+        and names_its_host(mine[0], step.host.name)
+        and names_its_host(theirs[0], other.name)
     ) and mine[0].arguments != theirs[0].arguments:
         return _report(
-            trace,
-            step,
-            f"its arguments name the host, so {other.name} is never dealt with",
-            None,
-            True,
+            trace, step, f"its arguments name the host, so {other.name} is never dealt with"
         )
-    if mine and theirs and "refused_by" in theirs[0].arguments.keys() - mine[0].arguments.keys():
+    if mine and theirs and theirs[0].refused_by is not None and mine[0].refused_by is None:
         return _report(
-            trace,
-            step,
-            f"passes for {step.host.name}, while {other.name} would fail it",
-            None,
-            True,
+            trace, step, f"passes for {step.host.name}, while {other.name} would fail it"
         )
     return None
 
 
-def _report(trace: Trace, step: Step, reason: str, condition: object, hazard: bool) -> Finding:
+def _report(
+    trace: Trace,
+    step: Step,
+    reason: str,
+    condition: object = None,
+    when: Guard = SOMETIMES,
+    reader: Related | None = None,
+) -> Finding | None:
     once_at = step.context.keywords.places.get("run_once", step.task.at)
     return finding(
         ID,
@@ -144,13 +115,13 @@ def _report(trace: Trace, step: Step, reason: str, condition: object, hazard: bo
         step.task.written.key_position("run_once"),
         f"this task runs once, and {reason}",
         label="the first host decides for all",
-        hazard=hazard,
-        assumptions=doubts(trace, step),
+        fails=whenever(trace, step).only(when),
         related=[
             Related(position_of(condition, step.task.at), "differs from host to host")
             if condition
             else None,
             Related(once_at, "run_once is inherited from here"),
+            reader,
         ],
         help=_HELP,
     )

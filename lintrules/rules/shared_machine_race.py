@@ -2,17 +2,18 @@ from collections.abc import Iterator
 
 from lintrules.effects.kinds import Read, Write
 from lintrules.findings.finding import Finding, Related
-from lintrules.findings.reporting import doubts, finding, place_of
+from lintrules.findings.grading import SOMETIMES
+from lintrules.findings.reporting import finding, place_of, whenever
 from lintrules.models.files import Event, Files
-from lintrules.models.staging import Handovers, are_several, contents_differ
+from lintrules.models.staging import Handovers, are_several, contents_differ, may_differ_by_host
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
-from lintrules.values.terms import HOLE, show, varies_by_host
+from lintrules.values.terms import show, varies_by_host
 
 ID = "shared-machine-race"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     if trace.project.config.get("forks") == "1":
         return
     staged = {each.here[0][1].path for each in trace.model(Handovers).all if each.can_be_spoiled}
@@ -29,11 +30,8 @@ def check(trace: Trace) -> Iterator[Finding]:
     for events in together.values():
         step, write = events[0]
         steps = [each for each, _ in events]
-        # A caller's variable, or an unknown item, may well differ by host.
-        is_a_pattern = step.host.invented or trace.inventory_guessed
-        unsure = is_a_pattern and any("@" not in key for key in HOLE.findall(write.path))
         if (
-            unsure
+            may_differ_by_host(trace, step, write.path)
             or not are_several(steps, write.local)
             or not (clash := _clash(trace, events, staged))
         ):
@@ -44,8 +42,7 @@ def check(trace: Trace) -> Iterator[Finding]:
             step,
             place_of(step, "path", "dest"),
             f"several hosts {clash.format(show(write.path))} on {machine} at the same moment",
-            hazard=True,
-            assumptions=doubts(trace, step),
+            fails=whenever(trace, step).only(SOMETIMES),
             steps=steps,
             related=[Related(machine.cause, "so they share a machine") if machine.cause else None],
             help="add `run_once: true` or `throttle: 1`, or give each host its own path",

@@ -1,33 +1,32 @@
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding
-from lintrules.findings.reporting import occurrences
+from lintrules.findings.grading import Failure
+from lintrules.findings.occurrences import Meeting, occurrences
+from lintrules.models.outside import Outside
 from lintrules.rules.rule import Message, Rule
-from lintrules.trace.trace import Step, Trace
-from lintrules.values.faults import Fault, Kind
+from lintrules.trace.trace import Trace
+from lintrules.values.faults import Kind
+from lintrules.values.guards import ALWAYS
 
 ID = "skipped-result"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
-    for found in occurrences(trace, Kind.SKIPPED, Kind.LOOPED, where=_is_worth_saying):
+def check(trace: Trace) -> Iterator[Finding | None]:
+    for found in occurrences(trace, Kind.SKIPPED, Kind.LOOPED, judge=_fails):
         fault = found.fault
-        # The caller's values may keep the reader's condition and the writer's in step.
-        if trace.lone_role and fault.kind is Kind.SKIPPED and "when" in found.step.task.written:
-            continue
         read = f"{fault.subject}.{fault.detail}"
         if fault.kind is Kind.LOOPED:
             message = f"{read} is undefined: the task loops, so its fields are under `results`"
             help = f"read {fault.subject}.results, which has one entry for each item"
         else:
-            when = "when" if fault.unless else "here, as"
+            when = "when" if fault.bad is not ALWAYS else "here, as"
             message = f"{read} is undefined {when} the task that registers it is skipped"
             help = f"test `{fault.subject} is not skipped` first, or give the field a `default`"
         yield found.report(
             ID,
             message,
             label="undefined",
-            assumptions=["the role's caller keeps its defaults"] if trace.lone_role else [],
             cause="registered here, even when skipped"
             if fault.kind is Kind.SKIPPED
             else "registered here",
@@ -36,10 +35,11 @@ def check(trace: Trace) -> Iterator[Finding]:
         )
 
 
-def _is_worth_saying(step: Step, fault: Fault) -> bool:
-    """A reader's own undecided condition may imply the writer's in a way that we cannot see."""
-    same_file = fault.cause is not None and fault.cause.path == step.task.at.path
-    return fault.kind is Kind.LOOPED or not (fault.guarded or (step.outer_claims and not same_file))
+def _fails(met: Meeting) -> Failure:
+    trace, step, fault = met
+    if fault.kind is Kind.LOOPED:
+        return met.fails()
+    return met.fails_beyond_doubt().unless(trace.model(Outside).runs_the_skipped_task(step, fault))
 
 
 RULE = Rule(

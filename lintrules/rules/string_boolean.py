@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding
-from lintrules.findings.reporting import occurrences
+from lintrules.findings.occurrences import occurrences
 from lintrules.remedies.booleans import pass_through_bool
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
@@ -15,7 +15,7 @@ _CONSEQUENCES = {
 }
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     for found in occurrences(trace, Kind.STRING_BOOLEAN):
         fault, name = found.fault, found.fault.subject
         word = fault.options[0]

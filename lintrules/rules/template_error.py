@@ -2,17 +2,20 @@ import difflib
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding
-from lintrules.findings.reporting import occurrences
+from lintrules.findings.grading import Failure
+from lintrules.findings.occurrences import Meeting, occurrences
 from lintrules.knowledge.plugin_names import FILTERS, TESTS
+from lintrules.models.outside import Outside
 from lintrules.project.near_miss import suggestion
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
+from lintrules.values.guards import NEVER
 
 ID = "template-error"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     for found in occurrences(trace, Kind.SYNTAX):
         yield found.report(
             ID,
@@ -20,7 +23,7 @@ def check(trace: Trace) -> Iterator[Finding]:
             ansible_says="Syntax error in template",
             help="mend it, or mark text that is not Jinja with {% raw %} or !unsafe",
         )
-    for found in occurrences(trace, Kind.NO_PLUGIN):
+    for found in occurrences(trace, Kind.NO_PLUGIN, judge=_fails):
         name, what = found.fault.subject, found.fault.detail
         if what == "filter" and name in TESTS:
             help = f"tests are no filters since Ansible 2.9: write `is {name}`"
@@ -29,15 +32,18 @@ def check(trace: Trace) -> Iterator[Finding]:
                 name, sorted(FILTERS if what == "filter" else TESTS), 1
             )
             help = suggestion(near, "if a collection has it, use its full name")
-        # An absent role, or a role's caller, may bring plugins.
-        unseen = (trace.lone_role or trace.unfollowed) and name not in TESTS
         yield found.report(
             ID,
             f"there is no {what} named '{name}'",
-            assumptions=["no role that is absent brings it"] if unseen else [],
             ansible_says=f"No {what} named '{name}'.",
             help=help,
         )
+
+
+def _fails(met: Meeting) -> Failure:
+    """Nobody brings a filter that is named as a test is."""
+    brought = NEVER if met.fault.subject in TESTS else met.trace.model(Outside).brings_plugin()
+    return met.fails().unless(brought)
 
 
 RULE = Rule(

@@ -1,19 +1,27 @@
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding, Related
-from lintrules.findings.reporting import doubts, finding, host_names, note, place_of
-from lintrules.models.files import is_temporary
-from lintrules.models.staging import Handover, Handovers, are_several, is_generated
+from lintrules.findings.grading import Failure
+from lintrules.findings.reporting import finding, host_names, note, place_of, whenever
+from lintrules.models.outside import Outside
+from lintrules.models.staging import (
+    Handover,
+    Handovers,
+    are_several,
+    is_generated_elsewhere,
+    may_share_a_machine,
+)
 from lintrules.remedies.staging import name_the_host
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.machines import CONTROLLER
-from lintrules.trace.trace import Step, Trace
-from lintrules.values.terms import has_holes, show, varies_by_host
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
+from lintrules.values.terms import show, varies_by_host
 
 ID = "template-then-mv"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     for handover in trace.model(Handovers).all:
         if not handover.here:
             found = _other_machine(trace, handover)
@@ -25,10 +33,11 @@ def check(trace: Trace) -> Iterator[Finding]:
             yield found
 
 
-def _doubts(trace: Trace, handover: Handover, stager: Step, curable: bool = False) -> list[str]:
-    reads = ["the program reads that file"] if handover.read.guessed else []
-    many = ["the play has more than one host"] if stager.once and stager.host.invented else []
-    return doubts(trace, handover.step, stager, curable=curable) + reads + many
+def _fails(trace: Trace, handover: Handover, stager: Step, curable: bool = False) -> Failure:
+    fails = whenever(trace, handover.step, stager, curable=curable)
+    if handover.read.guessed:
+        fails = fails.assuming("the program reads that file")
+    return fails.unless(trace.model(Outside).has_one_host(stager)) if stager.once else fails
 
 
 def _race(trace: Trace, handover: Handover) -> Finding | None:
@@ -37,27 +46,24 @@ def _race(trace: Trace, handover: Handover) -> Finding | None:
     path = show(write.path)
     if varies_by_host(write.path) or not handover.can_be_spoiled:
         return None
-    assumed = _doubts(trace, handover, stager)
+    fails = _fails(trace, handover, stager)
     moves = read.moves and not step.once
     if are_several([each for each, _ in staged], write.local) and (
         moves or handover.differs != "no"
     ):
         count = len(host_names(each for each, _ in staged))
-        if stager.host.invented:
-            assumed.append("the play has more than one host")
-    elif step.host.invented and is_temporary(write.path) and not has_holes(write.path):
-        if step.once or stager.once or step.machine.shared or not step.play.hosts_overlap:
-            return None
-        if not moves and handover.differs != "yes":
-            return None
+        fails = fails.unless(trace.model(Outside).has_one_host(stager))
+    elif may_share_a_machine(handover) and (moves or handover.differs == "yes"):
         count = 0
-        assumed.append("some of the play's hosts share a machine, which no inventory rules out")
+        fails = fails.assuming(
+            "some of the play's hosts share a machine, which no inventory rules out"
+        )
     else:
         return None
     if not moves and handover.differs == "maybe":
-        assumed.append("the content differs from host to host")
+        fails = fails.assuming("the content differs from host to host")
     if step.play.batch_undecided:
-        assumed.append("`serial` is not 1")
+        fails = fails.assuming("`serial` is not 1")
     cause = stager.machine.cause
     loss = "only one can move it" if moves else "each may get another's content"
     return finding(
@@ -66,7 +72,7 @@ def _race(trace: Trace, handover: Handover) -> Finding | None:
         place_of(step, "src"),
         f"{count or 'several'} hosts stage {path} on one machine, and {loss}",
         label="the first host takes the file" if moves else "reads what the last host wrote",
-        assumptions=assumed,
+        fails=fails,
         steps=[each for each, _ in staged],
         related=[
             note(stager, "each host writes its own content here", "dest"),
@@ -82,12 +88,12 @@ def _race(trace: Trace, handover: Handover) -> Finding | None:
 
 def _first_hosts_file(trace: Trace, handover: Handover) -> Finding | None:
     step, read, (stager, write) = handover.step, handover.read, handover.here[0]
-    assumed = _doubts(trace, handover, stager)
+    fails = _fails(trace, handover, stager)
     if read.moves and are_several(trace.model(Handovers).readers_beside(handover)):
         loss = "only one host can move it"
     elif handover.differs == "yes":
         loss = "every host gets the first host's content"
-        assumed.append("each host is meant to get its own")
+        fails = fails.assuming("each host is meant to get its own")
     else:
         return None
     return finding(
@@ -96,7 +102,7 @@ def _first_hosts_file(trace: Trace, handover: Handover) -> Finding | None:
         place_of(step, "src"),
         f"{show(write.path)} is staged once, and {loss}",
         label="every host runs this",
-        assumptions=assumed,
+        fails=fails,
         related=[note(stager, "runs for the first host alone", "dest")],
         help="drop `run_once`, and put {{ inventory_hostname }} in the path",
     )
@@ -105,16 +111,15 @@ def _first_hosts_file(trace: Trace, handover: Handover) -> Finding | None:
 def _other_machine(trace: Trace, handover: Handover) -> Finding | None:
     step, read = handover.step, handover.read
     stager, write = handover.elsewhere[-1]
-    assumed = _doubts(trace, handover, stager, curable=True)
+    fails = _fails(trace, handover, stager, curable=True)
     there, here = stager.machine_of(write), step.machine_of(read)
     if not trace.model(Handovers).is_only_made_by_the_run(handover):
         singled_out = stager.once or stager.outcome.delegate or step.outcome.delegate or read.local
         together = stager.play is step.play and stager.context.role is step.context.role
-        # With no inventory, the host that generates it may be the controller itself.
-        is_looked_up = read.local and is_generated(stager, write) and not stager.host.invented
+        is_looked_up = read.local and is_generated_elsewhere(stager, write)
         if not (singled_out and together) and not is_looked_up:
             return None
-        assumed.append("nothing else has put the file there")
+        fails = fails.assuming("nothing else has put the file there")
     elif (
         not trace.model(Handovers).is_scratch(read.path)
         and CONTROLLER not in (there, here)
@@ -122,9 +127,8 @@ def _other_machine(trace: Trace, handover: Handover) -> Finding | None:
     ):
         # Another playbook may well prepare these hosts.
         return None
-    may_run_locally = trace.lone_role or (stager.host.invented and trace.project.holds(read.path))
-    if may_run_locally and read.local and there != CONTROLLER:
-        assumed.append("the play's host is not the controller itself")
+    if read.local and there != CONTROLLER:
+        fails = fails.unless(trace.model(Outside).runs_on_the_controller(stager, read.path))
     how = "found" if stager.task.module == "find" else "written"
     some = "for the first host only" if stager.once else "on some hosts only"
     where, used = (some, "every host") if there == here else (f"on {there}", here)
@@ -134,7 +138,7 @@ def _other_machine(trace: Trace, handover: Handover) -> Finding | None:
         place_of(step, "src"),
         f"{show(read.path)} is {how} {where}, but used on {used}",
         label="the file is not on this machine",
-        assumptions=assumed,
+        fails=fails,
         related=[note(stager, f"it lies {where}", "dest")],
         ansible_says="Could not find or access the file"
         if read.local

@@ -1,7 +1,10 @@
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding
-from lintrules.findings.reporting import GUESSED_INVENTORY, Occurrence, as_one, occurrences
+from lintrules.findings.grading import SOMETIMES, Failure
+from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
+from lintrules.findings.reporting import GUESSED_INVENTORY, as_one
+from lintrules.models.outside import Outside
 from lintrules.project.near_miss import near_misses, suggestion
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
@@ -12,40 +15,44 @@ ID = "undefined-group"
 _MANY_READS = 4
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     by_group: dict[str, list[Occurrence]] = {}
-    for found in occurrences(trace, Kind.NO_GROUP, Kind.EMPTY_GROUP):
+    for found in occurrences(trace, Kind.NO_GROUP, Kind.EMPTY_GROUP, judge=_fails):
         by_group.setdefault(found.fault.subject, []).append(found)
     for reads in by_group.values():
-        reads.sort(key=Occurrence.doubt)
         found = reads[0]
         fault, group = found.fault, found.fault.subject
         absent = fault.kind is Kind.NO_GROUP
         near = near_misses(group, fault.options)
-        # Whoever turns a switch on supplies its groups.
-        if (found.step.side or found.step.host.invented) and not near:
-            continue
         relied_on = absent and not near and len({each.fault.at for each in reads}) >= _MANY_READS
         # What was only recognised may be a pattern, to which users add the groups that they need.
         if trace.other_groups is not None and group not in trace.other_groups:
-            if relied_on or trace.session.vocabulary.documents_group(group):
+            if relied_on or trace.vocabulary.documents_group(group):
                 continue
         yield as_one([_finding(each, near) for each in reads])
-    for found in occurrences(trace, Kind.NO_HOSTS):
+    for found in occurrences(trace, Kind.NO_HOSTS, judge=lambda met: met.fails().only(SOMETIMES)):
         name = found.fault.subject
         yield found.report(
             ID,
             f"no host or group is called '{name}', so it adds no host to this play",
-            hazard=True,
             ansible_says=f"Could not match supplied host pattern, ignoring: {name}",
             help=suggestion(list(found.fault.options), ""),
         )
 
 
-def _finding(found: Occurrence, near: list[str]) -> Finding:
+def _fails(met: Meeting) -> Failure:
+    trace, step, fault = met
+    fails = met.fails(curable=True)
+    if trace.inventory_guessed:
+        fails = fails.assuming(GUESSED_INVENTORY)
+    if near_misses(fault.subject, fault.options):
+        return fails
+    return fails.unless(trace.model(Outside).supplies_group(step))
+
+
+def _finding(found: Occurrence, near: list[str]) -> Finding | None:
     trace, fault, group = found.trace, found.fault, found.fault.subject
     absent = fault.kind is Kind.NO_GROUP
-    assumed = [GUESSED_INVENTORY] if trace.inventory_guessed else []
     message = (
         f"the inventory has no group '{group}'"
         if absent
@@ -56,9 +63,7 @@ def _finding(found: Occurrence, near: list[str]) -> Finding:
     return found.report(
         ID,
         message,
-        curable=True,
         covers=trace.project.root,
-        assumptions=assumed,
         ansible_says=f"object of type 'dict' has no attribute '{group}'"
         if absent
         else "list object has no element 0",

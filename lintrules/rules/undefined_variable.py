@@ -1,137 +1,102 @@
-import os
-import re
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding, Related
-from lintrules.findings.reporting import Occurrence, occurrences
-from lintrules.models.files import is_within
-from lintrules.project.near_miss import near_misses, one_word_apart, suggestion
+from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
+from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
+from lintrules.models.near_names import NearNames
+from lintrules.models.outside import Outside
+from lintrules.models.suppliers import OF_A_HOST, Suppliers
+from lintrules.project.near_miss import near_misses, suggestion
 from lintrules.remedies.renaming import read_variable
 from lintrules.rules.rule import Message, Rule
-from lintrules.secrecy.names import is_secret_name
 from lintrules.trace.trace import Trace
-from lintrules.values.faults import Kind
-from lintrules.variables.definitions import Definition, Source
+from lintrules.values.conditions import is_supplied
+from lintrules.values.faults import Fault, Kind
+from lintrules.values.terms import has_holes
+from lintrules.variables.definitions import Source
 
 ID = "undefined-variable"
-_IN_ROLE_VARIABLES = re.compile(r"/roles/.*/(?:defaults|vars)/")
-_MAGIC = ("inventory_hostname", "inventory_hostname_short", "inventory_dir", "playbook_dir")
-_OF_A_HOST = (Source.INVENTORY, Source.FACT, Source.REGISTERED, Source.INCLUDED)
+_FIELDS_SHOWN = 5
 
 
-def check(trace: Trace) -> Iterator[Finding]:
-    expected = trace.declared_inputs | trace.session.evaluator.tested_names
-    for found in occurrences(trace, Kind.UNDEFINED, Kind.NO_HOST_VARIABLE):
-        name = found.fault.subject
-        if name == "item":
-            continue
-        is_input = name in expected or name in trace.session.vocabulary.passed_by_scripts
-        if not is_input and (definition := trace.defined.get(name)):
-            report = _out_of_reach(found, definition)
-        elif name == "ansible_host" and not found.step.side:
-            report = _out_of_reach(found, None)
-        else:
-            report = None if is_input else _misspelt(found)
-            if report is None and not found.step.side and not trace.lone_role:
-                trace.inputs.add(found.fault)
-        if report:
-            yield report
-    for found in occurrences(trace, Kind.NO_KEY):
-        if not found.step.side and not found.is_undecided and not trace.lone_role:
-            yield _missing_key(found)
+def check(trace: Trace) -> Iterator[Finding | None]:
+    for found in occurrences(trace, Kind.UNDEFINED, Kind.NO_HOST_VARIABLE, judge=_fails):
+        yield _out_of_reach(found) if _is_known(trace, found.fault) else _misspelt(found)
+    yield from map(_missing_key, occurrences(trace, Kind.NO_KEY, judge=_lacks_the_key))
 
 
-def _assumptions(trace: Trace) -> list[str]:
-    return ["no vars plugin defines it"] if trace.project.plugins.has_vars_plugin else []
+def _is_known(trace: Trace, fault: Fault) -> bool:
+    return fault.subject in trace.defined or fault.subject == "ansible_host"
 
 
-def _out_of_reach(found: Occurrence, definition: Definition | None) -> Finding | None:
-    fault, step, name = found.fault, found.step, found.fault.subject
-    of_a_host = definition is None or definition.source in _OF_A_HOST
-    # Whoever turns a switch on supplies its variables, and an invented host may be in any group.
-    excuses = step.host.invented + found.is_undecided + of_a_host
-    of_a_role = definition is not None and definition.source in (Source.DEFAULTS, Source.ROLE_VARS)
-    if (step.side and not of_a_role) or excuses > 1:
-        return None
-    if definition and of_a_role and _is_for_another_caller(found, definition):
-        return None
-    if step.side and found.trace.session.vocabulary.offers(name):
-        return None
-    if fault.kind is Kind.NO_HOST_VARIABLE:
+def _fails(met: Meeting) -> Failure:
+    trace, step, fault = met
+    suppliers = trace.model(Suppliers)
+    if fault.subject == "item":
+        return NO_FAILURE
+    if _is_known(trace, fault):
+        fails = _fails_out_of_reach(met)
+    elif near := trace.model(NearNames).of(fault):
+        fails = met.fails().unless(suppliers.of_a_slip(step, fault, near[0]))
+    else:
+        suppliers.note_input(step, fault)
+        return NO_FAILURE
+    if suppliers.is_input(fault.subject):
+        suppliers.note_input(step, fault)
+    # Whether a gap supplies it has been judged above.
+    return fails._replace(given=(*fails.given, ~is_supplied(fault.subject)))
+
+
+def _fails_out_of_reach(met: Meeting) -> Failure:
+    trace, step, fault = met
+    suppliers, definition = trace.model(Suppliers), trace.defined.get(fault.subject)
+    source = definition.source if definition else Source.INVENTORY
+    cured = suppliers.of_a_name_out_of_reach(step, fault, definition)
+    if source in OF_A_HOST:
         # An earlier batch has been through the whole play.
-        if step.play.rolling and of_a_host and fault.detail != step.host.name and definition:
-            if definition.source is not Source.INVENTORY:
-                return None
-        if step.host.invented and (definition is None or definition.source is not Source.DEFAULTS):
-            return None
-        whom = "this host" if step.host.invented else fault.detail
-        message = f"hostvars has no '{name}' for {whom}"
+        is_anothers = fault.kind is Kind.NO_HOST_VARIABLE and fault.detail != step.host.name
+        if is_anothers and step.play.rolling and source is not Source.INVENTORY:
+            return NO_FAILURE
+        return met.fails_beyond_doubt(curable=True).unless(cured)
+    if definition and met.is_undecided and suppliers.may_be_meant_for_others(step, definition):
+        return NO_FAILURE
+    return met.fails(curable=True).unless(cured)
+
+
+def _out_of_reach(found: Occurrence) -> Finding | None:
+    fault, name = found.fault, found.fault.subject
+    definition = found.trace.defined.get(name)
+    help = "define it where this task sees it, or give it a `default`"
+    if fault.kind is Kind.NO_HOST_VARIABLE:
+        message = f"hostvars has no '{name}' for {'this host' if has_holes(fault.detail) else fault.detail}"
         help = "define it in the inventory; hostvars holds no variables of plays or roles"
+    elif fault.cause:
+        message = f"'{name}' is undefined in the runs that skip the task which defines it"
     else:
         message = f"'{name}' is undefined here, though this run defines it elsewhere"
-        help = "define it where this task sees it, or give it a `default`"
-    assumed = _assumptions(found.trace)
-    if step.host.invented:
-        assumed.append("no inventory defines it")
+    elsewhere = (
+        [Related(definition.at, f"defined only here, by {definition.source.value}")]
+        if definition
+        else []
+    )
     return found.report(
         ID,
         message,
         label="undefined",
-        curable=True,
-        assumptions=assumed,
-        related=[Related(definition.at, f"defined only here, by {definition.source.value}")]
-        if definition
-        else [],
+        cause="defined here, under a condition",
+        related=[] if fault.cause else elsewhere,
         ansible_says=f"'{name}' is undefined",
         help=help,
     )
 
 
-def _is_for_another_caller(found: Occurrence, definition: Definition) -> bool:
-    """A shared task or role may read, under a condition, what only one of its callers has."""
-    if not found.is_undecided:
-        return False
-    role = found.step.context.role
-    if role and len(found.step.context.roles) > 1:
-        home = os.path.dirname(os.path.dirname(definition.at.path))
-        if found.trace.session.vocabulary.is_named_by_tasks_of(home, role.name):
-            return True
-    return any(
-        step.task is found.step.task
-        and any(is_within(definition.at.path, each.path) for each in step.context.roles)
-        for step in found.trace.steps
-    )
-
-
 def _misspelt(found: Occurrence) -> Finding | None:
-    trace, fault, name = found.trace, found.fault, found.fault.subject
-    vocabulary, cache = trace.session.vocabulary, trace.session.cache
-    if ("near", name) not in cache:
-        near = [fault.detail] if "-" in name else near_misses(name, (*trace.defined, *_MAGIC))
-        longer = [each for each in trace.defined if each.rpartition("_")[0] == name]
-        if not near and len(longer) == 1 and "_" in name and vocabulary.occurrences(longer[0]) == 1:
-            near = longer
-        if (
-            not near
-            and _IN_ROLE_VARIABLES.search(fault.at.path)
-            and vocabulary.occurrences(name) == 1
-        ):
-            # A role's own values seldom rest on an input that nothing else so much as mentions.
-            near = (
-                one_word_apart(name, trace.defined)
-                if not is_secret_name(name.rpartition("_")[2])
-                else []
-            )
-        cache["near", name] = [] if near and vocabulary.defines(name) and "-" not in name else near
-    near = [each for each in cache["near", name] if each in trace.defined or each in _MAGIC]
-    if not near:
-        return None
-    meant = trace.defined.get(near[0])
+    name, near = found.fault.subject, found.trace.model(NearNames).of(found.fault)
+    meant = found.trace.defined.get(near[0])
     return found.report(
         ID,
         f"'{name}' is defined nowhere, but '{near[0]}' is",
         label="undefined",
-        hazard=True,
         related=[Related(meant.at, "the name that is defined")] if meant else [],
         ansible_says=f"'{name.partition('-')[0]}' is undefined",
         help=f"did you mean '{near[0]}'? If it is supplied at run time, declare it in the settings",
@@ -139,24 +104,32 @@ def _misspelt(found: Occurrence) -> Finding | None:
     )
 
 
-def _missing_key(found: Occurrence) -> Finding:
+def _lacks_the_key(met: Meeting) -> Failure:
+    trace, step, fault = met
+    # No value of the project can add a field to a fact or a result.
+    if fault.is_closed:
+        return met.fails()
+    cured = trace.model(Outside).supplies_key(step) | trace.model(Suppliers).by_a_plugin()
+    fails = met.fails_beyond_doubt(curable=True).unless(cured)
+    # A key that comes from a variable may be a placeholder for the operator to replace.
+    return fails.only(SOMETIMES) if fault.computed else fails
+
+
+def _missing_key(found: Occurrence) -> Finding | None:
     fault = found.fault
-    near = near_misses(fault.subject, fault.options)
+    otherwise = (
+        "add the key, or give it a `default`; a stronger mapping replaces a weaker one whole"
+    )
+    if fault.is_closed:
+        otherwise = f"it has {', '.join(fault.options[:_FIELDS_SHOWN])} and more"
     return found.report(
         ID,
         f"{repr(fault.detail) if fault.detail else 'this mapping'} has no key '{fault.subject}'",
         label="undefined",
         cause="this value wins, and lacks the key",
-        # A key that comes from a variable may be a placeholder for the operator to replace.
-        hazard=fault.computed,
-        covers=str(fault.cause) if fault.computed else "",
-        curable=True,
-        assumptions=_assumptions(found.trace),
+        covers=str(fault.cause) if fault.computed and fault.cause else "",
         ansible_says=f"object of type 'dict' has no attribute '{fault.subject}'",
-        help=suggestion(
-            near,
-            "add the key, or give it a `default`; a stronger mapping replaces a weaker one whole",
-        ),
+        help=suggestion(near_misses(fault.subject, fault.options), otherwise),
     )
 
 

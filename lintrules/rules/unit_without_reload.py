@@ -2,16 +2,18 @@ from collections.abc import Iterator
 
 from lintrules.effects.kinds import DaemonReload, Install
 from lintrules.findings.finding import Finding
-from lintrules.findings.reporting import doubts, finding, note
+from lintrules.findings.grading import SOMETIMES
+from lintrules.findings.reporting import finding, note, whenever
 from lintrules.models.services import Services, Started
 from lintrules.remedies.reloads import reload_first
 from lintrules.rules.rule import Message, Rule
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 
 ID = "unit-without-reload"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     reloads = [step for step, _ in trace.effects(DaemonReload)]
     for started in trace.model(Services).starts:
         if started.effect.container or not started.units:
@@ -35,7 +37,7 @@ def check(trace: Trace) -> Iterator[Finding]:
             yield _finding(trace, started, written, late)
 
 
-def _finding(trace: Trace, started: Started, written: Step, late: Step | None) -> Finding:
+def _finding(trace: Trace, started: Started, written: Step, late: Step | None) -> Finding | None:
     step = started.step
     return finding(
         ID,
@@ -43,8 +45,7 @@ def _finding(trace: Trace, started: Started, written: Step, late: Step | None) -
         step.task.module_at,
         f"{started.label} is {started.effect.action}ed before systemd has reloaded its unit",
         label="uses the unit that systemd read earlier",
-        hazard=True,
-        assumptions=doubts(trace, step, written),
+        fails=whenever(trace, step, written).only(SOMETIMES),
         related=[
             note(written, "the unit is written here", "dest"),
             note(late, "the reload comes too late") if late else None,

@@ -1,14 +1,17 @@
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding
+from lintrules.findings.grading import SOMETIMES, Failure
+from lintrules.findings.reporting import finding_in_file
 from lintrules.rules.rule import Message, Rule
 from lintrules.syntax.position import Malformed, TooLarge, Unreadable
 from lintrules.trace.trace import Trace
+from lintrules.values.guards import ALWAYS
 
 ID = "unreadable-file"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     for problem in trace.project.disk.problems.values():
         if problem.at.path in trace.files:
             yield _finding(problem)
@@ -19,14 +22,15 @@ def check(trace: Trace) -> Iterator[Finding]:
             yield _finding(Malformed(at, f"the group '{name}' has no [{name}] section"))
 
 
-def _finding(problem: Unreadable) -> Finding:
+def _finding(problem: Unreadable) -> Finding | None:
     is_partial = isinstance(problem, Malformed)
+    # Ansible may well read what is past a limit of ours.
     lead = "Ansible cannot use this" if is_partial else "this file cannot be read"
-    return Finding(
+    return finding_in_file(
         ID,
-        "warning" if isinstance(problem, TooLarge) else "error",
         problem.at,
         f"{lead}: {problem.reason}",
+        Failure(SOMETIMES if isinstance(problem, TooLarge) else ALWAYS),
         help="" if is_partial else "nothing in it was checked",
     )
 

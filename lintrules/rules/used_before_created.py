@@ -6,7 +6,8 @@ from itertools import takewhile
 
 from lintrules.effects.kinds import Account, Need, Opaque, Service, Write
 from lintrules.findings.finding import Finding
-from lintrules.findings.reporting import doubts, finding, note, place_of
+from lintrules.findings.grading import SOMETIMES
+from lintrules.findings.reporting import finding, note, place_of, whenever
 from lintrules.knowledge.tables import plain_name
 from lintrules.models.files import (
     Files,
@@ -14,9 +15,12 @@ from lintrules.models.files import (
     is_within,
     parents,
 )
+from lintrules.models.outside import NOT_PREPARED, Outside
 from lintrules.models.ownership import is_home
 from lintrules.rules.rule import Message, Rule
-from lintrules.trace.trace import Step, Trace
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
+from lintrules.values.guards import ALWAYS, Guard
 from lintrules.values.terms import has_holes, show
 
 ID = "used-before-created"
@@ -28,7 +32,7 @@ _STOCK_ACCOUNTS = frozenset(
 Makers = dict[tuple[str, str], list[Step]]
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding | None]:
     files, made = trace.model(Files), trace.model(_account_makers)
     for step, kind, name in _needed_accounts(trace) if made else ():
         if (kind, name) in made and not step.outcome.ignores:
@@ -45,7 +49,7 @@ def check(trace: Trace) -> Iterator[Finding]:
 
 def _account_makers(trace: Trace) -> Makers:
     made: Makers = {}
-    there_before = {trace.session.settings.login_user, *_STOCK_ACCOUNTS}
+    there_before = {trace.settings.login_user, *_STOCK_ACCOUNTS}
     for step, account in trace.effects(Account):
         if account.adjusts and (account.kind, account.name) not in made:
             there_before.add(account.name)
@@ -76,7 +80,7 @@ def _needed_accounts(trace: Trace) -> Iterator[tuple[Step, str, str | None]]:
 
 def _account(
     files: Files, step: Step, kind: str, name: str, makers: list[Step]
-) -> Iterator[Finding]:
+) -> Iterator[Finding | None]:
     here = [maker for maker in makers if maker.machine.may_be(step.machine)]
     if has_holes(name) or any(maker.index <= step.index for maker in here):
         return
@@ -84,7 +88,7 @@ def _account(
     if later and not _came_with_its_software(files, name, step):
         what = f"{kind} {name}"
         found = _finding(files, step, later, f"the {what}", f"failed to look up {what}", "owner")
-        yield replace(found, covers=step.task.at.path)
+        yield found and replace(found, covers=step.task.at.path)
 
 
 def _came_with_its_software(files: Files, name: str, step: Step) -> bool:
@@ -95,7 +99,7 @@ def _came_with_its_software(files: Files, name: str, step: Step) -> bool:
     return in_use or files.package_may_supply(name, step, unknown_too=False)
 
 
-def _folder(files: Files, step: Step, folder: str, write: Write | None) -> Iterator[Finding]:
+def _folder(files: Files, step: Step, folder: str, write: Write | None) -> Iterator[Finding | None]:
     makers = [each for each, event in files.at.get(folder, ()) if event.kind == "folder"]
     if not makers or is_stock_folder(folder):
         return
@@ -118,9 +122,16 @@ def _folder(files: Files, step: Step, folder: str, write: Write | None) -> Itera
     removals = (other for other, event in files.at[folder] if event.kind == "remove")
     if not any(step.index < other.index < maker.index for other in removals):
         says = f"Destination directory {show(folder)} does not exist" if write else ""
-        found = _finding(files, step, maker, f"the folder {show(folder)}", says, "dest")
         # A command may be meant for what an earlier run has left there.
-        yield found if write else replace(found, level="warning")
+        yield _finding(
+            files,
+            step,
+            maker,
+            f"the folder {show(folder)}",
+            says,
+            "dest",
+            ALWAYS if write else SOMETIMES,
+        )
 
 
 def _may_be_there(files: Files, step: Step, folder: str) -> bool:
@@ -137,16 +148,16 @@ def _may_be_there(files: Files, step: Step, folder: str) -> bool:
     return named or _came_with_its_software(files, folder, step)
 
 
-def _finding(files: Files, step: Step, maker: Step, what: str, says: str, argument: str) -> Finding:
-    assumed = doubts(files.trace, step, maker, curable=True)
+def _finding(
+    files: Files, step: Step, maker: Step, what: str, says: str, argument: str, when: Guard = ALWAYS
+) -> Finding | None:
     later = maker.index > step.index
-    if (
-        not later
-        or files.install_before(step)
-        or files.unknown_step_before(step)
-        or files.trace.lone_role
-    ):
-        assumed.append("no package or script has made it")
+    fails = whenever(files.trace, step, maker, curable=True).only(when)
+    fails = (
+        fails.unless(files.trace.model(Outside).prepares_the_host(step))
+        if later
+        else fails.assuming(NOT_PREPARED)
+    )
     return finding(
         ID,
         step,
@@ -154,7 +165,7 @@ def _finding(files: Files, step: Step, maker: Step, what: str, says: str, argume
         f"{what} is needed here, but is made only {'later' if later else 'on other hosts'}",
         subject=what,
         label="fails on a new host",
-        assumptions=assumed,
+        fails=fails,
         related=[note(maker, "made here", "path", "name")],
         ansible_says=says,
         help="make it before this task",

@@ -21,7 +21,7 @@ _SECRET_FILE = re.compile(
 )
 # Where a key lies is no secret.
 _KEY_FILE = re.compile(
-    r"(?:~[\w-]*|/etc|/home|/opt|/root|/srv|/tmp|/usr|/var)/[\w./@\ufdd0-\ufdd2-]{1,300}"
+    r"(?:~[\w-]*|/etc|/home|/opt|/root|/srv|/tmp|/usr|/var)/[\w./@\ufdd0-\ufdd4-]{1,300}"
     r"|/\S{0,300}(?:\.(?:key|pem|pub|p12|jks|gpg|asc)|/id_\w+)"
 )
 BOOLEAN_WORDS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}

@@ -10,7 +10,7 @@ _NAME = (
     r"(?:pass(?:w(?:or)?d|phrase)?|pwd|secret|token|credential|(?:api|access|private)[-_]?key)"
     r"(?:s|[-_]\w{0,30})?"
 )
-_NO_REFERENCE = r"""(?!["']?(?:\{\{|\ufdd0|\ufdd1))"""
+_NO_REFERENCE = r"""(?!["']?(?:\{\{|[\ufdd0-\ufdd4]))"""
 # In each, the one group that matches is the secret.
 _IN_ADDRESS = (
     rf"://[^/\s:@]{{0,100}}:(?!\d+/){_NO_REFERENCE}(\S{{1,300}})@"

@@ -35,6 +35,9 @@ _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ONLY_NAMES = re.compile(r"\{\{ *([A-Za-z_]\w*) *\}\}", re.ASCII)
 
 
+Tree = list[nodes.Node] | Broken
+
+
 def is_template(text: str) -> bool:
     return "{" in text and ("{{" in text or "{%" in text or "{#" in text)
 

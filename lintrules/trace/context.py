@@ -1,20 +1,21 @@
 """Where in the playbook the walk is: the play, the role, and what is inherited."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lintrules.project.playbooks import Play
 from lintrules.project.roles import Role
 from lintrules.project.tasks import Task
 from lintrules.syntax.position import Position
-from lintrules.syntax.yaml_tree import Mapping, as_list
-from lintrules.values.terms import Claims
+from lintrules.syntax.yaml_tree import Mapping, Yaml, as_list
+from lintrules.values.guards import Guard
 from lintrules.variables.definitions import Layer
 from lintrules.variables.hosts import Frame, Host
 
-# The hosts that reach a place, each with the undecided conditions under which it does.
-Walkers = dict[Host, Claims]
+# The hosts that reach a place, each with the runs in which it does.
+Walkers = dict[Host, Guard]
 
 _INHERITED = (
     *("become", "become_user", "remote_user", "connection", "delegate_to", "delegate_facts"),
@@ -34,11 +35,11 @@ _SERVER_SETTING = re.compile(r"(?:_ADDR|HOST|(?<!PROXY)_URL|_ENDPOINTS?)$")
 class Keywords:
     """The keywords in force. Equal ones are one object, so that evaluations can be shared."""
 
-    def __init__(self, pool: dict[Any, "Keywords"]) -> None:
+    def __init__(self, pool: dict[Hashable, "Keywords"]) -> None:
         self._pool = pool
         self._children: dict[int, tuple[Mapping, Keywords]] = {}
-        self.when: tuple[Any, ...] = ()
-        self.values: dict[str, Any] = {}
+        self.when: tuple[Yaml, ...] = ()
+        self.values: dict[str, Yaml] = {}
         self.places: dict[str, Position] = {}
 
     def child(self, written: Mapping, skip: tuple[str, ...] = ()) -> "Keywords":
@@ -67,13 +68,13 @@ class Keywords:
             self._children[id(written)] = (written, child)
         return child
 
-    def without(self, condition: Any) -> "Keywords":
+    def without(self, condition: Yaml) -> "Keywords":
         return self._with_conditions(tuple(each for each in self.when if each is not condition))
 
     def unconditional(self) -> "Keywords":
         return self._with_conditions(()) if self.when else self
 
-    def _with_conditions(self, when: tuple[Any, ...]) -> "Keywords":
+    def _with_conditions(self, when: tuple[Yaml, ...]) -> "Keywords":
         child = Keywords(self._pool)
         child.when = when
         child.values, child.places = self.values, self.places
@@ -97,10 +98,13 @@ class Side:
     """A side walk: what it assumes to be switched on."""
 
     parent: "Side | None"
-    assumption: str
+    # With what the enclosing ones assume.
+    guard: Guard
     bindings: Layer
     # This and all enclosing assumptions.
     assumed: frozenset[str]
+    # The whole run was walked so, and not only what the switch guards.
+    is_whole: bool = False
 
     def chain(self) -> list["Side"]:
         return [*(self.parent.chain() if self.parent else ()), self]
@@ -140,7 +144,9 @@ class Context(NamedTuple):
     # Inside a `rescue` section, which runs only after a failure.
     rescuing: bool = False
     # A condition is false for all hosts, so tasks only register that they were skipped.
-    off: Any = None
+    off: str | bool | None = None
+    # Those of the dynamic includes around it, which its tasks do not inherit.
+    conditions: tuple[Yaml, ...] = ()
 
     @property
     def role(self) -> Role | None:

@@ -1,11 +1,15 @@
-"""What went wrong, or may go wrong, while an expression was evaluated."""
+"""What goes wrong while an expression is evaluated, and in which runs.
+
+A fault happens where it is `reached` and its value is `bad`. One that cannot happen is dropped.
+"""
 
 from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
 from lintrules.syntax.position import Position
-from lintrules.values.terms import NO_CLAIMS, Claims, leave_doubt
+from lintrules.values.gaps import Gap
+from lintrules.values.guards import ALWAYS, NEVER, Guard
 
 
 class Kind(Enum):
@@ -36,11 +40,13 @@ class Kind(Enum):
     LIMIT = auto()
     # No fault: a file that the evaluation read. It travels with them so that it is memoised too.
     READ_FILE = auto()
+    # No fault either: a field of a registered result that it read.
+    READ_FIELD = auto()
 
     __hash__ = object.__hash__
 
 
-ALL_FAULTS = frozenset(Kind) - {Kind.READ_FILE}
+ALL_FAULTS = frozenset(Kind) - {Kind.READ_FILE, Kind.READ_FIELD}
 # These give an undefined value, which `default` and `is defined` can catch.
 UNDEFINED_KINDS = frozenset(
     kind for kind in Kind if Kind.UNDEFINED.value <= kind.value <= Kind.NO_ELEMENT.value
@@ -55,15 +61,19 @@ class Fault(NamedTuple):
     detail: str = ""
     # Where the offending value was written or registered.
     cause: Position | None = None
-    # It rests on something undecided.
-    maybe: bool = False
-    # It cannot happen where all of these hold.
-    unless: Claims = NO_CLAIMS
+    # The runs in which the expression is evaluated, by the conditions of its own task.
+    reached: Guard = ALWAYS
+    # The runs in which the value that it reads is the wrong one.
+    bad: Guard = ALWAYS
+    # For a skipped result: what else decided whether its task ran, and whether a switch did.
+    shared: Guard = ALWAYS
+    by_switch: bool = False
+    # For an undefined name: what we could not look into, which may yet define it.
+    gaps: frozenset[Gap] = frozenset()
     # The subject was itself the value of an expression.
     computed: bool = False
-    # For a result: the conditions of its task, and whether its reader has others.
-    shared: Claims = NO_CLAIMS
-    guarded: bool = False
+    # For a key: the mapping is a closed record of Ansible's own.
+    is_closed: bool = False
     # The expressions that read the faulty one, innermost first.
     via: tuple[Position, ...] = ()
     # Paths searched, or the names that were there instead.
@@ -71,25 +81,33 @@ class Fault(NamedTuple):
     # The secret in whose value it lies. All of the above may then be a piece of that value.
     secret: str = ""
 
+    @property
+    def guard(self) -> Guard:
+        return self.reached & self.bad
 
-def under(faults: Iterable[Fault], claims: Claims) -> list[Fault]:
-    """The faults that remain for code that runs only where the claims hold."""
-    doubt = leave_doubt(claims)
-    return [
-        fault._replace(
-            maybe=fault.maybe or doubt,
-            unless=fault.unless - claims,
-            guarded=fault.guarded or not claims <= fault.shared,
-        )
-        for fault in faults
-        if not (fault.unless and fault.unless <= claims)
-    ]
+
+def under(faults: Iterable[Fault], guard: Guard) -> list[Fault]:
+    """The faults that remain for code that runs only where the guard holds."""
+    if guard is ALWAYS:
+        return list(faults)
+    narrowed = (fault._replace(reached=fault.reached & guard) for fault in faults)
+    return [fault for fault in narrowed if fault.guard is not NEVER]
+
+
+def in_arm(faults: Iterable[Fault], guard: Guard) -> list[Fault]:
+    """The faults that one arm of a value gives."""
+    narrowed = (fault._replace(bad=fault.bad & guard) for fault in faults)
+    return [fault for fault in narrowed if fault.guard is not NEVER]
 
 
 def distinct(faults: list[Fault]) -> tuple[Fault, ...]:
+    """One for each place and way there, which is bad wherever one of them was."""
     if len(faults) < 2:
         return tuple(faults)
     first: dict[tuple[object, ...], Fault] = {}
     for fault in faults:
-        first.setdefault((fault.kind, fault.subject, fault.at, fault.maybe, fault.unless), fault)
+        key = fault[:4] if fault.kind is Kind.READ_FIELD else (*fault[:3], fault.reached)
+        old = first.setdefault(key, fault)
+        if old.bad is not fault.bad:
+            first[key] = old._replace(bad=old.bad | fault.bad)
     return tuple(first.values())

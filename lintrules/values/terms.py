@@ -1,41 +1,62 @@
-"""Values that the files do not give.
+"""Terms: the values that the files do not give.
 
 A value that is unknown as a whole is an `Unknown`. A partly known string is an ordinary string
 with holes: each unknown part stands in it as its key between two marks. So it keeps its known
 parts and its identity through joining, path splitting and shell parsing.
+
+Invariants: a key is a name, a path below one, or a digest of an operation and the whole of its
+operands, so two terms have one key only if they are built alike. A term that stands for another
+value each time, such as some item of an unknown list, is `shifting`, and equals nothing for certain.
 """
 
 import re
-from typing import Any
+from typing import TypeAlias
 
 from lintrules import limits
+from lintrules.knowledge.shapes import ANYTHING, TEXT, Shape
+from lintrules.values.choices import Owner
+from lintrules.values.guards import digest_of
 
-# That the unknown with this key is true, or false.
-Claim = tuple[str, bool]
-Claims = frozenset[Claim]
-NO_CLAIMS: Claims = frozenset()
-# On a new host tasks do change, so a claim that one did leaves no doubt.
-CHANGED = "changed:"
-
-# Unicode non-characters, which no text holds.
-_SHARED, _PER_HOST, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
-HOLE = re.compile(f"[{_SHARED}{_PER_HOST}]([^{_CLOSE}]*){_CLOSE}")
+# Unicode non-characters, which no text holds. A hole opens by whether it is per host and shifting.
+_OPEN = {
+    (False, False): "\ufdd0",
+    (True, False): "\ufdd1",
+    (False, True): "\ufdd3",
+    (True, True): "\ufdd4",
+}
+_CLOSE = "\ufdd2"
+HOLE = re.compile(f"[{''.join(_OPEN.values())}]([^{_CLOSE}]*){_CLOSE}")
 _PLAIN_KEY = re.compile(r"[\w-]{1,40}", re.ASCII)
 _SCAN_LIMIT = 20_000
 
+Value: TypeAlias = "bool | int | float | str | Unknown | list[Value] | tuple[Value, ...] | dict[Value, Value] | None"
+
 
 class Unknown:
-    __slots__ = ("hints", "if_false", "if_true", "key", "likely", "per_host")
+    __slots__ = ("key", "likely", "origin", "owner", "per_host", "shape", "shifting")
 
-    def __init__(self, key: str, per_host: bool = False) -> None:
+    def __init__(
+        self,
+        key: str,
+        per_host: bool = False,
+        owner: Owner = Owner.OPERATOR,
+        shape: Shape = ANYTHING,
+        shifting: bool = False,
+    ) -> None:
         self.key = key
         self.per_host = per_host
-        # What else follows from its being true, or false.
-        self.if_true = self.if_false = NO_CLAIMS
-        # What any test of it is taken to establish.
-        self.hints = NO_CLAIMS
+        self.owner = owner
+        self.shape = shape
+        self.shifting = shifting
+        # The operation that gave it, and the operands.
+        self.origin: tuple[str, tuple[Value, ...]] | None = None
         # The argument of the project's own lookup, which may well be the file that it finds.
         self.likely: str | None = None
+
+    def stand_for(self, term: "Unknown") -> None:
+        """In place of `__init__`, for a subclass that knows more about the same term."""
+        Unknown.__init__(self, term.key, term.per_host, term.owner, term.shape, term.shifting)
+        self.origin = term.origin
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Unknown) and other.key == self.key
@@ -44,97 +65,91 @@ class Unknown:
         return hash(self.key)
 
     def __repr__(self) -> str:
-        return f"{_PER_HOST if self.per_host else _SHARED}{self.key}{_CLOSE}"
+        return f"{_OPEN[self.per_host, self.shifting]}{self.key}{_CLOSE}"
 
-    def claims(self, outcome: bool) -> Claims:
-        stated = self.if_true if outcome else self.if_false
-        return (stated or frozenset({(self.key, outcome)})) | self.hints
-
-    def part(self, name: Any) -> "Unknown":
+    def part(self, name: Value) -> "Unknown":
         plain = isinstance(name, (str, int)) and _PLAIN_KEY.fullmatch(str(name))
-        if not plain or len(self.key) > 120:
+        if not plain or len(self.key) > 160:
             return derive("[]", self, name)
-        part = Unknown(f"{self.key}.{name}", self.per_host)
-        part.hints = self.hints
+        shape = self.shape.fields.get(str(name), ANYTHING)
+        part = Unknown(f"{self.key}.{name}", self.per_host, self.owner, shape, self.shifting)
+        if self.origin:
+            part.origin = "[]", (self, name)
         return part
 
-
-class OneOf(Unknown):
-    """One of a few known words, by a choice that is not decided."""
-
-    def __init__(self, whole: Unknown, words: tuple[str, ...]) -> None:
-        super().__init__(whole.key, whole.per_host)
-        self.hints = whole.hints
-        self.words = words
+    def some_item(self) -> "Unknown":
+        item = self.part("item")
+        item.shifting = True
+        return item
 
 
-OWN_NAME = Unknown("inventory_hostname", per_host=True)
+OWN_NAME = Unknown("inventory_hostname", True, Owner.INVENTORY, TEXT)
 OMIT = Unknown("omit")
-Truth = bool | Unknown
+BY_CHANCE = Unknown("random", True, Owner.RUN_TIME)
 
 
-def named(name: str, per_host: bool = False) -> Unknown:
-    return Unknown(re.sub(r"[^\w.-]", "_", name, flags=re.ASCII), per_host)
+def named(
+    name: str, per_host: bool = False, owner: Owner = Owner.OPERATOR, shape: Shape = ANYTHING
+) -> Unknown:
+    return Unknown(re.sub(r"[^\w.-]", "_", name, flags=re.ASCII), per_host, owner, shape)
 
 
-def derive(operation: str, *operands: Any) -> Unknown:
-    """The result of an operation that cannot be carried out: equal when its inputs are."""
-    root, per_host, hints = "", False, NO_CLAIMS
-    prints = [operation]
-    for operand in operands:
-        if isinstance(operand, Unknown):
-            root = root or operand.key
-            hints |= operand.hints
-        prints.append(_fingerprint(operand))
-        per_host = per_host or _PER_HOST in prints[-1]
-    # In decimal, since letters could by chance spell a word that a rule looks for, such as `db`.
-    digest = hash(tuple(prints)) & 0xFFFFFFFFFFFF
-    result = Unknown(f"{root.partition('+')[0] or '...'}+{digest}", per_host)
-    result.hints = hints
+def placeholder(name: str, *identity: Value, per_host: bool = False) -> Unknown:
+    """Shown by this name, for a value that we have lost track of. `identity` tells them apart."""
+    key = f"{named(name).key}#{digest_of(_print(identity, {}))}"
+    return Unknown(key, per_host, Owner.ANALYSER, shifting=True)
+
+
+def derive(operation: str, *operands: Value, shape: Shape = ANYTHING) -> Unknown:
+    """The result of an operation that cannot be carried out."""
+    terms = [operand for operand in operands if isinstance(operand, Unknown)]
+    printed = _print(operands, {})
+    result = Unknown(
+        f"{root_of(terms[0].key) if terms else '...'}+{digest_of(operation + printed)}",
+        varies_by_host(printed),
+        max((term.owner for term in terms), default=Owner.OPERATOR),
+        shape,
+        is_shifting(printed),
+    )
+    result.origin = operation, operands
     return result
 
 
-def _fingerprint(value: Any, depth: int = 2) -> str:
+def root_of(key: str) -> str:
+    """The name or path that a term was first derived from."""
+    return key.partition("+")[0].partition("#")[0]
+
+
+def _print(value: Value, done: dict[int, str]) -> str:
+    """Another text for each other value. A part that is there many times is printed once."""
     if isinstance(value, str):
-        return str.__str__(value)
-    if isinstance(value, dict):
-        value = [*list(value)[:8], *list(value.values())[:4], len(value)]
-    if isinstance(value, (list, tuple)):
-        shown = value[:12] if depth else ()
-        return f"{len(value)}:" + ",".join(_fingerprint(item, depth - 1) for item in shown)
-    return repr(value)
-
-
-def negate(truth: Truth) -> Truth:
-    if not isinstance(truth, Unknown):
-        return not truth
-    result = derive("not", truth)
-    result.if_true, result.if_false = truth.claims(False), truth.claims(True)
-    return result
-
-
-def contradictory(claims: Claims) -> bool:
-    return len(claims) > 1 and any((key, False) in claims for key, outcome in claims if outcome)
-
-
-def leave_doubt(claims: Claims) -> bool:
-    return any(not (outcome and key.startswith(CHANGED)) for key, outcome in claims)
+        return f"{len(value)}'{value}"
+    if not isinstance(value, (list, tuple, dict)):
+        return repr(value)
+    if id(value) not in done:
+        parts = [*value, *value.values()] if isinstance(value, dict) else value
+        text = ",".join([_print(part, done) for part in parts])
+        if len(text) > 400:
+            text = _OPEN[varies_by_host(text), is_shifting(text)] + digest_of(text)
+        done[id(value)] = f"{{{text}}}" if isinstance(value, dict) else f"[{text}]"
+    return done[id(value)]
 
 
 def has_holes(text: str) -> bool:
     return _CLOSE in text
 
 
-def is_unknown(value: Any) -> bool:
+def is_unknown(value: Value) -> bool:
     """Unknown in itself; a list or mapping is known here whatever it holds."""
     return isinstance(value, Unknown) or (isinstance(value, str) and _CLOSE in value)
 
 
-def is_known(value: Any) -> bool:
+def is_known(value: Value) -> bool:
     """Known throughout, and small enough to compute with."""
     if not isinstance(value, (list, tuple, dict)):
         return not is_unknown(value)
-    pending, size = [value], 0
+    pending: list[Value] = [value]
+    size = 0
     for item in pending:
         if isinstance(item, str):
             size += len(item)
@@ -151,7 +166,7 @@ def is_known(value: Any) -> bool:
     return True
 
 
-def to_text(value: Any) -> str:
+def to_text(value: Value) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, (list, tuple, dict)) and not is_known(value):
@@ -159,30 +174,26 @@ def to_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def truth_of(value: Any) -> Truth:
-    if isinstance(value, Unknown):
-        return value
-    if isinstance(value, str) and _CLOSE in value and not HOLE.sub("", value):
-        return derive("text", value)
-    return bool(value)
-
-
 def varies_by_host(text: str) -> bool:
-    return _PER_HOST in text
+    return "\ufdd1" in text or "\ufdd4" in text
+
+
+def is_shifting(text: str) -> bool:
+    return "\ufdd3" in text or "\ufdd4" in text
 
 
 def known_parts(text: str, filler: str = " ") -> str:
     return HOLE.sub(filler, text) if _CLOSE in text else text
 
 
-def show(value: Any) -> str:
+def show(value: Value) -> str:
     """For messages: each hole as the Jinja that stands for it."""
 
     def spell(hole: re.Match[str]) -> str:
         if hole[1] == "*":
             return "*"
         name, derived, _ = hole[1].partition("+")
-        name = re.sub(r"@\w*", "", name)
+        name = re.sub(r"[@#]\w*", "", name)
         return f"{{{{ {name} | ... }}}}" if derived and name != "..." else f"{{{{ {name} }}}}"
 
     return HOLE.sub(spell, to_text(value))

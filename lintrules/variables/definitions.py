@@ -1,13 +1,21 @@
-"""Definitions of variables. Equal ones are one object, so that memoising can compare identity."""
+"""Definitions of variables.
 
+A definition that a task makes under a condition has arms: each is another definition, with the
+runs in which it is the last one made. Together they cover some runs, and in the rest a weaker
+definition wins, or none. Equal definitions are one object, so that the memo can compare identity.
+"""
+
+from collections.abc import Hashable, Iterator
 from enum import Enum
-from typing import Any
 
+from lintrules import limits
 from lintrules.secrecy.names import is_secret_file, is_secret_name
 from lintrules.syntax.jinja import is_template
 from lintrules.syntax.position import Position
-from lintrules.syntax.yaml_tree import Text, position_of
-from lintrules.values.terms import NO_CLAIMS, Claims, Unknown
+from lintrules.syntax.yaml_tree import Text, Yaml, position_of
+from lintrules.values.conditions import where
+from lintrules.values.guards import ALWAYS, NEVER, Guard
+from lintrules.values.terms import Unknown, Value, placeholder
 
 NOWHERE = Position("")
 
@@ -30,20 +38,31 @@ class Source(Enum):
 
 
 class Definition:
-    __slots__ = ("at", "final", "hides", "is_secret", "name", "needs", "source", "under", "value")
+    __slots__ = (
+        "arms",
+        "at",
+        "covers",
+        "final",
+        "hides",
+        "is_secret",
+        "merges",
+        "name",
+        "source",
+        "value",
+    )
 
-    def __init__(self, name: str, value: Any, at: Position, source: Source, final: bool) -> None:
+    def __init__(self, name: str, value: Yaml, at: Position, source: Source, final: bool) -> None:
         self.name = name
         self.value = value
         self.at = at
         self.source = source
-        # The value needs no more templating.
+        # The value is evaluated. Otherwise it is YAML as it is written.
         self.final = final
         self.is_secret = False
-        # It exists only where these hold.
-        self.needs: Claims = NO_CLAIMS
-        # The weaker definition that it merges with, under `hash_behaviour = merge`.
-        self.under: Definition | None = None
+        self.arms: tuple[tuple[Guard, Definition], ...] = ()
+        self.covers = ALWAYS
+        # The stronger and the weaker that it stands for, under `hash_behaviour = merge`.
+        self.merges: tuple[Definition, Definition] | None = None
         # For a loop variable, the outer loop's.
         self.hides: Definition | None = None
 
@@ -51,15 +70,21 @@ class Definition:
 Layer = dict[str, Definition]
 
 
+def _arms_within(guard: Guard, definition: Definition) -> Iterator[tuple[Guard, Definition]]:
+    for own, arm in definition.arms or [(ALWAYS, definition)]:
+        if (both := guard & own) is not NEVER:
+            yield both, arm
+
+
 class Definitions:
     """Makes the definitions of one project."""
 
     def __init__(self, merges_hashes: bool) -> None:
         self.merges_hashes = merges_hashes
-        self._layers: dict[tuple[int, Source, bool], tuple[Any, Layer]] = {}
-        self._made: dict[Any, Definition] = {}
+        self._layers: dict[tuple[int, Source, bool], tuple[Yaml, Layer]] = {}
+        self._made: dict[object, Definition] = {}
 
-    def layer(self, mapping: Any, source: Source, secret: bool = False) -> Layer:
+    def layer(self, mapping: Yaml, source: Source, secret: bool = False) -> Layer:
         """The definitions of a mapping as written, to be templated when they are read."""
         key = (id(mapping), source, secret)
         if key not in self._layers:
@@ -82,38 +107,76 @@ class Definitions:
     def fixed(
         self,
         name: str,
-        value: Any,
+        value: Value,
         source: Source = Source.MAGIC,
         at: Position = NOWHERE,
-        needs: Claims = NO_CLAIMS,
         hides: Definition | None = None,
     ) -> Definition:
         """A definition whose value is already evaluated."""
         plain = value is None or isinstance(value, (str, int, tuple)) or type(value) is Unknown
+        key = (name, type(value).__name__, value if plain else id(value), source, at, hides)
         try:
-            key = (name, type(value), value if plain else id(value), source, at, needs, hides)
             definition = self._made.get(key)
         except TypeError:
-            return self.fixed(name, list(value), source, at, needs, hides)
+            assert isinstance(value, tuple)
+            return self.fixed(name, list(value), source, at, hides)
         if definition is None:
             definition = self._made[key] = Definition(name, value, at, source, final=True)
-            definition.needs, definition.hides = needs, hides
+            definition.hides = hides
         return definition
 
-    def shared(self, key: Any, name: str, value: Any) -> Definition:
-        """One of Ansible's own, for a value that `key` identifies."""
+    def shared(self, key: Hashable, name: str, value: object) -> Definition:
+        """One of Ansible's own, or the answer to a question, for a value that `key` identifies."""
         if (name, key) not in self._made:
             self._made[name, key] = Definition(name, value, NOWHERE, Source.MAGIC, final=True)
         return self._made[name, key]
 
+    def where(self, guard: Guard, new: Definition, old: Definition | None) -> Definition:
+        """The new one in the runs of the guard, and the old one in the others."""
+        if guard is ALWAYS and new.covers is ALWAYS:
+            return new
+        if (guard, new, old) not in self._made:
+            covered = guard & new.covers
+            arms = (*_arms_within(guard, new), *(_arms_within(~covered, old) if old else ()))
+            covers = covered | old.covers if old else covered
+            self._made[guard, new, old] = self._of_arms(new, arms, covers)
+        return self._made[guard, new, old]
+
+    def within(self, reached: Guard, definition: Definition) -> Definition:
+        """As it is for a reader in these runs."""
+        if reached is ALWAYS:
+            return definition
+        if (reached, definition) not in self._made:
+            arms = tuple(arm for arm in definition.arms if reached.allows(arm[0]))
+            covers = ALWAYS if reached.implies(definition.covers) else definition.covers
+            is_the_same = not arms or (arms, covers) == (definition.arms, definition.covers)
+            self._made[reached, definition] = (
+                definition if is_the_same else self._of_arms(arms[0][1], arms, covers)
+            )
+        return self._made[reached, definition]
+
+    def _of_arms(
+        self, new: Definition, arms: tuple[tuple[Guard, Definition], ...], covers: Guard
+    ) -> Definition:
+        if len(arms) > 2 * limits.VALUE_ARMS:
+            value = placeholder(new.name, str(new.at), *(where(g) for g, _ in arms), per_host=True)
+            arms = ((covers, self.fixed(new.name, value, new.source, new.at)),)
+        if len({each for _, each in arms}) == 1 and covers is ALWAYS:
+            return arms[0][1]
+        made = Definition(new.name, new.value, new.at, new.source, final=False)
+        made.arms, made.covers = arms, covers
+        return made
+
     def over(self, stronger: Definition, weaker: Definition | None) -> Definition:
-        if weaker is None or weaker is stronger or not self.merges_hashes:
+        if weaker is None or weaker is stronger:
             return stronger
-        if not isinstance(stronger.value, (dict, str)):
-            return stronger
+        if not (self.merges_hashes and isinstance(stronger.value, (dict, str))):
+            return self.where(ALWAYS, stronger, weaker)
         if (stronger, weaker) not in self._made:
-            merged = Definition(stronger.name, stronger, stronger.at, stronger.source, final=False)
-            merged.under = weaker
+            merged = Definition(
+                stronger.name, stronger.value, stronger.at, stronger.source, final=False
+            )
+            merged.merges = stronger, weaker
             self._made[stronger, weaker] = merged
         return self._made[stronger, weaker]
 

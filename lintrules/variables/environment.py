@@ -1,12 +1,13 @@
 """An inventory with its variable files, as seen from one playbook folder. It never changes."""
 
-from typing import Any
-
 from lintrules.project.inventory import Inventory
 from lintrules.project.project import Project
 from lintrules.project.variable_files import Variables, variables_named
+from lintrules.syntax.yaml_tree import Yaml
+from lintrules.values.gaps import SUPPLIER, Gaps, vaults
 from lintrules.variables.definitions import Definitions, Layer, Source
 from lintrules.variables.host_classes import representatives
+from lintrules.variables.questions import Key
 
 _IDENTITY = ("inventory_hostname", "inventory_hostname_short")
 
@@ -25,8 +26,8 @@ class Environment:
         self.files: set[str] = set(inventory.files)
         self.members = {name: tuple(inventory.members(name)) for name in inventory.groups}
         self._files: dict[tuple[str, str], Variables] = {}
-        self._group_layers: dict[frozenset[str], tuple[Layer, bool]] = {}
-        self._host_layers: dict[tuple[str, frozenset[str]], tuple[Layer, bool]] = {}
+        self._group_layers: dict[frozenset[str], tuple[Layer, Gaps]] = {}
+        self._host_layers: dict[tuple[str, frozenset[str]], tuple[Layer, Gaps]] = {}
         self._with_ancestors: dict[frozenset[str], frozenset[str]] = {}
         self.groups_of = {
             name: self.with_ancestors(frozenset(host.groups))
@@ -54,28 +55,29 @@ class Environment:
     def has_group_files(self, group: str) -> bool:
         return bool(self._variables("group_vars", group).files)
 
-    def _own_mappings(self, name: str) -> list[dict[Any, Any]]:
+    def _own_mappings(self, name: str) -> list[dict[Yaml, Yaml]]:
         host = self.inventory.hosts.get(name)
         return [*([host.variables] if host else []), *self._variables("host_vars", name).mappings]
 
-    def _own_values(self, name: str) -> dict[str, Any]:
+    def _own_values(self, name: str) -> dict[str, object]:
         pairs = (pair for mapping in self._own_mappings(name) for pair in mapping.items())
         return {key: len(v) if isinstance(v, list | dict) else v for key, v in pairs}
 
-    def differ_in(self, hosts: list[str], names: set[str]) -> bool:
+    def differ_in(self, hosts: list[str], asked: set[Key]) -> bool:
         """Whether one of these variables has not the same value for all of these hosts."""
+        names = {key for key in asked if isinstance(key, str)}
         if len(hosts) > 1 and not names.isdisjoint(_IDENTITY):
             return True
         merged = ({k: v for m in self._own_mappings(host) for k, v in m.items()} for host in hosts)
         first, *others = ({name: own[name] for name in names & own.keys()} for own in merged)
         return any(other != first for other in others)
 
-    def _stack(self, mappings: list[dict[Any, Any]]) -> Layer:
+    def _stack(self, mappings: list[dict[Yaml, Yaml]]) -> Layer:
         definitions = self.definitions
         return definitions.stack(*(definitions.layer(m, Source.INVENTORY) for m in mappings))
 
-    def group_layer(self, groups: frozenset[str]) -> tuple[Layer, bool]:
-        """The groups' variables, and whether some could not be read."""
+    def group_layer(self, groups: frozenset[str]) -> tuple[Layer, Gaps]:
+        """The groups' variables, and the files that could not be read."""
         if groups not in self._group_layers:
             ordered = self.inventory.by_precedence({*groups, "all"})
             known = self.inventory.groups
@@ -87,16 +89,21 @@ class Environment:
                     inside = f"{folder}/group_vars/"
                     found = self._variables("group_vars", name).mappings
                     mappings += [m for m in found if getattr(m, "at", ("",))[0].startswith(inside)]
-            incomplete = any(self._variables("group_vars", name).incomplete for name in ordered)
-            self._group_layers[groups] = self._stack(mappings), incomplete
+            unread = [
+                path for name in ordered for path in self._variables("group_vars", name).unread
+            ]
+            self._group_layers[groups] = self._stack(mappings), vaults(unread)
         return self._group_layers[groups]
 
-    def host_layer(self, name: str, groups: frozenset[str]) -> tuple[Layer, bool]:
+    def host_layer(self, name: str, groups: frozenset[str]) -> tuple[Layer, Gaps]:
         if (name, groups) not in self._host_layers:
-            shared, incomplete = self.group_layer(groups)
+            shared, gaps = self.group_layer(groups)
             layer = self.definitions.stack(shared, self._stack(self._own_mappings(name)))
-            incomplete = incomplete or self._variables("host_vars", name).incomplete
-            self._host_layers[name, groups] = layer, incomplete or self.inventory.dynamic
+            gaps |= vaults(self._variables("host_vars", name).unread)
+            self._host_layers[name, groups] = (
+                layer,
+                gaps | {SUPPLIER} if self.inventory.dynamic else gaps,
+            )
         return self._host_layers[name, groups]
 
     def variable_folders(self) -> list[str]:

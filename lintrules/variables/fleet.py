@@ -1,17 +1,22 @@
-"""The hosts and groups of one walk, as tasks change them."""
+"""The hosts and groups of one walk, as tasks change them.
+
+Every change goes through here, so that views forget what it outdates, and a side walk can take it
+back: while `undo` is a list, each change adds its inverse.
+"""
 
 import fnmatch
 from collections.abc import Callable, Iterable
-from typing import Any
 
 from lintrules.knowledge.facts import ALWAYS_DEFINED, Gathered
 from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.project.settings import Settings
-from lintrules.values.terms import HOLE, OMIT, OWN_NAME, Unknown, has_holes, named
+from lintrules.values.conditions import membership, where
+from lintrules.values.gaps import Gaps
+from lintrules.values.terms import HOLE, OMIT, OWN_NAME, Unknown, Value, has_holes, named
 from lintrules.variables.definitions import Definition, Layer
 from lintrules.variables.environment import Environment
-from lintrules.variables.host_classes import SAMPLE, Detail
-from lintrules.variables.hosts import Host, PlayVariables, Unseen
+from lintrules.variables.host_classes import Detail
+from lintrules.variables.hosts import Host, PlayVariables
 from lintrules.variables.objects import (
     AllHostVariables,
     Facts,
@@ -19,10 +24,10 @@ from lintrules.variables.objects import (
     Groups,
     Members,
     OpenGroup,
-    membership,
 )
+from lintrules.variables.questions import GAPS, About, Key, Question, of_any_host
 
-_CONSTANT = {
+_CONSTANT: dict[str, Value] = {
     "groups": Groups("groups"),
     "hostvars": AllHostVariables("hostvars"),
     "omit": OMIT,
@@ -48,9 +53,9 @@ class Fleet:
         self.made_by_key: dict[str, None] = {}
         self.hosts: dict[str, Host] = {}
         # While a side walk lasts: how to take back each change.
-        self.undo: list[Callable[[], Any]] | None = None
+        self.undo: list[Callable[[], object]] | None = None
         self._others: dict[str, Host] = {}
-        self._watched: dict[str, Definition] = {}
+        self._watched: dict[Key, Definition] = {}
         walked = environment.walked | {
             n: own for each in detail.split.values() for n, own in each.items()
         }
@@ -60,8 +65,6 @@ class Fleet:
         self.invented = self.add_host(repr(OWN_NAME), ())
         self.invented.invented, self.invented.names = True, []
         self.invented_pattern = ""
-        # For a play on two groups: a host that is not in the one is in the other.
-        self.invented_pair: frozenset[str] = frozenset()
 
     def add_host(self, name: str, groups: Iterable[str], temporary: bool = False) -> Host:
         if temporary:
@@ -74,9 +77,7 @@ class Fleet:
     def regroup(self, host: Host, groups: frozenset[str]) -> None:
         host.groups = set(groups)
         with_files = frozenset(filter(self._has_variables, groups))
-        host.inventory, host.inventory_incomplete = self.environment.host_layer(
-            host.name, with_files
-        )
+        host.inventory, host.inventory_gaps = self.environment.host_layer(host.name, with_files)
 
     def _has_variables(self, group: str) -> bool:
         environment = self.environment
@@ -92,8 +93,7 @@ class Fleet:
                 self.regroup(other, frozenset(self.hosts[lead].groups))
                 other.set, other.included = self.hosts[lead].set, self.hosts[lead].included
             self._others[name].gathered = self.hosts[lead].gathered
-            self._others[name].incomplete = self.hosts[lead].incomplete
-            self._others[name].fact_modules = self.hosts[lead].fact_modules
+            self._others[name].gaps = self.hosts[lead].gaps
             self._others[name].hostvars.clear()
             return self._others[name]
         if name not in LOCAL_NAMES:
@@ -109,7 +109,7 @@ class Fleet:
             return True
         return any(fnmatch.fnmatchcase(group, pattern) for pattern in self.open_groups)
 
-    def record(self, undo: Callable[[], Any]) -> None:
+    def record(self, undo: Callable[[], object]) -> None:
         if self.undo is not None:
             self.undo.append(undo)
 
@@ -133,12 +133,12 @@ class Fleet:
         self.forget(name, self.hosts.values())
         self.record(lambda: self.bind(name, old))
 
-    def forget(self, name: str, hosts: Iterable[Host]) -> None:
+    def forget(self, name: Key, hosts: Iterable[Host]) -> None:
         for host in hosts:
             host.view.pop(name, None)
             host.hostvars.pop(name, None)
         if self._watched.pop(name, None):
-            self.forget("@" + name, self.hosts.values())
+            self.forget(of_any_host(name), self.hosts.values())
 
     def set_play(self, play: PlayVariables) -> None:
         pairs = zip(vars(self.play).values(), vars(play).values(), strict=True)
@@ -166,20 +166,14 @@ class Fleet:
             self.forget("ansible_facts", [host])
             self.record(lambda: self.set_gathered(host, old))
 
-    def set_incomplete(self, host: Host, unseen: Unseen = Unseen.VARIABLES) -> None:
-        self._set_unseen(host, max(host.incomplete, unseen))
+    def add_gaps(self, host: Host, gaps: Gaps) -> None:
+        if not gaps <= host.gaps:
+            self._set_gaps(host, host.gaps | gaps)
 
-    def _set_unseen(self, host: Host, unseen: Unseen) -> None:
-        old, host.incomplete = host.incomplete, unseen
-        if old != unseen:
-            self.forget("!incomplete", [host])
-            self.record(lambda: self._set_unseen(host, old))
-
-    def set_fact_modules(self, host: Host, modules: frozenset[str]) -> None:
-        old, host.fact_modules = host.fact_modules, modules
-        if old != modules:
-            self.forget("!fact_modules", [host])
-            self.record(lambda: self.set_fact_modules(host, old))
+    def _set_gaps(self, host: Host, gaps: Gaps) -> None:
+        old, host.gaps = host.gaps, gaps
+        self.forget(GAPS, [host])
+        self.record(lambda: self._set_gaps(host, old))
 
     def join(self, joinings: list[tuple[Host | None, str, bool]]) -> None:
         """Put hosts in groups: each is (host, group, whether that is certain)."""
@@ -212,27 +206,33 @@ class Fleet:
         self._others.clear()
         self.forget_all()
 
-    def magic(self, host: Host, name: str) -> Definition | None:
-        """What Ansible itself defines, and the marks that `View` describes."""
+    def answer(self, host: Host, question: Question) -> Definition | None:
         fixed, shared = self.definitions.fixed, self.definitions.shared
-        mark, rest = name[:1], name[1:]
-        if mark == "#":
-            return self._group(name, rest)
-        if mark == "?":
-            undecided = host.invented or (self.is_open(rest) and not self.is_implicit(host))
-            if host.invented and rest in self.invented_pair and rest not in host.groups:
-                return shared(self.invented_pair, name, self._in_one_of_the_pair(rest))
-            return fixed(name, rest in host.groups or (undecided and membership(rest)))
-        if mark == "@":
-            return self._watch(rest)
+        match question.about, question.subject:
+            case About.MEMBERS, str(group):
+                return self._members(group)
+            case About.MEMBERSHIP, str(group):
+                undecided = host.invented or (self.is_open(group) and not self.is_implicit(host))
+                if undecided and group not in host.groups:
+                    return shared(question, "", where(membership(group)))
+                return fixed("", group in host.groups)
+            case About.GROUPS, _:
+                exact = not (self.open_groups or self.environment.is_open)
+                return fixed("", tuple(self.members)) if exact else None
+            case About.GAPS, _:
+                gaps = host.gaps | host.inventory_gaps
+                return shared(gaps, "", gaps)
+            case About.SAMPLE, _:
+                return self._sample(host)
+            case About.ANY_HOST, key:
+                return self._watch(key)
+        return None
+
+    def magic(self, host: Host, name: str) -> Definition | None:
+        """What Ansible itself defines."""
+        shared = self.definitions.shared
         if name in _CONSTANT:
-            return fixed(name, _CONSTANT[name])
-        if name == SAMPLE:
-            return self._sample(host)
-        if name == "!incomplete":
-            return fixed(name, Unseen.VARIABLES if host.inventory_incomplete else host.incomplete)
-        if name == "!fact_modules":
-            return fixed(name, tuple(sorted(host.fact_modules)))
+            return self.definitions.fixed(name, _CONSTANT[name])
         if name == "ansible_facts":
             return shared(host.gathered, name, Facts(host.gathered))
         if name == "group_names":
@@ -241,14 +241,8 @@ class Fleet:
             return shared((*names, exact), name, GroupNames.make(names, exact))
         return self._magic_value(host, name)
 
-    def _in_one_of_the_pair(self, group: str) -> Unknown:
-        [other] = self.invented_pair - {group}
-        member = membership(group)
-        member.if_false = member.claims(False) | membership(other).claims(True)
-        return member
-
     def _magic_value(self, host: Host, name: str) -> Definition | None:
-        value: Any
+        value: Value
         if name == "inventory_hostname":
             value = OWN_NAME if host.invented else host.name
         elif name == "inventory_hostname_short":
@@ -265,22 +259,21 @@ class Fleet:
             return None
         return self.definitions.fixed(name, value)
 
-    def _group(self, name: str, group: str) -> Definition | None:
-        if not group:
-            exact = not (self.open_groups or self.environment.is_open)
-            return self.definitions.fixed(name, tuple(self.members) if exact else None)
+    def _members(self, group: str) -> Definition | None:
         if self.is_open(group):
-            return self.definitions.shared(None, name, OpenGroup(group))
+            return self.definitions.shared((About.MEMBERS, None), group, OpenGroup(group))
         if group not in self.members:
             return None
         members = self.members[group]
-        return self.definitions.shared(members, name, Members.make(members, group))
+        return self.definitions.shared(
+            (About.MEMBERS, members), group, Members.make(members, group)
+        )
 
-    def _watch(self, name: str) -> Definition:
-        if name not in self._watched:
-            state = tuple(host.hostvars[name] for host in self.hosts.values())
-            self._watched[name] = self.definitions.shared((self.environment, state), "@", None)
-        return self._watched[name]
+    def _watch(self, key: Key) -> Definition:
+        if key not in self._watched:
+            state = tuple(host.hostvars[key] for host in self.hosts.values())
+            self._watched[key] = self.definitions.shared((self.environment, state), "", None)
+        return self._watched[key]
 
     def _sample(self, host: Host) -> Definition | None:
         """A few hosts go through the whole of a list, as all doing so would cost its square."""
@@ -289,4 +282,4 @@ class Fleet:
         is_whole = len(environment.walked) == len(environment.inventory.hosts)
         if is_whole or (self.detail.whole_lists and is_a_lead):
             return None
-        return self.definitions.shared(environment, SAMPLE, environment.walked)
+        return self.definitions.shared(environment, "", environment.walked)

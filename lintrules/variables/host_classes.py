@@ -1,14 +1,12 @@
 """Chooses the few hosts that are walked for an inventory of any size."""
 
 from collections import Counter, defaultdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 # A variable with more values than this names the host, like an address, and is no kind of host.
 _FEW_VALUES = 4
 # Up to this many hosts of one kind are all walked at once, as most runs tell them apart.
 SMALL_CLASS = 6
-# A pseudo-variable: the hosts that a long loop over hosts visits, or None for all of them.
-SAMPLE = "!sample"
 _ADDRESSES = ("ansible_host", "ansible_ssh_host")
 
 
@@ -33,7 +31,7 @@ def leads_of(members: list[str]) -> Leads:
 
 
 def representatives(
-    groups: dict[str, frozenset[str]], variables: dict[str, dict[str, Any]]
+    groups: dict[str, frozenset[str]], variables: dict[str, dict[str, object]]
 ) -> Leads:
     """Hosts are of one class when their groups agree, and their variables too, but for those that
     differ throughout.
@@ -48,7 +46,7 @@ def representatives(
     return {name: chosen[name] for name in groups if name in chosen}
 
 
-def _classes(names: list[str], variables: dict[str, dict[str, Any]]) -> list[list[str]]:
+def _classes(names: list[str], variables: dict[str, dict[str, object]]) -> list[list[str]]:
     spelled = {n: {key: repr(value) for key, value in variables[n].items()} for n in names}
     values: dict[str, Counter[str]] = defaultdict(Counter)
     for its_own in spelled.values():

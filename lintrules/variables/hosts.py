@@ -1,12 +1,18 @@
-"""A host's variables during a walk, and their precedence."""
+"""A host's variables during a walk, and their precedence.
+
+A view finds each name's winning definition on first use, by going down the layers, and keeps it.
+Whoever changes a layer must make the views forget its names: `Fleet` does that.
+"""
 
 from dataclasses import dataclass, field, replace
-from enum import IntEnum
 from typing import TYPE_CHECKING
 
 from lintrules.knowledge.facts import Gathered
 from lintrules.syntax.position import Position
+from lintrules.values.gaps import NO_GAPS
+from lintrules.values.guards import ALWAYS, Guard
 from lintrules.variables.definitions import Definition, Definitions, Layer
+from lintrules.variables.questions import TASK_FOLDER, Key
 
 if TYPE_CHECKING:
     from lintrules.variables.fleet import Fleet
@@ -20,6 +26,8 @@ class Frame:
     role_vars: Layer = field(default_factory=dict)
     task_vars: Layer = field(default_factory=dict)
     parameters: Layer = field(default_factory=dict)
+    # Only for a file outside its role's tasks folder, or the playbook's.
+    task_folder: str | None = None
 
     def with_layer(self, definitions: Definitions, layer: Layer, as_parameters: bool) -> "Frame":
         if as_parameters:
@@ -35,16 +43,6 @@ class PlayVariables:
     own: Layer = field(default_factory=dict)
     role_vars: Layer = field(default_factory=dict)
     magic: Layer = field(default_factory=dict)
-
-
-class Unseen(IntEnum):
-    """What may have defined names that we do not know of."""
-
-    NOTHING = 0
-    # Tasks that could not be followed, which seldom set variables.
-    TASKS = 1
-    # An encrypted file, an absent role or a caller, whose very job that is.
-    VARIABLES = 2
 
 
 class Host:
@@ -64,29 +62,32 @@ class Host:
         self.included: Layer = {}
         self.set: Layer = {}
         self.gathered = Gathered()
-        self.incomplete = Unseen.NOTHING
-        self.inventory_incomplete = False
-        # Modules that have run here and return facts of their own.
-        self.fact_modules: frozenset[str] = frozenset()
+        # Those that the run has met, and those of its inventory files.
+        self.gaps = self.inventory_gaps = NO_GAPS
         # Every name that an evaluation has looked up for it.
-        self.asked: set[str] = set()
+        self.asked: set[Key] = set()
         self.view = View(self, in_play=True)
         self.hostvars = View(self, in_play=False)
 
 
-class View(dict[str, Definition | None]):
-    """Each name's winning definition, found on first use.
-
-    Besides variables it answers for what else an evaluation may depend on: `#g` is the members of
-    group g, `?g` whether this host is one of them, and `@x` changes when any host's x does.
-    """
+class View(dict[Key, Definition | None]):
+    """Each name's winning definition, and the answer to each `Question`."""
 
     def __init__(self, host: Host, in_play: bool) -> None:
         self.host = host
         self.in_play = in_play
         self.frame = Frame()
+        # The runs in which the host gets here. Arms for other runs are left out of its definitions.
+        self.reached = ALWAYS
+        self._with_arms: set[str] = set()
 
-    def enter(self, frame: Frame) -> None:
+    def enter(self, frame: Frame, reached: Guard = ALWAYS) -> None:
+        if reached is not self.reached:
+            self.reached = reached
+            while self._with_arms:
+                self.pop(self._with_arms.pop(), None)
+        if frame is self.frame:
+            return
         old, self.frame = self.frame, frame
         for before, after in (
             (old.task_vars, frame.task_vars),
@@ -96,6 +97,8 @@ class View(dict[str, Definition | None]):
         ):
             if before is not after:
                 self.forget(before, after)
+        if old.task_folder != frame.task_folder:
+            self.pop(TASK_FOLDER, None)
 
     def forget(self, *layers: Layer) -> None:
         """Look again for the names of layers that have come or gone."""
@@ -103,10 +106,23 @@ class View(dict[str, Definition | None]):
             for name in self.keys() & layer.keys():
                 del self[name]
 
-    def __missing__(self, name: str) -> Definition | None:
-        host, frame = self.host, self.frame
-        host.asked.add(name)
-        fleet = host.fleet
+    def __missing__(self, key: Key) -> Definition | None:
+        host, folder = self.host, self.frame.task_folder
+        host.asked.add(key)
+        if isinstance(key, str):
+            found = self._winner(key)
+            if found and found.arms:
+                self._with_arms.add(key)
+                found = host.fleet.definitions.within(self.reached, found)
+        elif key is TASK_FOLDER:
+            found = host.fleet.definitions.fixed("", folder) if folder else None
+        else:
+            found = host.fleet.answer(host, key)
+        self[key] = found
+        return found
+
+    def _winner(self, name: str) -> Definition | None:
+        host, frame, fleet = self.host, self.frame, self.host.fleet
         layers: tuple[Layer, ...]
         if self.in_play:
             play = fleet.play
@@ -128,17 +144,17 @@ class View(dict[str, Definition | None]):
             )
         else:
             layers = (fleet.extra, host.set, host.included, host.from_add_host, host.inventory)
-        found = None
         for layer in layers:
             if name in layer:
-                found = layer[name]
+                if layer[name].covers is ALWAYS and not fleet.definitions.merges_hashes:
+                    return layer[name]
                 break
-        if found is None:
-            found = fleet.magic(host, name)
-        elif fleet.definitions.merges_hashes:
-            found = None
-            for layer in reversed(layers):
-                if name in layer:
-                    found = fleet.definitions.over(layer[name], found)
-        self[name] = found
+        else:
+            return fleet.magic(host, name)
+        found = None
+        for layer in reversed(layers):
+            if name in layer:
+                found = fleet.definitions.over(layer[name], found)
+        if found and found.covers is not ALWAYS:
+            found = fleet.definitions.over(found, fleet.magic(host, name))
         return found

@@ -3,26 +3,37 @@
 import re
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from lintrules.effects.arguments import Arguments
 from lintrules.effects.kinds import WILDCARD, Call, Effect, Read, address_in, clean_path
 from lintrules.effects.modules import KNOWN_MODULES, effects_of
-from lintrules.jinja import finding_files, statements
+from lintrules.jinja import finding_files
 from lintrules.jinja.binding import Bound
 from lintrules.jinja.concealing import secret_name_of
+from lintrules.jinja.evaluation import entered
 from lintrules.jinja.evaluator import Evaluator
-from lintrules.jinja.filters import to_bool
-from lintrules.jinja.lookups import Choice
+from lintrules.jinja.operations import to_bool
+from lintrules.jinja.scope import Scope
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.syntax.jinja import DELIMITER_OPTIONS
 from lintrules.syntax.yaml_tree import Text, as_list, located, position_of
 from lintrules.trace.context import Keywords
-from lintrules.trace.trace import Outcome
+from lintrules.trace.steps import Outcome
+from lintrules.values.choices import Owner
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.terms import OMIT, Unknown, is_known, is_unknown, named, to_text
+from lintrules.values.guarded import arms_of, has_arms
+from lintrules.values.guards import ALWAYS, NEVER, stated
+from lintrules.values.terms import (
+    OMIT,
+    Unknown,
+    Value,
+    is_known,
+    is_unknown,
+    placeholder,
+    to_text,
+)
 from lintrules.variables.definitions import Definition, Source
-from lintrules.variables.objects import Result
+from lintrules.walk.registering import constant_result
 from lintrules.walk.session import Session
 from lintrules.walk.users import user_of
 
@@ -48,12 +59,14 @@ def act(
     session: Session, task: Task, keywords: Keywords, item: Definition | None, bound: Bound
 ) -> Outcome:
     evaluator = session.evaluator
-    with statements.entered(evaluator, statements.Scope(task.module_at)):
+    with entered(evaluator, Scope(task.module_at)):
         # Remembered apart: what a task does seldom depends on all that its conditions read.
-        key = (task, keywords.unconditional(), "action")
-        found = evaluator.entry(key, lambda: _action(session, task, keywords))
+        key = (task, keywords.unconditional())
+        found = evaluator.remembered(
+            session.kept.actions, key, lambda: _action(session, task, keywords)
+        )
         evaluator.faults += found.faults
-        outcome: Outcome = replace(found.value, item=item)
+        outcome = replace(found.value, item=item)
         if task.module not in _ONLY_ARGUMENTS:
             _afterwards(session, task, keywords, outcome, bound)
     return outcome
@@ -61,7 +74,12 @@ def act(
 
 def _action(session: Session, task: Task, keywords: Keywords) -> Outcome:
     evaluator = session.evaluator
-    outcome = Outcome(arguments=_arguments(evaluator, task, keywords))
+    if task.module == "assert":
+        # Its messages matter only when it fails.
+        passes, refused_by, _ = evaluator.conditions(as_list(task.arguments.get("that")), task.at)
+        outcome = Outcome(passes=passes, refused_by=refused_by)
+    else:
+        outcome = Outcome(arguments=_arguments(evaluator, task, keywords))
     if task.module not in _INCLUDES:
         _keywords(evaluator, task, keywords, outcome)
     if task.module in _ONLY_ARGUMENTS:
@@ -79,7 +97,11 @@ def _action(session: Session, task: Task, keywords: Keywords) -> Outcome:
 def looked_up(faults: list[Fault]) -> tuple[Effect, ...]:
     """What lookups read on the controller."""
     return tuple(
-        Read(clean_path(fault.subject).replace("*", WILDCARD), local=True, optional=fault.maybe)
+        Read(
+            clean_path(fault.subject).replace("*", WILDCARD),
+            local=True,
+            optional=fault.guard.usually is not ALWAYS,
+        )
         for fault in faults
         if fault.kind is Kind.READ_FILE and fault.detail == "controller"
     )
@@ -109,22 +131,25 @@ def _arguments(evaluator: Evaluator, task: Task, keywords: Keywords) -> Argument
         for module, given in defaults.items():
             if str(module).rpartition(".")[2] == task.module and isinstance(given, dict):
                 written = given | written
-    if task.module == "assert":
-        return _assertion(evaluator, task)
     lazy = task.module == "debug" and "var" in written
     for key, item in written.items():
         if lazy or (task.module in _INCLUDES and key in ("apply", "vars")):
             continue
         value = evaluator.value(item, task.at, secret_name_of(key, written))
-        with statements.entered(evaluator, statements.Scope(position_of(item, task.at))):
+        with entered(evaluator, Scope(position_of(item, task.at))):
             value = evaluator.used_whole(value)
-        if isinstance(value, str) and isinstance(item, Text) and value is not item:
+        if (
+            isinstance(value, str)
+            and isinstance(item, Text)
+            and value is not item
+            and not has_arms(value)
+        ):
             value = located(value, item.at)
         if key == "mode" and type(value) is int and isinstance(item, str) and value > 0o777:
             # Until 2.19 a templated 775 became text, and so was read as octal.
-            value = named("mode")
+            value = placeholder("mode", value)
         if key == FREE_FORM and isinstance(value, dict):
-            arguments.update(value)
+            arguments.update((to_text(name), each) for name, each in value.items())
         elif not (isinstance(value, Unknown) and value == OMIT):
             arguments[to_text(evaluator.value(key, task.at))] = value
     if lazy:
@@ -132,18 +157,8 @@ def _arguments(evaluator: Evaluator, task: Task, keywords: Keywords) -> Argument
     return arguments
 
 
-def _assertion(evaluator: Evaluator, task: Task) -> Arguments:
-    """An assertion's messages matter only when it fails; what it tests is an expected input."""
-    start = len(evaluator.faults)
-    false, claims = evaluator.conditions(as_list(task.arguments.get("that")), task.at)
-    for fault in evaluator.faults[start:]:
-        if fault.kind is Kind.UNDEFINED:
-            evaluator.tested_names.add(fault.subject)
-    return Arguments(claims=claims) if false is None else Arguments(refused_by=false)
-
-
 def _keywords(evaluator: Evaluator, task: Task, keywords: Keywords, outcome: Outcome) -> None:
-    def keyword(name: str) -> Any:
+    def keyword(name: str) -> Value:
         value = evaluator.value(keywords.values.get(name), task.at)
         return None if isinstance(value, Unknown) and value == OMIT else value
 
@@ -151,13 +166,13 @@ def _keywords(evaluator: Evaluator, task: Task, keywords: Keywords, outcome: Out
         outcome.delegate = "localhost"
     elif delegate := keyword("delegate_to"):
         outcome.delegate = to_text(delegate)
+    evaluator.used_whole(evaluator.value(task.written.get("environment"), task.at))
     if not keywords.values:
         return
     if to_bool(keyword("ignore_errors")) is True:
         outcome.ignores = "ignore_errors"
     outcome.throttled = keyword("throttle") in (1, "1") or is_unknown(keyword("throttle"))
-    if to_bool(keyword("delegate_facts")):
-        outcome.arguments["!delegate_facts"] = True
+    outcome.delegates_facts = bool(to_bool(keyword("delegate_facts")))
 
 
 def _source(evaluator: Evaluator, task: Task, arguments: Arguments) -> str | None:
@@ -171,16 +186,23 @@ def _source(evaluator: Evaluator, task: Task, arguments: Arguments) -> str | Non
         source = located(words[0].strip("'\""), position_of(line, task.at)) if words else None
     elif task.module not in ("copy", "unarchive") or _is_remote(arguments):
         return None
-    path = finding_files.find_file(evaluator, source, "files")
-    if not path:
+    found = (
+        finding_files.possible_files(evaluator, source, "files") if _is_spelled_out(source) else []
+    )
+    for _, path in found:
+        evaluator.record(Fault(Kind.READ_FILE, path, evaluator.here))
+    if len(found) != 1 or found[0][0] is not ALWAYS:
         return None
-    evaluator.fail(Kind.READ_FILE, path)
     disk = evaluator.project.disk
     if disk.is_folder(path):
         arguments["src"] = to_text(source).rstrip("/") + "/"
     elif task.module in ("copy", "script") and evaluator.project.holds(path):
         return disk.peek(path)[:_SMALL_FILE]
     return None
+
+
+def _is_spelled_out(name: Value) -> bool:
+    return not any(is_unknown(arm) for _, arm in arms_of(name))
 
 
 def _is_remote(arguments: Arguments) -> bool:
@@ -191,34 +213,23 @@ def _is_remote(arguments: Arguments) -> bool:
 def _render_guessed(evaluator: Evaluator, task: Task, arguments: Arguments) -> None:
     """A module that we do not know most likely renders the `.j2` files that it is given."""
     given = (each for key, value in arguments.items() if key != "dest" for each in as_list(value))
-    guess = frozenset({(f"{task.module} renders templates", True)})
+    guess = stated(f"the module {task.module} renders its templates", Owner.ANALYSER)
     for name in given:
         if isinstance(name, str) and name.endswith(".j2"):
             if path := finding_files.find_file(evaluator, name, "templates", optional=True):
-                evaluator.assuming(guess, partial(statements.render_file, evaluator, path))
+                evaluator.assuming(guess, partial(evaluator.render_file, path))
 
 
-def _render(evaluator: Evaluator, source: Any, arguments: Arguments) -> str | None:
+def _render(evaluator: Evaluator, source: Value, arguments: Arguments) -> str | None:
     names = (*DELIMITER_OPTIONS, "lstrip_blocks")
-    options = tuple((key, arguments[key]) for key in names if arguments.get(key) is not None)
-    if not all(isinstance(value, str | bool) for _, value in options) or not is_known(options):
+    given = {key: arguments[key] for key in names if arguments.get(key) is not None}
+    options = tuple((key, value) for key, value in given.items() if isinstance(value, str | bool))
+    if len(options) < len(given) or not is_known(options):
         return None
-    if path := finding_files.find_file(evaluator, source, "templates"):
-        return statements.render_file(evaluator, path, options)
-    if isinstance(source, Choice):
-        possible = source.paths
-    else:
-        possible = (
-            finding_files.possible_files(evaluator, source, "templates")
-            if is_unknown(source)
-            else []
-        )
-    texts = []
-    for path in possible:
-        chosen = frozenset({(f"template {path}", True)})
-        texts.append(
-            evaluator.assuming(chosen, lambda: statements.render_file(evaluator, path, options))
-        )
+    texts = [
+        evaluator.assuming(guard, partial(evaluator.render_file, path, options))
+        for guard, path in finding_files.possible_files(evaluator, source, "templates")
+    ]
     return texts[0] if len(texts) == 1 else None
 
 
@@ -228,17 +239,12 @@ def _afterwards(
     """The keywords that Ansible evaluates when the module has returned."""
     evaluator, written = session.evaluator, task.written
     if task.register and any(key in written for key in ("until", "failed_when", "changed_when")):
-        key = (task, "in progress")
-        if key not in session.cache:
-            session.cache[key] = Result(session.registration(task), per_host=True)
-            session.cache[key].in_progress = True
-        bound.bind(
-            evaluator.definitions.fixed(task.register, session.cache[key], Source.REGISTERED)
-        )
+        own = constant_result(session, task, in_progress=True)
+        bound.bind(evaluator.definitions.fixed(task.register, own, Source.REGISTERED))
 
     def is_never(keyword: str) -> bool:
         conditions = as_list(written.get(keyword))
-        return bool(conditions) and evaluator.conditions(conditions, task.at)[0] is not None
+        return bool(conditions) and evaluator.conditions(conditions, task.at).guard is NEVER
 
     if is_never("failed_when"):
         outcome.ignores = "failed_when"

@@ -11,9 +11,12 @@ from collections.abc import Iterator
 
 from lintrules import limits
 from lintrules.syntax.position import Position
-from lintrules.trace.trace import Step, Trace, Unfollowed
-from lintrules.variables.host_classes import SAMPLE, Detail, leads_of
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace, Unfollowed
+from lintrules.values.guards import ALWAYS
+from lintrules.variables.host_classes import Detail, leads_of
 from lintrules.variables.hosts import Host
+from lintrules.variables.questions import SAMPLE
 
 # In steps.
 _COST_OF_A_HOST = 10
@@ -79,7 +82,7 @@ def _likeness(step: Step) -> tuple[object, ...]:
     outcome = step.outcome
     names = [getattr(effect, key, "") for effect in outcome.effects for key in _TELLING]
     text = _NUMBER.sub("", str([outcome.user.name, *names]).replace(step.host.name, ""))
-    faults = tuple((fault.kind, fault.at, fault.maybe) for fault in outcome.faults)
+    faults = tuple((fault.kind, fault.at, fault.guard is ALWAYS) for fault in outcome.faults)
     modes = tuple(getattr(effect, "mode", None) for effect in outcome.effects)
     return step.task, step.undecided, outcome.user.escalated, outcome.notifies, faults, modes, text
 

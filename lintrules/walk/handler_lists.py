@@ -7,7 +7,7 @@ from lintrules.project.tasks import Task
 from lintrules.syntax.yaml_tree import as_list
 from lintrules.trace.context import Context
 from lintrules.values.terms import to_text
-from lintrules.walk import includes
+from lintrules.walk.include_names import candidates_for, file_name, is_static
 
 
 class HandlerDefinition(NamedTuple):
@@ -34,7 +34,7 @@ class HandlerList:
             own = (*topics, *map(to_text, as_list(task.written.get("listen"))))
             if task.is_block:
                 inner = [each for section in task.sections.values() for each in section]
-            elif task.module in ("import_tasks", "include") and includes.is_static(task):
+            elif task.module in ("import_tasks", "include") and is_static(task):
                 inner = self._imported(task)
             else:
                 self.incomplete |= task.module in ("import_tasks", "include")
@@ -43,8 +43,8 @@ class HandlerList:
             self._add(inner, (*enclosing, task), (*own, task.name))
 
     def _imported(self, task: Task) -> list[Task]:
-        name = to_text(includes.file_name(task.arguments))
-        paths = includes.candidates_for(name, task, self.context)
+        name = to_text(file_name(task.arguments))
+        paths = candidates_for(name, task, self.context)
         path = next(filter(self.project.disk.is_file, paths), None)
         if path in self.files:
             return []

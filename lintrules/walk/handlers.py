@@ -1,24 +1,23 @@
 """A play's handlers: who answers a notification, and what a flush runs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
 
 from lintrules.project.roles import Role
 from lintrules.project.tasks import Task
 from lintrules.syntax.jinja import is_template
 from lintrules.syntax.yaml_tree import position_of
-from lintrules.trace.context import Context, Side
-from lintrules.trace.trace import Step
+from lintrules.trace.context import Context, Side, Walkers
+from lintrules.trace.steps import Step
+from lintrules.values.choices import Owner
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.terms import CHANGED, HOLE, NO_CLAIMS, Claims, has_holes, to_text
+from lintrules.values.guards import ALWAYS, Guard, any_of, stated
+from lintrules.values.terms import HOLE, has_holes, show, to_text
 from lintrules.variables.hosts import Host
 from lintrules.walk import sides
 from lintrules.walk.handler_lists import HandlerDefinition, HandlerList
-
-if TYPE_CHECKING:
-    from lintrules.walk.walk import Walk
+from lintrules.walk.state import RunState
 
 
 @dataclass(eq=False)
@@ -33,7 +32,7 @@ class Handler:
     definition: HandlerDefinition
     home: Home
     order: int
-    pending: dict[Side | None, dict[Host, list[tuple[Step, Claims]]]] = field(default_factory=dict)
+    pending: dict[Side | None, dict[Host, list[tuple[Step, Guard]]]] = field(default_factory=dict)
 
 
 def _could_equal(one: str, other: str) -> bool:
@@ -46,13 +45,20 @@ def _could_equal(one: str, other: str) -> bool:
 
 
 class Handlers:
-    def __init__(self, walk: "Walk") -> None:
-        self.walk = walk
+    def __init__(
+        self,
+        state: RunState,
+        run: Callable[[list[Task], Context, Walkers], None],
+        add_faults: Callable[[Task, Context, Walkers, Fault], None],
+    ) -> None:
+        self.state = state
+        self._run_tasks = run
+        self._add_faults = add_faults
         self.all: dict[Task, Handler] = {}
         # Some could not be loaded, so any name may have an answer.
         self.incomplete = False
         self.running_for: dict[Host, tuple[Step, ...]] = {}
-        self._answers: dict[Any, list[Handler]] = {}
+        self._answers: dict[Hashable, list[Handler]] = {}
         # By name and by topic; under None, those with a name or topic that is not plain text.
         self._labelled: dict[str | None, list[Handler]] = {}
         self._homes: dict[tuple[Role, str], Home] = {}
@@ -62,20 +68,20 @@ class Handlers:
         if (role, name) in self._homes:
             self._homes[role, name].context = context
         elif path := role.entry_file("handlers", name):
-            self.walk.trace.files.add(path)
-            tasks = self.walk.project.tasks(path)
+            self.state.trace.files.add(path)
+            tasks = self.state.project.tasks(path)
             self.incomplete |= tasks is None
             self._homes[role, name] = self.add(tasks or [], context)
 
     def add(self, tasks: list[Task], context: Context) -> Home:
-        home, cache = Home(context), self.walk.session.cache
-        key = ("handlers", *tasks[:1], context.play.folder)
+        home, cache = Home(context), self.state.kept.handlers
+        key = (tasks[0] if tasks else None, context.play.folder)
         if key not in cache:
-            cache[key] = HandlerList(self.walk.project, tasks, context)
-        found: HandlerList = cache[key]
+            cache[key] = HandlerList(self.state.project, tasks, context)
+        found = cache[key]
         self.incomplete |= found.incomplete
-        self.walk.trace.files.update(found.files)
-        self.walk.session.reached.update(found.tasks)
+        self.state.trace.files.update(found.files)
+        self.state.trace.reached.update(found.tasks)
         for definition in found.definitions:
             if definition.task not in self.all:
                 handler = self.all[definition.task] = Handler(definition, home, len(self.all))
@@ -91,15 +97,15 @@ class Handlers:
             # A handler that is notified has passed the conditions of its role.
             context = context._replace(keywords=context.keywords.unconditional(), off=None)
         for outer in handler.definition.enclosing:
-            context = self.walk.inherit(context, outer.written)
-            context = self.walk.with_vars(context, outer.written.get("vars"))
+            context = self.state.inherit(context, outer.written)
+            context = self.state.with_vars(context, outer.written.get("vars"))
         return context
 
     def _name(self, handler: Handler, host: Host) -> str:
         name = handler.definition.task.name
         if is_template(name):
-            evaluator, frame = self.walk.evaluator, self._context(handler).frame
-            return to_text(self.walk.evaluate(host, frame, lambda: evaluator.value(name)).value)
+            evaluator, frame = self.state.evaluator, self._context(handler).frame
+            return to_text(self.state.evaluate(host, frame, lambda: evaluator.value(name)).value)
         return name
 
     def _candidates(self, name: str) -> Iterable[Handler]:
@@ -142,18 +148,22 @@ class Handlers:
                     position_of(name, step.task.at),
                     options=tuple(names),
                 )
-                self.walk.add_faults(step.task, step.context, {step.host: step.claims}, fault)
-            claims = step.claims | ({(f"notifies {name}", True)} if has_holes(name) else NO_CLAIMS)
+                self._add_faults(step.task, step.context, {step.host: step.guard}, fault)
+            guess = (
+                stated(f"{show(name)} names this handler", Owner.ANALYSER)
+                if has_holes(name)
+                else ALWAYS
+            )
             for handler in handlers:
                 for host in hosts:
                     handler.pending.setdefault(step.side, {}).setdefault(host, []).append(
-                        (step, claims)
+                        (step, step.guard & guess)
                     )
 
     def flush(self, hosts: list[Host]) -> None:
         if self._flushing:
             return
-        self._flushing, current = True, self.walk.side
+        self._flushing, current = True, self.state.side
         for handler in list(self.all.values()):
             if not handler.pending:
                 continue
@@ -164,7 +174,7 @@ class Handlers:
                     if done:
                         del handler.pending[side]
                         continue
-                    with sides.aside(self.walk, side):
+                    with sides.aside(self.state, side):
                         done = self._run(handler, side, hosts)
         self._flushing = False
 
@@ -174,19 +184,10 @@ class Handlers:
         if not pending:
             handler.pending.pop(side, None)
         if notices:
-            walkers = {
-                host: _common([claims for _, claims in found]) for host, found in notices.items()
-            }
+            walkers = {host: any_of(guard for _, guard in found) for host, found in notices.items()}
             self.running_for = {
                 host: tuple(step for step, _ in found) for host, found in notices.items()
             }
-            self.walk.tasks([handler.definition.task], self._context(handler), walkers)
+            self._run_tasks([handler.definition.task], self._context(handler), walkers)
             self.running_for = {}
         return bool(notices)
-
-
-def _common(options: list[Claims]) -> Claims:
-    """What holds whichever of the notifying steps ran."""
-    certain = [claims for claims in options if all(k.startswith(CHANGED) for k, _ in claims)]
-    shared = options[0].intersection(*options[1:])
-    return shared if shared or certain else frozenset({("any of its notifiers ran", True)})

@@ -1,64 +1,59 @@
-"""Evaluates a task for a host: its loop, its conditions, and what each item does."""
+"""Evaluates a task for a host: its loop, its conditions, and what each item does.
 
-import re
+The order is Ansible's: the loop, then for each item `when`, the arguments and the keywords that see
+the result. A plan changes nothing, so hosts that read the same definitions share one.
+"""
+
 from collections import Counter
 from copy import copy
-from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
 
 from lintrules import limits
 from lintrules.jinja import access, lookups
+from lintrules.jinja.access import Items
 from lintrules.jinja.binding import Bound
 from lintrules.jinja.collection_filters import could_be_a_list
-from lintrules.jinja.concealing import concealed
 from lintrules.jinja.evaluator import Evaluator
-from lintrules.jinja.filters import to_bool
+from lintrules.jinja.operations import to_bool
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.secrecy.names import is_secret_name
 from lintrules.syntax.jinja import is_template
-from lintrules.syntax.yaml_tree import located, position_of
+from lintrules.syntax.yaml_tree import as_list, located, position_of
 from lintrules.trace.context import Keywords
-from lintrules.trace.trace import Outcome
-from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind, under
-from lintrules.values.terms import Unknown, contradictory, named
+from lintrules.trace.steps import Outcome
+from lintrules.values.choices import Owner, is_expected
+from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind, in_arm, under
+from lintrules.values.guarded import Guarded
+from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of, stated
+from lintrules.values.terms import Unknown, Value, placeholder
 from lintrules.variables.definitions import Definition, Source
 from lintrules.variables.hosts import Host
-from lintrules.variables.objects import Result
+from lintrules.variables.memo import Entry
+from lintrules.variables.questions import FILE_KIND, Key
+from lintrules.variables.structures import Deferred
 from lintrules.walk import actions
+from lintrules.walk.kept import Plan
+from lintrules.walk.registering import result_of_plan
 from lintrules.walk.session import Session
 
 _MANY_ITEMS = 20
+_ASKED_FOR = stated("a tag asks for it despite `never`", Owner.OPERATOR)
 _FILE_KINDS = {"template": "templates", "include_vars": "vars", "include_tasks": "tasks"}
 _FILE_KINDS["include"] = "tasks"
 
 
-@dataclass(eq=False)
-class Plan:
-    outcomes: list[Outcome] = field(default_factory=list)
-    once: bool = False
-    # The loop's items are all there.
-    complete: bool = True
-    result: Result | None = None
-    # When no item runs: the condition that stopped the first.
-    skipped_by: Any = None
-    past_limit: bool = False
-
-
 def plan_for(session: Session, task: Task, keywords: Keywords, host: Host) -> Plan:
-    evaluator = session.evaluator
-    entry = evaluator.memo.find((task, keywords), host.view) or evaluator.run(
-        host.view, (task, keywords), lambda: _Planner(session, task, keywords).plan()
-    )
-    plan: Plan = entry.value or Plan(past_limit=True)
+    memo, key = session.kept.plans, (task, keywords)
+    if found := memo.find(key, host.view):
+        return found.value
+    made = session.evaluator.run(host.view, _Planner(session, task, keywords).plan)
+    plan = made.value or Plan(past_limit=True)
+    memo.store(key, host.view, Entry(plan, (), made.reads))
     return plan
 
 
-def is_about_the_host(condition: Any) -> bool:
-    """Whether it asks only which host this is, and so is no switch."""
-    text = str(condition)
-    return ("inventory_hostname" in text or "group_names" in text) and not re.search(
-        r"\b(?:and|or)\b", text
-    )
+def is_first_found(task: Task) -> bool:
+    return task.loop is not None and task.loop[0] == "first_found"
 
 
 def loop_definitions(
@@ -69,7 +64,9 @@ def loop_definitions(
     control = task.written.get("loop_control")
     if isinstance(control, dict) and isinstance(name := control.get("index_var"), str):
         known = not isinstance(item.value, Unknown)
-        found.append(fixed(str(name), index if known else named(name), Source.LOOP))
+        found.append(
+            fixed(str(name), index if known else placeholder(name, item.value), Source.LOOP)
+        )
     return found
 
 
@@ -77,7 +74,7 @@ def _drop_repeated_effects(outcomes: list[Outcome]) -> None:
     """The rules compare each effect with those before it, and the same one again tells nothing."""
     seen: Counter[object] = Counter()
     for outcome in outcomes if len(outcomes) > _MANY_ITEMS else ():
-        key = outcome.effects, outcome.user, outcome.delegate, outcome.claims
+        key = outcome.effects, outcome.user, outcome.delegate, outcome.guard
         seen[key] += 1
         if seen[key] > _MANY_ITEMS:
             outcome.effects = ()
@@ -90,6 +87,8 @@ class _Planner:
         self.task = task
         self.keywords = keywords
         self.no_log = session.project.config.hides_all_tasks
+        # For a task that is skipped: the runs that get as far as its false condition.
+        self._before = ALWAYS
 
     def plan(self) -> Plan:
         evaluator, task = self.evaluator, self.task
@@ -104,7 +103,7 @@ class _Planner:
             self.session.reach.no_log_tasks.add(task)
         with Bound(evaluator) as bound:
             if task.module in _FILE_KINDS:
-                bound.bind(evaluator.definitions.fixed("!file_kind", _FILE_KINDS[task.module]))
+                bound.bind(evaluator.definitions.fixed("", _FILE_KINDS[task.module]), FILE_KIND)
             if task.loop:
                 self._loop(plan, bound)
             else:
@@ -112,45 +111,74 @@ class _Planner:
         if plan.outcomes and all(outcome.skipped for outcome in plan.outcomes):
             plan.skipped_by = plan.outcomes[0].skipped_by
         if task.register:
-            plan.result = self._result(plan)
+            plan.result = result_of_plan(
+                self.session,
+                task,
+                plan,
+                self._before,
+                self.no_log and "no_log" in self.keywords.values,
+            )
         evaluator.faults.clear()
         return plan
 
     def _loop(self, plan: Plan, bound: Bound) -> None:
         evaluator, task = self.evaluator, self.task
         # Remembered apart, so that other hosts and runs meet the very same items.
-        found = evaluator.entry((task, "items"), self._items)
-        (items, plan.complete), faults = found.value, list(found.faults)
+        found = evaluator.remembered(self.session.kept.items, task, self._items)
+        (visits, plan.complete), faults = found.value, list(found.faults)
         name = task.loop_variable
         outer = evaluator.definition(name)
         outer = outer if outer and outer.source is Source.LOOP else None
-        for index, value in enumerate(items):
+        for index, (visited, value) in enumerate(visits):
             evaluator.faults.clear()
             value = evaluator.opened(value)
-            faults += evaluator.faults
+            faults += in_arm(evaluator.faults, visited)
             item = evaluator.definitions.fixed(name, value, Source.LOOP, task.at, hides=outer)
             for definition in loop_definitions(evaluator, task, item, index):
                 bound.bind(definition)
-            plan.outcomes.append(self._outcome(item, bound))
+            plan.outcomes.append(self._outcome(item, bound, visited))
         _drop_repeated_effects(plan.outcomes)
         running = (outcome for outcome in plan.outcomes if not outcome.skipped)
         if (reads := actions.looked_up(faults)) and (first := next(running, None)):
             first.effects = (*reads, *first.effects)
         if faults:
-            plan.outcomes.insert(0, self._loop_faults(faults, plan.outcomes))
+            plan.outcomes.insert(0, self._loop_faults(faults, plan.outcomes, found.reads))
 
-    def _loop_faults(self, faults: list[Fault], outcomes: list[Outcome]) -> Outcome:
+    def _loop_faults(
+        self, faults: list[Fault], outcomes: list[Outcome], reads: frozenset[Key]
+    ) -> Outcome:
         """The loop is evaluated first, but a false `when` excuses what is undefined in it."""
-        running = [outcome.claims for outcome in outcomes if not outcome.skipped]
+        runs = any_of(outcome.guard for outcome in outcomes if not outcome.skipped)
         undefined = [fault for fault in faults if fault.kind in UNDEFINED_KINDS]
         faults = [fault for fault in faults if fault.kind not in UNDEFINED_KINDS]
-        if running:
-            faults += under(undefined, running[0])
-        outcome = Outcome(skipped=True, skipped_by=outcomes[0].skipped_by if outcomes else None)
+        if is_first_found(self.task):
+            faults += self._nothing_left_to_find(undefined) if runs is NEVER else []
+        else:
+            faults += under(undefined, runs.taking(is_expected))
+        skipped_by = outcomes[0].skipped_by if outcomes else None
+        outcome = Outcome(skipped=True, skipped_by=skipped_by, reads=reads)
         outcome.record(faults)
         return outcome
 
-    def _items(self) -> tuple[list[Any], bool]:
+    def _nothing_left_to_find(self, undefined: list[Fault]) -> list[Fault]:
+        """A candidate that reads an undefined name is passed over, and with none the lookup fails."""
+        assert self.task.loop
+        terms = as_list(self.task.loop[1])
+        specs = [term if isinstance(term, dict) else {"files": term} for term in terms]
+        names = [name for spec in specs for name in as_list(spec.get("files"))]
+        certain = {f.at for f in undefined if f.kind is Kind.UNDEFINED and f.guard is ALWAYS}
+        places = [position_of(name, self.task.at) for name in names]
+        is_literal = not any(
+            isinstance(term, str)
+            for term in (self.task.loop[1], *(s.get("files") for s in specs if len(s) > 1))
+        )
+        if not (places and is_literal and certain.issuperset(places)) or any(
+            s.get("skip") for s in specs
+        ):
+            return []
+        return [Fault(Kind.NO_FILE, str(names[0]), places[0], "candidates")]
+
+    def _items(self) -> Items:
         evaluator = self.evaluator
         assert self.task.loop
         lookup, written = self.task.loop
@@ -162,42 +190,57 @@ class _Planner:
         value = evaluator.value(written, self.task.at, name if is_secret_name(name) else "")
         if lookup == "items" and isinstance(value, dict):
             # Its keys until Ansible 2.19, and since then the mapping itself.
-            value = named("loop")
-        if lookup and not isinstance(value, Unknown):
-            terms = value if isinstance(value, list) else [value]
-            value = lookups.run(evaluator, lookup, terms, {})
-            if lookup == "first_found":
-                evaluator.faults[:] = [f for f in evaluator.faults if f.kind not in UNDEFINED_KINDS]
+            value = placeholder("loop", str(self.task.at))
+        if lookup:
+            value = (
+                evaluator.each(partial(self._looked_up, lookup), value)
+                if type(value) is Guarded
+                else self._looked_up(lookup, value)
+            )
         if not isinstance(value, list | Unknown):
-            value = named("loop")
-        items, complete = access.items_of(evaluator, value)
-        complete = complete and not (
-            lookup in ("items", "flattened") and any(map(could_be_a_list, items))
-        )
-        if len(items) > limits.LOOP_ITEMS:
+            value = placeholder("loop", str(self.task.at))
+        visits, complete = access.items_of(evaluator, value)
+        if lookup in ("items", "flattened") and any(could_be_a_list(item) for _, item in visits):
+            visits = [each for visit in visits for each in self._flattened(*visit)]
+            complete = False
+        if len(visits) > limits.LOOP_ITEMS:
             reason = f"the items of this loop past the limit of {limits.LOOP_ITEMS:,} are left out"
-            evaluator.faults.append(Fault(Kind.LIMIT, "", self.task.at, reason))
-            return [*items[: limits.LOOP_ITEMS], named("item")], False
-        return items, complete
+            evaluator.record(Fault(Kind.LIMIT, "", self.task.at, reason))
+            rest = ALWAYS, placeholder("item", str(self.task.at))
+            return Items([*visits[: limits.LOOP_ITEMS], rest], False)
+        return Items(visits, complete)
 
-    def _outcome(self, item: Definition | None, bound: Bound) -> Outcome:
+    def _looked_up(self, lookup: str, terms: Value) -> Value:
+        if isinstance(terms, Unknown):
+            return terms
+        return lookups.run(
+            self.evaluator, lookup, terms if isinstance(terms, list) else [terms], {}
+        )
+
+    def _flattened(self, visited: Guard, item: Value) -> list[tuple[Guard, Value]]:
+        """An entry that is known to be a list, though not of what, gives its items."""
+        if isinstance(item, Unknown) and item.shape.of_type is list and not isinstance(item, Deferred):
+            return [(visited & g, each) for g, each in access.items_of(self.evaluator, item).visits]
+        return [(visited, item)]
+
+    def _outcome(self, item: Definition | None, bound: Bound, visited: Guard = ALWAYS) -> Outcome:
         evaluator, task = self.evaluator, self.task
         evaluator.faults.clear()
         outer_reads, evaluator.reads = evaluator.reads, set()
-        false, claims = evaluator.conditions(self.keywords.when, task.at)
-        if "never" in self.keywords.values:
-            claims |= {("tagged never", True)}
-        faults = list(evaluator.faults)
-        if false is not None or contradictory(claims):
+        guard, false, before = evaluator.conditions(self.keywords.when, task.at)
+        guard &= visited & (_ASKED_FOR if "never" in self.keywords.values else ALWAYS)
+        faults = under(evaluator.faults, visited)
+        if guard is NEVER:
             outcome = Outcome(item, skipped=True, skipped_by=false)
+            self._before = before
             faults += actions.delegate_faults(evaluator, task, self.keywords)
         else:
             evaluator.faults.clear()
             outcome = actions.act(self.session, task, self.keywords, item, bound)
-            faults += under(evaluator.faults, claims)
-            if task.module == "set_fact" and item:
-                self._carry_facts(outcome, bound)
-        outcome.claims, outcome.no_log = claims, self.no_log
+            faults += under(evaluator.faults, guard)
+        outcome.guard, outcome.no_log = guard, self.no_log
+        if task.module == "set_fact" and item and not outcome.skipped:
+            self._carry_facts(outcome, bound)
         outcome.record(faults)
         outcome.reads = frozenset(evaluator.reads)
         evaluator.reads |= outer_reads
@@ -206,38 +249,11 @@ class _Planner:
     def _carry_facts(self, outcome: Outcome, bound: Bound) -> None:
         """Each item sees the facts that the items before it set."""
         assert outcome.item
-        unsure = outcome.claims or isinstance(outcome.item.value, Unknown)
+        unsure = outcome.guard is not ALWAYS or isinstance(outcome.item.value, Unknown)
         # The evaluated arguments are shared with other outcomes.
         outcome.arguments = copy(outcome.arguments)
         for name, value in outcome.arguments.items():
             if isinstance(name, str) and name != FREE_FORM:
                 if unsure:
-                    value = outcome.arguments[name] = named(name, per_host=True)
+                    value = outcome.arguments[name] = placeholder(name, value, per_host=True)
                 bound.bind(self.evaluator.definitions.fixed(name, value, Source.FACT))
-
-    def _result(self, plan: Plan) -> Result:
-        registration = self.session.registration(self.task)
-
-        def result_of(outcome: Outcome, index: int = 0) -> Result:
-            result = Result(registration, per_host=not plan.once, index=index)
-            result.skipped, result.needs = outcome.skipped, outcome.claims
-            result.switched_off = outcome.skipped and not is_about_the_host(outcome.skipped_by)
-            if outcome.item:
-                name, value = outcome.item.name, outcome.item.value
-                is_secret = self.no_log and "no_log" in self.keywords.values
-                result.known = {name: concealed(value, name) if is_secret else value}
-            return result
-
-        if not self.task.loop:
-            outcome = plan.outcomes[0]
-            key = (self.task, plan.once, outcome.skipped, outcome.skipped_by, outcome.claims)
-            shared: Result = self.session.cache.setdefault(key, result_of(outcome))
-            return shared
-        items = [outcome for outcome in plan.outcomes if outcome.item]
-        result = Result(registration, per_host=not plan.once)
-        result.looped = True
-        results = [result_of(outcome, index) for index, outcome in enumerate(items, 1)]
-        result.known = {"results": results if plan.complete else result.part("results")}
-        if plan.complete and all(outcome.skipped for outcome in items):
-            result.skipped = result.switched_off = True
-        return result

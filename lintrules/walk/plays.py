@@ -4,21 +4,23 @@ import math
 import os
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lintrules import limits
-from lintrules.jinja.filters import to_bool
+from lintrules.jinja.operations import to_bool
 from lintrules.project.playbooks import Play
 from lintrules.project.roles import RoleEntry
 from lintrules.project.tasks import FREE_FORM, Task, named_place, split_pairs
 from lintrules.syntax.position import Malformed
-from lintrules.syntax.yaml_tree import Mapping, as_list, has_yaml_suffix, position_of
+from lintrules.syntax.yaml_tree import Mapping, Yaml, as_list, has_yaml_suffix, position_of
 from lintrules.trace.context import Context, Hop, Keywords, PlayRun, Walkers
-from lintrules.trace.trace import User
+from lintrules.trace.steps import User
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.terms import NO_CLAIMS, OMIT, Unknown, has_holes, named, show, to_text
+from lintrules.values.gaps import SUPPLIER
+from lintrules.values.guards import ALWAYS
+from lintrules.values.terms import OMIT, Unknown, Value, has_holes, named, show, to_text
 from lintrules.variables.definitions import Layer, Source
-from lintrules.variables.hosts import Host, PlayVariables, Unseen
+from lintrules.variables.hosts import Host, PlayVariables
 from lintrules.variables.objects import Members
 from lintrules.walk import changes, role_walk, sides, targets
 from lintrules.walk.users import user_of
@@ -33,7 +35,7 @@ class Imported(NamedTuple):
 
     keywords: Keywords
     variables: tuple[Layer, ...] = ()
-    vars_files: tuple[Any, ...] = ()
+    vars_files: tuple[Yaml, ...] = ()
     route: tuple[Hop, ...] = ()
     entries: tuple[Mapping, ...] = ()
     files: tuple[str, ...] = ()
@@ -71,10 +73,11 @@ def _start(walk: Walk, play: Play, folder: str, imported: Imported) -> Context:
     )
 
 
-def _value(walk: Walk, context: Context, written: Any) -> Any:
+def _value(walk: Walk, context: Context, written: Yaml) -> Value:
     """A keyword of the play itself, which no host's variables reach."""
     if not isinstance(written, list | str):
-        return written
+        plain: Value = written
+        return plain
     evaluator, at = walk.evaluator, context.play.play.at
     host = walk.fleet.invented
     return walk.evaluate(
@@ -92,16 +95,14 @@ def _import(walk: Walk, entry: Play, folder: str, imported: Imported) -> None:
         stem = f"{collection}/playbooks/" + name.split(".", 2)[2].replace(".", "/")
         paths += [f"{stem}.yml", f"{stem}.yaml"]
     path = next(filter(walk.project.disk.is_file, paths), None)
-    everyone = dict.fromkeys(walk.fleet.hosts.values(), NO_CLAIMS)
+    everyone = dict.fromkeys(walk.fleet.hosts.values(), ALWAYS)
     if path is None:
         if has_yaml_suffix(name) and not has_holes(name) and walk.project.holds(paths[0]):
             fault = Fault(Kind.NO_FILE, name, at, "playbook", options=tuple(paths))
             walk.add_faults(
-                named_place(entry.at, name), context, {walk.fleet.invented: NO_CLAIMS}, fault
+                named_place(entry.at, name), context, {walk.fleet.invented: ALWAYS}, fault
             )
-        walk.give_up(
-            entry.at, f"the playbook {show(name)} was not found", everyone, Unseen.VARIABLES
-        )
+        walk.give_up(entry.at, f"the playbook {show(name)} was not found", everyone, SUPPLIER)
     elif path in imported.files:
         walk.project.disk.report(Malformed(entry.at, f"the playbook {name} imports itself"))
     elif len(imported.files) > limits.INCLUDE_DEPTH:
@@ -139,14 +140,14 @@ def walk_play(walk: Walk, play: Play, folder: str, imported: Imported) -> None:
         load_vars_files(walk, place, context, fleet.invented, vars_files)
     pattern = _value(walk, context, written)
     chosen = targets.choose(walk, pattern)
-    if chosen.assumption == "never":
+    if chosen.is_ruled_out:
         return
     for name, near in chosen.misspelt:
         fault = Fault(Kind.NO_HOSTS, name, position_of(written, place.at), options=(near,))
-        walk.add_faults(place, context, {fleet.invented: NO_CLAIMS}, fault)
-    if chosen.assumption and not walk.takes_side_walks:
+        walk.add_faults(place, context, {fleet.invented: ALWAYS}, fault)
+    if chosen.is_off and not walk.takes_side_walks:
         return
-    side = sides.new_side(walk, chosen.assumption, chosen.wishes) if chosen.assumption else None
+    side = sides.new_side(walk, chosen.wishes, *chosen.assumptions) if chosen.is_off else None
     with sides.aside(walk, side) if side else nullcontext():
         if fleet.invented in chosen.hosts:
             targets.prepare_invented(walk, chosen, pattern)
@@ -154,7 +155,7 @@ def walk_play(walk: Walk, play: Play, folder: str, imported: Imported) -> None:
         _run(walk, context, place, chosen.hosts, vars_files, imported.entries)
 
 
-def _describe(walk: Walk, context: Context, chosen: targets.Targets, pattern: Any) -> None:
+def _describe(walk: Walk, context: Context, chosen: targets.Targets, pattern: Value) -> None:
     run, fleet = context.play, walk.fleet
     run.hosts, run.many = list(chosen.hosts), chosen.many
     run.pattern = ":".join(show(each) for each in as_list(pattern))
@@ -202,7 +203,7 @@ def _run(
     context: Context,
     place: Task,
     hosts: Walkers,
-    vars_files: list[Any],
+    vars_files: list[Yaml],
     entries: tuple[Mapping, ...],
 ) -> None:
     play = context.play.play
@@ -216,12 +217,10 @@ def _run(
         load_vars_files(walk, place, context, host, vars_files)
         if gathers is not False:
             walk.resolver.note_gathering(host, _gatherer(walk, context, host))
-    key = (play, "roles")
-    if key not in walk.session.cache:
-        walk.session.cache[key] = [
-            RoleEntry(each, play.at) for each in as_list(play.written.get("roles"))
-        ]
-    roles: list[RoleEntry] = walk.session.cache[key]
+    entries_of = walk.kept.role_entries
+    if play not in entries_of:
+        entries_of[play] = [RoleEntry(each, play.at) for each in as_list(play.written.get("roles"))]
+    roles = entries_of[play]
     role_walk.load_static_roles(walk, roles, context)
 
     def sections(context: Context, hosts: Walkers) -> None:

@@ -18,7 +18,7 @@ from lintrules.effects.kinds import (
     Write,
 )
 from lintrules.knowledge.tables import PLACES
-from lintrules.trace.trace import Step, User
+from lintrules.trace.steps import Step, User
 from lintrules.values.terms import HOLE, Unknown, has_holes
 from lintrules.variables.hosts import Host
 from lintrules.walk.session import Session
@@ -53,7 +53,7 @@ class Resolver:
         for read in [each for each in effects if isinstance(each, Read) and each.runs]:
             effects = self._with_script(step, read, effects)
         if step.task.register:
-            key = f"{self.session.registration(step.task).key}{step.item_number or ''}"
+            key = f"{step.result_key}{step.item_number or ''}"
             effects = [self._note_returned(step, key, effect) for effect in effects]
         for write in effects:
             if isinstance(write, Write) and write.kind == "file" and write.content:

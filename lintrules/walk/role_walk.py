@@ -1,45 +1,52 @@
 """Walks roles: their dependencies, variables, tasks and handlers."""
 
 import os
+from collections.abc import Hashable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
 
 from lintrules import limits
 from lintrules.jinja import finding_files
-from lintrules.jinja.filters import to_bool
+from lintrules.jinja.finding_files import Found
+from lintrules.jinja.operations import join, to_bool
 from lintrules.project.roles import Role, RoleEntry
 from lintrules.project.tasks import FREE_FORM, Task, leaves, named_place
+from lintrules.project.variable_files import Variables
 from lintrules.syntax.jinja import is_template
 from lintrules.syntax.position import Malformed, Position
-from lintrules.syntax.yaml_tree import has_yaml_suffix, position_of
+from lintrules.syntax.yaml_tree import Yaml, has_yaml_suffix, position_of
 from lintrules.trace.context import Context, Hop, Walkers
+from lintrules.trace.steps import Outcome
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.terms import NO_CLAIMS, has_holes, show, to_text
-from lintrules.variables.definitions import Layer, Source
-from lintrules.variables.hosts import Frame, Host, Unseen
+from lintrules.values.gaps import NO_GAPS, SUPPLIER, Gap, Unseen, vaults
+from lintrules.values.guards import ALWAYS
+from lintrules.values.platforms import is_named_after_the_platform
+from lintrules.values.terms import Value, has_holes, show, to_text
+from lintrules.variables.definitions import Source
+from lintrules.variables.hosts import Frame, Host
 from lintrules.walk import includes
-
-if TYPE_CHECKING:
-    from lintrules.walk.walk import Walk
+from lintrules.walk.include_names import candidates_for, file_name, is_static
+from lintrules.walk.kept import RoleLayers
+from lintrules.walk.stopping import support
+from lintrules.walk.walk import Walk
 
 # The files chosen by tasks_from, defaults_from, vars_from and handlers_from.
 Parts = tuple[str, str, str, str]
 MAIN: Parts = ("main", "main", "main", "main")
 
 
-def _parts(arguments: dict[Any, Any]) -> Parts:
+def _parts(arguments: dict[str, Value]) -> Parts:
     kinds = ("tasks", "defaults", "vars", "handlers")
     tasks, defaults, variables, handlers = (
-        to_text(arguments.get(f"{k}_from") or "main") for k in kinds
+        to_text(join([arguments.get(f"{k}_from") or "main"])) for k in kinds
     )
     return tasks, defaults, variables, handlers
 
 
-def _role_name(arguments: dict[Any, Any]) -> Any:
+def _role_name(arguments: dict[str, Value]) -> Value:
     return arguments.get("name") or arguments.get("role") or arguments.get(FREE_FORM)
 
 
-def _look_up(walk: "Walk", name: Any, context: Context) -> tuple[str, Role | None]:
+def _look_up(walk: Walk, name: Yaml, context: Context) -> tuple[str, Role | None]:
     if isinstance(name, str) and is_template(name) and context.play.hosts:
         host = context.play.hosts[0]
         name = walk.evaluate(host, context.frame, lambda: walk.evaluator.value(name)).value
@@ -49,9 +56,7 @@ def _look_up(walk: "Walk", name: Any, context: Context) -> tuple[str, Role | Non
     )
 
 
-def _find(
-    walk: "Walk", written: Any, at: Position, context: Context, hosts: Walkers
-) -> Role | None:
+def _find(walk: Walk, written: Yaml, at: Position, context: Context, hosts: Walkers) -> Role | None:
     name, role = _look_up(walk, written, context)
     if role is None:
         walk.handlers.incomplete = True
@@ -67,17 +72,17 @@ def _find(
             fault = Fault(Kind.NO_ROLE, name, position_of(written, at), options=tuple(folders))
             walk.add_faults(named_place(at, f"role {name}"), context, hosts, fault)
             walk.trace.folders.update(f"{folder}/{name}" for folder in folders)
-        walk.give_up(at, reason, hosts, Unseen.VARIABLES)
+        walk.give_up(at, reason, hosts, SUPPLIER if has_holes(name) else Gap(Unseen.ROLE, name))
     return role
 
 
 def _with_dependencies(
-    walk: "Walk", role: Role, context: Context, above: tuple[Role, ...] = ()
+    walk: Walk, role: Role, context: Context, above: tuple[Role, ...] = ()
 ) -> list[Role]:
     """The role after all that it depends on."""
-    key = ("dependencies", role, context.play.folder)
-    if key not in walk.session.cache:
-        found = walk.session.cache[key] = [role]
+    key, known = (role, context.play.folder), walk.kept.dependencies
+    if key not in known:
+        found = known[key] = [role]
         inner, above = context._replace(roles=(role,)), (*above, role)
         for entry in role.dependencies:
             dependency = _look_up(walk, entry.name, inner)[1]
@@ -89,40 +94,37 @@ def _with_dependencies(
             elif dependency:
                 below = _with_dependencies(walk, dependency, context, above)
                 found[-1:] = [*(each for each in below if each not in found), role]
-    roles: list[Role] = walk.session.cache[key]
-    return roles
+    return known[key]
 
 
-def _layers(walk: "Walk", role: Role, parts: Parts, context: Context) -> tuple[Layer, Layer, bool]:
-    """The defaults and vars of a role with its dependencies, and whether some are hidden."""
-    key = ("layers", role, parts[1:3], context.play.folder)
-    if key not in walk.session.cache:
-        layers, files, hidden = [], [], False
+def _layers(walk: Walk, role: Role, parts: Parts, context: Context) -> RoleLayers:
+    key, known = (role, parts[1:3], context.play.folder), walk.kept.role_layers
+    if key not in known:
+        layers, files, gaps = [], [], NO_GAPS
         for folder, name, source in (
             ("defaults", parts[1], Source.DEFAULTS),
             ("vars", parts[2], Source.ROLE_VARS),
         ):
-            found = [
-                each.variables(folder, name if each is role else "main")
-                for each in _with_dependencies(walk, role, context)
-            ]
-            mappings = (mapping for variables in found for mapping in variables.mappings)
+            found = Variables()
+            for each in _with_dependencies(walk, role, context):
+                found.extend(each.variables(folder, name if each is role else "main"))
             layers.append(
-                walk.definitions.stack(*(walk.definitions.layer(m, source) for m in mappings))
+                walk.definitions.stack(*(walk.definitions.layer(m, source) for m in found.mappings))
             )
-            files += [file for variables in found for file in variables.files]
-            hidden = hidden or has_holes(name) or any(variables.incomplete for variables in found)
-        walk.session.cache[key] = (*layers, hidden, files)
-    defaults, variables, hidden, files = walk.session.cache[key]
-    walk.trace.files.update(files)
-    return walk.note_definitions(defaults), walk.note_definitions(variables), hidden
+            files += found.files
+            gaps |= vaults(found.unread) | ({SUPPLIER} if has_holes(name) else NO_GAPS)
+        known[key] = RoleLayers(layers[0], layers[1], gaps, files)
+    walk.trace.files.update(known[key].files)
+    walk.note_definitions(known[key].defaults)
+    walk.note_definitions(known[key].variables)
+    return known[key]
 
 
-def _inside(walk: "Walk", role: Role, parts: Parts, context: Context, at: Position) -> Context:
-    defaults, variables, _ = _layers(walk, role, parts, context)
+def _inside(walk: Walk, role: Role, parts: Parts, context: Context, at: Position) -> Context:
+    defaults, variables, *_ = _layers(walk, role, parts, context)
     outer, stack = context.frame, walk.definitions.stack
     key = (outer, role, parts[1:3], context.roles, context.play.folder)
-    if key not in walk.session.cache:
+    if key not in walk.kept.frames:
         chain = [each.path for each in (role, *reversed(context.roles))]
         search = (*chain, f"{role.path}/tasks", context.play.folder)
         magic = {"role_path": role.path, "role_name": role.name, "ansible_role_name": role.name}
@@ -133,19 +135,18 @@ def _inside(walk: "Walk", role: Role, parts: Parts, context: Context, at: Positi
             ("ansible_parent_role_paths", tuple(chain[1:])),
         ):
             magic_layer[name] = walk.definitions.shared(value, name, list(value))
-        walk.session.cache[key] = Frame(
+        walk.kept.frames[key] = Frame(
             stack(outer.role_defaults, defaults),
             stack(outer.role_vars, variables, magic_layer),
             outer.task_vars,
             outer.parameters,
+            outer.task_folder,
         )
     route = (*context.route, Hop(at, f"role {role.name}"))
-    return context._replace(
-        frame=walk.session.cache[key], roles=(*context.roles, role), route=route
-    )
+    return context._replace(frame=walk.kept.frames[key], roles=(*context.roles, role), route=route)
 
 
-def _expose(walk: "Walk", exposed: list[tuple[Layer, Layer, bool]]) -> None:
+def _expose(walk: Walk, exposed: list[RoleLayers]) -> None:
     play, stack = walk.fleet.play, walk.definitions.stack
     exposed = [layers for layers in exposed if (id(layers[0]), id(layers[1])) not in walk.exposed]
     if not exposed:
@@ -156,12 +157,12 @@ def _expose(walk: "Walk", exposed: list[tuple[Layer, Layer, bool]]) -> None:
     walk.fleet.set_play(replace(play, role_defaults=defaults, role_vars=variables))
 
 
-def load_static_roles(walk: "Walk", entries: list[RoleEntry], context: Context) -> None:
+def load_static_roles(walk: Walk, entries: list[RoleEntry], context: Context) -> None:
     """Roles that a play lists or imports give it their variables and handlers from the start."""
-    exposed: list[tuple[Layer, Layer, bool]] = []
-    seen: set[Any] = set()
+    exposed: list[RoleLayers] = []
+    seen: set[Hashable] = set()
 
-    def load(name: Any, parts: Parts, at: Position, outer: Context) -> None:
+    def load(name: Yaml, parts: Parts, at: Position, outer: Context) -> None:
         role = _look_up(walk, name, outer)[1]
         walk.handlers.incomplete |= role is None
         if role is None:
@@ -191,10 +192,8 @@ def load_static_roles(walk: "Walk", entries: list[RoleEntry], context: Context) 
         for task in leaves(tasks):
             if task.module == "import_role":
                 load(_role_name(task.arguments), _parts(task.arguments), task.at, inner)
-            elif task.module in ("import_tasks", "include") and includes.is_static(task):
-                paths = includes.candidates_for(
-                    to_text(includes.file_name(task.arguments)), task, inner
-                )
+            elif task.module in ("import_tasks", "include") and is_static(task):
+                paths = candidates_for(to_text(file_name(task.arguments)), task, inner)
                 path = next(filter(walk.project.disk.is_file, paths), None)
                 # The old `include` of its own file was left until the run reached it.
                 if task.module != "include" or path not in inner.files:
@@ -208,7 +207,7 @@ def load_static_roles(walk: "Walk", entries: list[RoleEntry], context: Context) 
     _expose(walk, exposed)
 
 
-def listed_role(walk: "Walk", entry: RoleEntry, context: Context, hosts: Walkers) -> None:
+def listed_role(walk: Walk, entry: RoleEntry, context: Context, hosts: Walkers) -> None:
     """A role of `roles:` or of `dependencies:`, which runs once unless its parameters differ."""
     role = _find(walk, entry.name, entry.at, context, hosts)
     if role is None or context.roles.count(role) > 1:
@@ -217,9 +216,7 @@ def listed_role(walk: "Walk", entry: RoleEntry, context: Context, hosts: Walkers
     key = (role, repr([entry.parameters, settings]))
     if not role.meta.get("allow_duplicates"):
         hosts = {
-            host: claims
-            for host, claims in hosts.items()
-            if (key, host) not in walk.completed_roles
+            host: guard for host, guard in hosts.items() if (key, host) not in walk.completed_roles
         }
     if not hosts:
         return
@@ -230,22 +227,27 @@ def listed_role(walk: "Walk", entry: RoleEntry, context: Context, hosts: Walkers
     walk.guarded(entry.keywords, inner, hosts, lambda c, h: _run(walk, role, MAIN, c, h))
     # Under an inherited condition it may have been skipped, and Ansible then runs it again.
     if context.off is None:
-        certain = (host for host, claims in hosts.items() if not claims)
+        certain = (host for host, guard in hosts.items() if guard is ALWAYS)
         done = {(key, host) for host in certain if _passes_conditions(walk, host, context)}
         walk.completed_roles |= done
         walk.fleet.record(lambda: walk.completed_roles.difference_update(done))
 
 
-def _passes_conditions(walk: "Walk", host: Host, context: Context) -> bool:
+def _passes_conditions(walk: Walk, host: Host, context: Context) -> bool:
     when, at = context.keywords.when, context.play.play.at
     if not when:
         return True
     entry = walk.evaluate(host, context.frame, lambda: walk.evaluator.conditions(when, at))
-    return bool(entry.value == (None, NO_CLAIMS))
+    return entry.value is not None and entry.value.guard is ALWAYS
 
 
 def include_role(
-    walk: "Walk", task: Task, arguments: dict[Any, Any], context: Context, hosts: Walkers
+    walk: Walk,
+    task: Task,
+    arguments: dict[str, Value],
+    outcome: Outcome | None,
+    context: Context,
+    hosts: Walkers,
 ) -> None:
     role = _find(walk, _role_name(arguments), task.at, context, hosts)
     if role is None:
@@ -263,20 +265,19 @@ def include_role(
     _run(walk, role, parts, inner, hosts)
 
 
-def _run(walk: "Walk", role: Role, parts: Parts, context: Context, hosts: Walkers) -> None:
+def _run(walk: Walk, role: Role, parts: Parts, context: Context, hosts: Walkers) -> None:
     walk.session.reach.roles.setdefault(role.path, walk.project)
     if not walk.trace.lone_role:
         walk.session.reach.groups_given.setdefault(role.path, set()).update(
             *(h.groups for h in hosts)
         )
     walk.trace.folders.add(role.path)
-    walk.trace.declared_inputs |= role.declared_inputs
     walk.trace.files.update(
         filter(None, [role.entry_file("meta"), role.entry_file("meta", "argument_specs")])
     )
-    if _layers(walk, role, parts, context)[2]:
-        for host in hosts:
-            walk.fleet.set_incomplete(host)
+    gaps = _layers(walk, role, parts, context).gaps
+    for host in hosts if gaps else ():
+        walk.fleet.add_gaps(host, gaps)
     if len(context.route) > limits.INCLUDE_DEPTH:
         walk.give_up(
             context.route[-1].at,
@@ -288,13 +289,28 @@ def _run(walk: "Walk", role: Role, parts: Parts, context: Context, hosts: Walker
         listed_role(walk, entry, context, hosts)
     if context.off is None:
         walk.handlers.add_role(role, parts[3], context)
-    if has_holes(parts[0]):
-        name = parts[0] if has_yaml_suffix(parts[0]) else parts[0] + ".yml"
-        paths = finding_files.matching_files(walk.evaluator, [f"{role.path}/tasks/{name}"])
-        paths = [path for path in paths if not includes.is_included_by_sibling(walk, path)]
-        for path, its_hosts in includes.each_in_turn(parts[0], paths, hosts):
-            includes.walk_file(walk, path, context, its_hosts)
-        if not paths:
-            walk.give_up(context.route[-1].at, f"the task file {show(name)} is not known", hosts)
-    elif main := role.entry_file("tasks", parts[0]):
-        includes.walk_file(walk, main, context, hosts)
+    remaining, was_ending = dict(walk.standing.remaining), walk.is_role_ending
+    walk.is_role_ending = False
+    _run_tasks(walk, role, parts[0], context, hosts)
+    if walk.is_role_ending:
+        walk.standing.remaining = remaining
+    walk.is_role_ending = was_ending
+
+
+def _run_tasks(walk: Walk, role: Role, name: str, context: Context, hosts: Walkers) -> None:
+    def find(arm: Value, optional: bool) -> Found:
+        text = to_text(arm)
+        if not has_holes(text):
+            main = role.entry_file("tasks", text)
+            return [(ALWAYS, main)] if main else []
+        pattern = f"{role.path}/tasks/{text}" + ("" if has_yaml_suffix(text) else ".yml")
+        paths = finding_files.matching_files(walk.evaluator, [pattern])
+        own = [path for path in paths if not includes.is_included_by_sibling(walk.session, path)]
+        return finding_files.one_of(text, own)
+
+    found = finding_files.for_each_name(walk.evaluator, name, find)
+    if has_holes(name) and not found:
+        walk.give_up(context.route[-1].at, f"the task file {show(name)} is not known", hosts)
+    elif is_named_after_the_platform(name):
+        support(walk, hosts, found)
+    includes.walk_each(walk, found, context, hosts)

@@ -2,24 +2,28 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from lintrules import limits
 from lintrules.project.playbooks import Play
 from lintrules.project.roles import Role
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 from lintrules.trace.trace import Alternative, Trace
+from lintrules.values.gaps import SUPPLIER
 from lintrules.variables.definitions import Source
 from lintrules.variables.fleet import Fleet
 from lintrules.variables.host_classes import Detail
-from lintrules.variables.hosts import Unseen
 from lintrules.walk import includes, lone_plays
 from lintrules.walk.alternatives import alternatives
 from lintrules.walk.detail import Allowance, left_together, with_each_kind
 from lintrules.walk.plays import Imported, walk_play, walk_playbook
+from lintrules.walk.retrials import retry
 from lintrules.walk.session import Session
-from lintrules.walk.walk import Walk, WalkTooLong
+from lintrules.walk.state import WalkTooLong
+from lintrules.walk.tasks import TaskWalk
+from lintrules.walk.walk import Walk
 
 _CLASSES = Detail({})
 
@@ -38,17 +42,17 @@ class Run:
     absent_inventories: tuple[str, ...] = ()
 
 
-def _begin(session: Session, run: Run, folder: str, detail: Detail = _CLASSES) -> Walk:
+def _begin(session: Session, run: Run, folder: str, detail: Detail = _CLASSES) -> TaskWalk:
     environment = session.environment(run.inventories, folder)
-    extra, hidden = session.extra_variables(run.extra_vars)
-    trace = Trace(session, Fleet(environment, extra, session.settings, detail), run.path)
+    extra, gaps = session.extra_variables(run.extra_vars)
+    trace = Trace(session.facts, Fleet(environment, extra, session.settings, detail), run.path)
     trace.inventory_guessed = run.inventory_guessed
     trace.other_groups = run.other_groups
     trace.absent_inventories = run.absent_inventories
     trace.files.update(os.path.abspath(each[1:]) for each in run.extra_vars if each[:1] == "@")
-    walk = Walk(trace)
+    walk = TaskWalk(session, trace)
     for host in trace.fleet.hosts.values():
-        host.incomplete = Unseen.VARIABLES if hidden else Unseen.NOTHING
+        host.gaps = gaps
         walk.note_definitions(host.inventory)
     return walk
 
@@ -58,6 +62,7 @@ def _finish(walk: Walk) -> Trace:
     trace.files |= environment.files | set(filter(None, [walk.project.config.path]))
     if walk.project.config.hides_all_tasks:
         walk.session.reach.no_log_files.update(at.path for at in walk.project.disk.problems)
+    walk.session.reached |= trace.reached
     trace.folders.update(environment.variable_folders())
     return trace
 
@@ -70,10 +75,17 @@ def _walk(
         if detail := refine(walk.trace):
             walk = _walk_in(detail, session, run, alternative)
     walk.trace.unfollowed += left_together(walk.trace)
+    retry(walk, partial(_walk_in, _CLASSES, session, run, alternative))
     return walk
 
 
-def _walk_in(detail: Detail, session: Session, run: Run, alternative: Alternative | None) -> Walk:
+def _walk_in(
+    detail: Detail,
+    session: Session,
+    run: Run,
+    alternative: Alternative | None,
+    prepare: Callable[[TaskWalk], None] = lambda walk: None,
+) -> Walk:
     walk = _begin(session, run, os.path.dirname(run.path), detail)
     walk.trace.alternative = alternative
     if alternative:
@@ -81,6 +93,7 @@ def _walk_in(detail: Detail, session: Session, run: Run, alternative: Alternativ
         walk.fleet.bind(alternative.name, definition)
     else:
         walk.include_sites = {}
+    prepare(walk)
     try:
         walk_playbook(walk, run.path, Imported(session.no_keywords))
     except WalkTooLong as stop:
@@ -102,8 +115,11 @@ def playbook_traces(session: Session, run: Run) -> Iterator[Trace]:
     allowance = Allowance()
     first = _walk(session, run, None, allowance)
     yield _finish(first)
-    for alternative in alternatives(first):
-        yield _finish(_walk(session, run, alternative, allowance))
+    reached = set(first.trace.reached)
+    for alternative in alternatives(first, reached):
+        trace = _finish(_walk(session, run, alternative, allowance))
+        reached |= trace.reached
+        yield trace
 
 
 def role_traces(session: Session, role: Role, run: Run) -> Iterator[Trace]:
@@ -113,12 +129,11 @@ def role_traces(session: Session, role: Role, run: Run) -> Iterator[Trace]:
     main = role.entry_file("tasks")
     for path in filter(None, [main, *(f"{folder}/{name}" for name in names)]):
         if _is_unreached(session, path):
-            walk = _begin(session, run, role.path)
-            if path == main or not includes.is_included_by_sibling(walk, path):
+            if path == main or not includes.is_included_by_sibling(session, path):
                 play = lone_plays.for_tasks(
                     path, role, session.reach.groups_given.get(role.path, ())
                 )
-                yield _walk_alone(walk, play, role.path)
+                yield _walk_alone(session, run, play, role.path)
     if (handlers := role.entry_file("handlers")) and _is_unreached(session, handlers):
         yield file_trace(session, handlers, run)
 
@@ -140,16 +155,23 @@ def file_trace(session: Session, path: str, run: Run) -> Trace:
         play = lone_plays.for_handlers(path, tasks, role)
     else:
         play = lone_plays.for_tasks(path, role)
-    return _walk_alone(_begin(session, run, folder), play, folder)
+    return _walk_alone(session, run, play, folder)
 
 
-def _walk_alone(walk: Walk, play: Play, folder: str) -> Trace:
-    walk.trace.lone_role = True
-    # Its caller may supply anything: variables, facts, handlers and privileges.
-    walk.fleet.invented.incomplete = Unseen.VARIABLES
-    try:
-        walk_play(walk, play, folder, Imported(walk.session.no_keywords))
-    except WalkTooLong as stop:
-        reason = f"the role is longer than the limit of {limits.WALK_TASKS:,} tasks"
-        walk.give_up(stop.args[0], reason, {})
-    return _finish(walk)
+def _walk_alone(session: Session, run: Run, play: Play, folder: str) -> Trace:
+    def walk_once(prepare: Callable[[TaskWalk], None] = lambda walk: None) -> Walk:
+        walk = _begin(session, run, folder)
+        walk.trace.lone_role = True
+        # Its caller may supply anything: variables, facts, handlers and privileges.
+        walk.fleet.invented.gaps |= {SUPPLIER}
+        prepare(walk)
+        try:
+            walk_play(walk, play, folder, Imported(session.no_keywords))
+        except WalkTooLong as stop:
+            reason = f"the role is longer than the limit of {limits.WALK_TASKS:,} tasks"
+            walk.give_up(stop.args[0], reason, {})
+        return walk
+
+    first = walk_once()
+    retry(first, walk_once)
+    return _finish(first)

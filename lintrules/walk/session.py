@@ -1,26 +1,27 @@
 """What all walks of one project share."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from lintrules.errors import CannotCheck
 from lintrules.jinja.evaluator import Evaluator
 from lintrules.knowledge.tables import Tables
 from lintrules.project.inventory import Inventory
 from lintrules.project.inventory_sources import load_inventory
+from lintrules.project.names import Names
 from lintrules.project.project import Project
 from lintrules.project.settings import Settings
 from lintrules.project.tasks import FREE_FORM, Task, split_pairs
 from lintrules.project.vocabulary import Vocabulary
 from lintrules.syntax.position import Position, Unreadable
-from lintrules.syntax.yaml_tree import parse_yaml
+from lintrules.syntax.yaml_tree import Yaml, parse_yaml
 from lintrules.trace.context import Keywords
+from lintrules.trace.trace import ProjectFacts
+from lintrules.values.gaps import Gaps, vaults
 from lintrules.variables.definitions import Layer, Source
 from lintrules.variables.environment import Environment
 from lintrules.variables.hosts import Frame
-from lintrules.variables.objects import Registration
+from lintrules.walk.kept import Kept
 
 
 @dataclass
@@ -51,21 +52,17 @@ class Session:
         # A role that only another project uses, such as its example, is still walked on its own.
         self.reached = reach.tasks_by_project.setdefault(project, set())
         self.tables = Tables(settings.modules, settings.services)
+        self.facts = ProjectFacts(
+            project, settings, self.tables, Names(project), Vocabulary(project)
+        )
         self.evaluator = Evaluator(project)
         self.definitions = self.evaluator.definitions
         self.no_keywords = Keywords({})
         self.no_frame = Frame()
-        self.vocabulary = Vocabulary(project)
-        self.registrations: dict[Task, Registration] = {}
-        self.cache: dict[Any, Any] = {}
+        self.kept = Kept()
+        self._extra_variables: dict[tuple[str, ...], tuple[Layer, Gaps]] = {}
         self._inventories: dict[tuple[str, ...], Inventory] = {}
         self._environments: dict[tuple[tuple[str, ...], str], Environment] = {}
-
-    def registration(self, task: Task) -> Registration:
-        if task not in self.registrations:
-            at = task.written.key_position("register")
-            self.registrations[task] = Registration(task.register or "", at)
-        return self.registrations[task]
 
     def inventory(self, sources: tuple[str, ...]) -> Inventory:
         if sources not in self._inventories:
@@ -80,18 +77,17 @@ class Session:
             self._environments[sources, folder] = environment
         return self._environments[sources, folder]
 
-    def extra_variables(self, given: Sequence[str]) -> tuple[Layer, bool]:
-        """What `-e` defines, and whether some of it is encrypted."""
-        key = ("extra", *given)
-        if key not in self.cache:
-            mappings = [self._extra(text) for text in given]
-            layers = (self.definitions.layer(m, Source.EXTRA) for m in mappings if m)
-            self.cache[key] = self.definitions.stack(*layers), None in mappings
-        found: tuple[Layer, bool] = self.cache[key]
-        return found
+    def extra_variables(self, given: tuple[str, ...]) -> tuple[Layer, Gaps]:
+        """What `-e` defines, and its files that are encrypted."""
+        if given not in self._extra_variables:
+            mappings = {text: self._extra(text) for text in given}
+            layers = (self.definitions.layer(mappings[text], Source.EXTRA) for text in given)
+            unread = [text[1:] for text, mapping in mappings.items() if mapping is None]
+            self._extra_variables[given] = self.definitions.stack(*layers), vaults(unread)
+        return self._extra_variables[given]
 
-    def _extra(self, text: str) -> dict[Any, Any] | None:
-        tree: Any
+    def _extra(self, text: str) -> dict[Yaml, Yaml] | None:
+        tree: Yaml
         if text.startswith("@"):
             path = os.path.abspath(text[1:])
             if not self.project.disk.is_file(path):

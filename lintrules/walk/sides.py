@@ -1,27 +1,34 @@
-"""Side walks: what a switch that is off would run, walked with the switch on and then undone."""
+"""Side walks: what a switch that is off would run, walked with the switch on and then undone.
 
-from collections.abc import Callable, Iterator
+A side walk covers only what its condition guards, once in a run, and its steps carry what it assumes.
+The tasks before it were walked with the switch off, so it cannot tell which facts and results would
+be there: `retrials.py` finds that out.
+"""
+
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
 
 from jinja2 import nodes
 
-from lintrules.jinja import expressions, statements
+from lintrules.jinja import expressions
+from lintrules.jinja.evaluation import entered
+from lintrules.jinja.scope import Scope
 from lintrules.secrecy.names import is_secret_name
-from lintrules.syntax.jinja import names_in_condition, parse_condition
+from lintrules.syntax.jinja import Broken, names_in_condition, parse_condition
 from lintrules.trace.context import Context, Side, Walkers
-from lintrules.values.terms import Unknown, named, show
-from lintrules.variables.definitions import Layer, Source
-
-if TYPE_CHECKING:
-    from lintrules.walk.walk import Walk
+from lintrules.values import platforms
+from lintrules.values.choices import Owner
+from lintrules.values.guards import all_of, stated
+from lintrules.values.terms import Unknown, Value, named, show
+from lintrules.variables.definitions import Source
+from lintrules.walk.state import RunState
 
 # What decides by host, by item or by the caller is no switch.
 _FIXED = (Source.EXTRA, Source.PARAMETER, Source.LOOP, Source.MAGIC)
 _IDENTITY = ("inventory_hostname", "group_names", "item")
 
 
-def best_switch(conditions: list[Any]) -> Any:
+def best_switch(conditions: list[str | bool]) -> str | bool:
     """Of the conditions that stopped each host, the one most likely to be a switch."""
     texts = [each for each in conditions if isinstance(each, str)]
     switches = (text for text in texts if not any(name in text for name in _IDENTITY[:2]))
@@ -29,47 +36,48 @@ def best_switch(conditions: list[Any]) -> Any:
 
 
 @contextmanager
-def aside(walk: "Walk", side: Side) -> Iterator[None]:
-    fleet = walk.fleet
-    outer_side, outer_undo = walk.side, fleet.undo
-    standing = set(walk.ended), dict(walk.remaining), dict(walk.asserted)
-    undo: list[Callable[[], Any]] = []
-    walk.side, fleet.undo = side, undo
+def aside(state: RunState, side: Side) -> Iterator[None]:
+    fleet = state.fleet
+    outer_side, outer_undo, standing = state.side, fleet.undo, state.standing
+    undo: list[Callable[[], object]] = []
+    state.side, fleet.undo, state.standing = side, undo, standing.copy()
     chain = side.chain()
-    if outer_side is None:
-        fleet.bind("!side", walk.definitions.fixed("!side", True))
     for link in chain[chain.index(outer_side) + 1 if outer_side in chain else 0 :]:
         for name, definition in link.bindings.items():
             fleet.bind(name, definition)
-    for (host, name), result in walk.results_aside.get(side.assumed, {}).items():
-        if name not in host.set or host.set[name].at == result.at:
-            fleet.assign(host, host.set, name, result)
+    for (host, name), (made, replaced) in state.defined_aside.get(side.assumed, {}).items():
+        now = host.set.get(name)
+        if now is None or now is replaced or now.at == made.at:
+            fleet.assign(host, host.set, name, made)
     try:
         yield
     finally:
         fleet.undo = None
         for action in reversed(undo):
             action()
-        walk.side, fleet.undo = outer_side, outer_undo
-        walk.ended, walk.remaining, walk.asserted = standing
+        state.side, fleet.undo, state.standing = outer_side, outer_undo, standing
 
 
-def new_side(walk: "Walk", assumption: str, wishes: dict[str, Any]) -> Side:
-    bindings: Layer = {n: walk.definitions.fixed(n, v, Source.EXTRA) for n, v in wishes.items()}
-    assumed = {f"{name}={value}" for name, value in wishes.items()} or {assumption}
-    outer = walk.side.assumed if walk.side else frozenset()
-    return Side(walk.side, assumption, bindings, outer | assumed)
+def new_side(state: RunState, wishes: dict[str, Value], *clauses: str) -> Side:
+    """`clauses` say what is assumed besides the wishes."""
+    bindings = {n: state.definitions.fixed(n, v, Source.EXTRA) for n, v in wishes.items()}
+    assumed = frozenset({f"{name}={value}" for name, value in wishes.items()} or clauses)
+    said = [*(f"{name} is {_describe(name, value)}" for name, value in wishes.items()), *clauses]
+    guard = all_of(stated(words, Owner.OPERATOR) for words in said)
+    if state.side:
+        return Side(state.side, state.side.guard & guard, bindings, state.side.assumed | assumed)
+    return Side(None, guard, bindings, assumed)
 
 
 def explore(
-    walk: "Walk",
-    place: object,
-    condition: Any,
+    state: RunState,
+    place: Hashable,
+    condition: str | bool,
     context: Context,
     hosts: Walkers,
     body: Callable[[Context, Walkers], None],
 ) -> None:
-    if not walk.takes_side_walks or not isinstance(condition, str):
+    if not state.takes_side_walks or not isinstance(condition, str):
         return
     if not (names := names_in_condition(condition)):
         return
@@ -79,28 +87,28 @@ def explore(
         context.roles,
         context.route[-1:] if context.frame.parameters else (),
     )
-    if key in walk.explored:
+    if key in state.explored:
         return
-    walk.explored.add(key)
+    state.explored.add(key)
     host = next(iter(hosts))
-    wishes: dict[str, Any] = {}
+    wishes: dict[str, Value] = {}
     tree = parse_condition(condition)
-    walk.evaluate(host, context.frame, lambda: _wish(walk, tree, True, wishes))
+    assert not isinstance(tree, Broken)
+    state.evaluate(host, context.frame, lambda: _wish(state, tree, True, wishes))
     sources = [
         definition.source for name in names if name != "groups" and (definition := host.view[name])
     ]
-    forceable = not any(name in _IDENTITY for name in names) and not any(
-        s in _FIXED for s in sources
-    )
+    is_fixed = any(name in _IDENTITY for name in names) or all(map(_is_of_the_platform, names))
+    forceable = not is_fixed and not any(s in _FIXED for s in sources)
     if not (wishes or forceable):
         return
-    stated = [f"{name} is {_describe(name, value)}" for name, value in wishes.items()]
-    side = new_side(walk, " and ".join(stated) or f"`{' '.join(condition.split())}` holds", wishes)
-    with aside(walk, side):
+    clauses = () if wishes else (f"`{' '.join(condition.split())}` holds",)
+    side = new_side(state, wishes, *clauses)
+    with aside(state, side):
         at = context.play.play.at
         truths = (
-            walk.evaluate(
-                each, context.frame, lambda: walk.evaluator.condition(condition, at)
+            state.evaluate(
+                each, context.frame, lambda: state.evaluator.condition(condition, at)
             ).value
             for each in hosts
         )
@@ -111,34 +119,44 @@ def explore(
         body(context, hosts)
 
 
-def _describe(name: str, value: Any) -> str:
+def _is_of_the_platform(name: str) -> bool:
+    return name.removeprefix("ansible_") in ("facts", *platforms.FACTS) and name.startswith(
+        "ansible_"
+    )
+
+
+def _describe(name: str, value: Value) -> str:
     if isinstance(value, Unknown) or is_secret_name(name):
         return "set"
     return ("on" if value else "off") if isinstance(value, bool) else f"'{show(value)}'"
 
 
-def _wish(walk: "Walk", node: Any, wanted: bool, wishes: dict[str, Any]) -> None:
+def _wish(state: RunState, node: nodes.Node, wanted: bool, wishes: dict[str, Value]) -> None:
     """Find values for variables that make the expression give `wanted`."""
-    evaluator = walk.evaluator
-    with statements.entered(evaluator, statements.Scope(evaluator.scope.at)):
+    evaluator = state.evaluator
+    with entered(evaluator, Scope(evaluator.scope.at)):
         if expressions.test(evaluator, node) is not (not wanted):
             return
 
-    def bind(target: Any, value: Callable[[str], Any]) -> None:
+    def bind(target: nodes.Node | None, value: Callable[[str], Value]) -> None:
         while isinstance(target, nodes.Filter):
             target = target.node
-        if isinstance(target, nodes.Name) and target.name not in _IDENTITY:
+        if (
+            isinstance(target, nodes.Name)
+            and target.name not in _IDENTITY
+            and not _is_of_the_platform(target.name)
+        ):
             definition = evaluator.definition(target.name)
             if definition is None or definition.source not in (*_FIXED, Source.REGISTERED):
                 wishes.setdefault(target.name, value(target.name))
 
     if isinstance(node, nodes.Not):
-        _wish(walk, node.node, not wanted, wishes)
+        _wish(state, node.node, not wanted, wishes)
     elif isinstance(node, nodes.And | nodes.Or):
         before = len(wishes)
-        _wish(walk, node.left, wanted, wishes)
+        _wish(state, node.left, wanted, wishes)
         if isinstance(node, nodes.And) is wanted or len(wishes) == before:
-            _wish(walk, node.right, wanted, wishes)
+            _wish(state, node.right, wanted, wishes)
     elif isinstance(node, nodes.Compare):
         operator, other = node.ops[0].op, node.ops[0].expr
         options = other.items if isinstance(other, nodes.List | nodes.Tuple) else [other]
@@ -154,8 +172,8 @@ def _wish(walk: "Walk", node: Any, wanted: bool, wishes: dict[str, Any]) -> None
             bind(node.node, named)
     else:
         is_flag = isinstance(node, nodes.Filter) and node.name == "bool"
-        bind(node, lambda name: wanted if is_flag or _is_flag(walk, name) else named(name))
+        bind(node, lambda name: wanted if is_flag or _is_flag(state, name) else named(name))
 
 
-def _is_flag(walk: "Walk", name: str) -> bool:
-    return isinstance(walk.evaluator.value_of(name), bool)
+def _is_flag(state: RunState, name: str) -> bool:
+    return isinstance(state.evaluator.value_of(name), bool)

@@ -5,18 +5,26 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
 
 from lintrules.knowledge.facts import Gathered
 from lintrules.project.patterns import LOCAL_NAMES, Term, match_pattern, match_term, parse_pattern
 from lintrules.trace.context import Walkers
-from lintrules.values.terms import HOLE, NO_CLAIMS, Unknown, has_holes, named, show, to_text
-from lintrules.variables.definitions import Layer, Source
+from lintrules.values.conditions import membership
+from lintrules.values.guards import ALWAYS, all_of, any_of
+from lintrules.values.terms import (
+    HOLE,
+    Unknown,
+    Value,
+    has_holes,
+    named,
+    placeholder,
+    show,
+    to_text,
+)
+from lintrules.variables.definitions import Definition, Layer, Source
 from lintrules.variables.hosts import Host
-from lintrules.variables.objects import membership
-
-if TYPE_CHECKING:
-    from lintrules.walk.walk import Walk
+from lintrules.variables.results import Result
+from lintrules.walk.state import RunState
 
 _VALUES = {"True": True, "False": False}
 
@@ -30,13 +38,16 @@ class Targets:
     # The groups that the invented host is in.
     groups: frozenset[str] = frozenset()
     # Set when no host matches, so that only a side walk can follow the play.
-    assumption: str = ""
-    wishes: dict[str, Any] = field(default_factory=dict)
+    is_off: bool = False
+    # No switch can make one match.
+    is_ruled_out: bool = False
+    assumptions: list[str] = field(default_factory=list)
+    wishes: dict[str, Value] = field(default_factory=dict)
     # Each mistyped name, with the group that it resembles.
     misspelt: list[tuple[str, str]] = field(default_factory=list)
 
 
-def choose(walk: "Walk", pattern: Any) -> Targets:
+def choose(walk: RunState, pattern: Value) -> Targets:
     fleet = walk.fleet
     words = [to_text(each) for each in pattern] if isinstance(pattern, list) else to_text(pattern)
     terms = parse_pattern(words)
@@ -54,16 +65,14 @@ def choose(walk: "Walk", pattern: Any) -> Targets:
         names = _switch_on(walk, targets, decided)
         if not names:
             return _invent(walk, targets, terms)
-    claims = NO_CLAIMS.union(
-        *(
-            membership(t.name).claims(t.operator != "!")
-            for t in undecided
-            if t.operator or has_holes(t.name)
-        )
+    guard = all_of(
+        ~membership(t.name) if t.operator == "!" else membership(show(t.name))
+        for t in undecided
+        if t.operator or has_holes(t.name)
     )
     walked = (fleet.walked_for.get(name, name) for name in names)
     hosts = filter(None, map(fleet.host, dict.fromkeys(walked if len(names) > 3 else names)))
-    targets.hosts = dict.fromkeys(hosts, claims)
+    targets.hosts = dict.fromkeys(hosts, guard)
     targets.names = None if undecided else names
     targets.many = len(names) > 1
     if fleet.environment.is_open and not fleet.environment.inventory.hosts and undecided:
@@ -71,7 +80,7 @@ def choose(walk: "Walk", pattern: Any) -> Targets:
     return targets
 
 
-def _misspelt(walk: "Walk", terms: list[Term]) -> list[tuple[str, str]]:
+def _misspelt(walk: RunState, terms: list[Term]) -> list[tuple[str, str]]:
     fleet, found = walk.fleet, []
     names = {term.name for term in terms}
     for term in terms:
@@ -94,13 +103,13 @@ def resembled_group(name: str, groups: Iterable[str]) -> str | None:
     return near if re.sub(r"\d", "", near) != re.sub(r"\d", "", name) else None
 
 
-def _is_undecided(walk: "Walk", term: Term) -> bool:
+def _is_undecided(walk: RunState, term: Term) -> bool:
     if term.name in LOCAL_NAMES or term.name in walk.fleet.hosts:
         return False
     return has_holes(term.name) or walk.fleet.is_open(term.name)
 
 
-def _switch_on(walk: "Walk", targets: Targets, terms: list[Term]) -> list[str]:
+def _switch_on(walk: RunState, targets: Targets, terms: list[Term]) -> list[str]:
     """No host matches: assume the values for which `group_by` would have made the groups."""
     fleet = walk.fleet
     empty = [term for term in terms if term.operator != "!" and not match_term(term, fleet.members)]
@@ -115,64 +124,78 @@ def _switch_on(walk: "Walk", targets: Targets, terms: list[Term]) -> list[str]:
             rest[rest.index(term)] = term._replace(name=sibling)
             definition = fleet.extra.get(variable)
             if definition and definition.source is Source.EXTRA and not walk.side:
-                targets.assumption = "never"
+                targets.is_ruled_out = True
                 return []
             targets.wishes[variable] = _VALUES.get(value, value)
         elif term.operator:
             rest.remove(term)
             targets.wishes |= {variable: _VALUES[value]} if value in _VALUES else {}
-    stated = [
-        f"{name} is {'on' if value is True else value}" for name, value in targets.wishes.items()
-    ]
     names = match_pattern(rest, fleet.members)
-    if not (names and stated):
-        stated.append(f"some host matches {':'.join(t.operator + show(t.name) for t in terms)}")
-    targets.assumption = " and ".join(stated)
+    if not (names and targets.wishes):
+        pattern = ":".join(term.operator + show(term.name) for term in terms)
+        targets.assumptions.append(f"some host matches {pattern}")
+    targets.is_off = True
     return names
 
 
-def _invent(walk: "Walk", targets: Targets, terms: list[Term]) -> Targets:
+def _invent(walk: RunState, targets: Targets, terms: list[Term]) -> Targets:
     adding = [term for term in terms if not term.operator]
     implied = [term for term in terms if term.operator == "&"] + (
         adding if len(adding) == 1 else []
     )
     targets.groups = frozenset(t.name for t in implied if t.is_plain and not has_holes(t.name))
     targets.many = len(adding) != 1 or not adding[0].is_one_host
-    targets.hosts[walk.fleet.invented] = NO_CLAIMS
+    targets.hosts[walk.fleet.invented] = ALWAYS
     targets.names = None
     return targets
 
 
-def prepare_invented(walk: "Walk", targets: Targets, pattern: Any) -> None:
+def prepare_invented(walk: RunState, targets: Targets, pattern: Value) -> None:
     """Make the one invented host stand for this play's hosts."""
     fleet, host = walk.fleet, walk.fleet.invented
     terms = parse_pattern(pattern if isinstance(pattern, list) else to_text(pattern))
+    before = fleet.invented_pattern
     fleet.invented_pattern = ":".join(t.operator + t.name for t in terms if t.operator != "!")
-    adding = frozenset(term.name for term in terms if not term.operator)
-    fleet.invented_pair = adding if len(adding) == 2 else frozenset()
+    if fleet.invented_pattern != before:
+        walk.standing.given.pop(host, None)
+    adding = [term for term in terms if not term.operator]
+    if adding[1:] and all(term.is_plain and not has_holes(term.name) for term in adding):
+        walk.standing.establish(host, any_of(membership(term.name) for term in adding))
     fleet.regroup(host, fleet.environment.with_ancestors(targets.groups))
     if fleet.environment.inventory.hosts:
-        host.inventory = _with_real_inventory(walk, host.inventory, not targets.assumption)
+        host.inventory = _with_real_inventory(walk, host.inventory, not targets.is_off)
     fleet.forget_host(host)
     for name, set_for in list(walk.set_by.items()):
-        if set_for not in ("all", fleet.invented_pattern) and name in host.set:
-            old = host.set[name]
-            unknown = walk.definitions.fixed(name, named(name, per_host=True), old.source, old.at)
+        old = host.set.get(name)
+        # Whether these hosts met the condition under which it was set is not known.
+        if (
+            old
+            and set_for != fleet.invented_pattern
+            and (set_for != "all" or _depends_on_the_run(old))
+        ):
+            unknown = walk.definitions.fixed(
+                name, placeholder(name, str(old.at), per_host=True), old.source, old.at
+            )
             fleet.assign(host, host.set, name, unknown)
             walk.set_by[name] = "all"
     if fleet.environment.inventory.hosts:
         _inherit_from_real_hosts(walk, host)
 
 
-def _with_real_inventory(walk: "Walk", own: Layer, may_be_any: bool) -> Layer:
+def _depends_on_the_run(definition: Definition) -> bool:
+    value = definition.value
+    return bool(definition.arms) or (isinstance(value, Result) and value.ran is not ALWAYS)
+
+
+def _with_real_inventory(walk: RunState, own: Layer, may_be_any: bool) -> Layer:
     """What the inventory gives all of its hosts, and as unknown values, what it gives some.
 
     How they are reached is left out, as the host may also be a new one.
     """
     real = (host for host in walk.fleet.hosts.values() if host.at and host.name not in LOCAL_NAMES)
     layers = [host.inventory for host in real]
-    key = ("inventory of any host", may_be_any, id(own), *map(id, layers))
-    if key not in walk.session.cache:
+    key = (may_be_any, id(own), *map(id, layers))
+    if key not in walk.kept.any_hosts_inventory:
         merged = dict(own)
         for name, definition in walk.definitions.stack(*layers).items():
             if name.startswith("ansible_"):
@@ -182,20 +205,18 @@ def _with_real_inventory(walk: "Walk", own: Layer, may_be_any: bool) -> Layer:
             elif may_be_any and name not in merged:
                 value = named(name, per_host=True)
                 merged[name] = walk.definitions.fixed(name, value, Source.INVENTORY, definition.at)
-        walk.session.cache[key] = merged, own
-    layer: Layer = walk.session.cache[key][0]
-    return layer
+        walk.kept.any_hosts_inventory[key] = merged, own
+    return walk.kept.any_hosts_inventory[key][0]
 
 
-def _inherit_from_real_hosts(walk: "Walk", host: Host) -> None:
+def _inherit_from_real_hosts(walk: RunState, host: Host) -> None:
     """It may be any of them, so it has whatever one of them has."""
     fleet = walk.fleet
     for other in list(fleet.hosts.values()):
         if other is not host:
             filters = host.gathered.filters | other.gathered.filters
             fleet.set_gathered(host, Gathered(filters))
-            fleet.set_fact_modules(host, host.fact_modules | other.fact_modules)
-            fleet.set_incomplete(host, other.incomplete)
+            fleet.add_gaps(host, other.gaps)
             for name in (other.set.keys() | other.included.keys()) - host.set.keys():
                 value = walk.definitions.fixed(name, Unknown(name, per_host=True), Source.FACT)
                 fleet.assign(host, host.set, name, value)

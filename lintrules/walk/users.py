@@ -1,12 +1,10 @@
 """The user that a task runs as: variables outrank keywords, which outrank ansible.cfg."""
 
-from typing import Any
-
-from lintrules.jinja.filters import to_bool
+from lintrules.jinja.operations import to_bool
 from lintrules.syntax.position import Position
 from lintrules.trace.context import Keywords
-from lintrules.trace.trace import User
-from lintrules.values.terms import OMIT, Unknown, to_text
+from lintrules.trace.steps import User
+from lintrules.values.terms import OMIT, Unknown, Value, to_text
 from lintrules.variables.definitions import Source
 from lintrules.walk.session import Session
 
@@ -18,7 +16,7 @@ def user_of(session: Session, keywords: Keywords, delegate: str | None) -> User:
 
     def setting(
         variables: tuple[str, ...], keyword: str, section: str
-    ) -> tuple[Any, Position | None]:
+    ) -> tuple[Value, Position | None]:
         for name in variables:
             if definition := evaluator.definition(name):
                 # A delegate's own inventory variables apply instead.

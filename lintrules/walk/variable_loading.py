@@ -1,134 +1,144 @@
 """Variables that a run reads from files as it goes: `include_vars` and `vars_files`."""
 
-from typing import TYPE_CHECKING, Any
+from functools import partial
 
 from lintrules.jinja import finding_files
-from lintrules.jinja.lookups import Choice
-from lintrules.project.disk import YAML_SUFFIXES
+from lintrules.jinja.finding_files import Found
+from lintrules.project.disk import YAML_SUFFIXES, Disk
 from lintrules.project.search import file_candidates
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.project.variable_files import Variables
 from lintrules.syntax.position import Unreadable
-from lintrules.syntax.yaml_tree import as_list, has_yaml_suffix, located, position_of
+from lintrules.syntax.yaml_tree import Yaml, as_list, has_yaml_suffix, located, position_of
 from lintrules.trace.context import Context
-from lintrules.trace.trace import Step
+from lintrules.trace.steps import Step
+from lintrules.values.choices import Owner
 from lintrules.values.faults import Kind
-from lintrules.values.terms import NO_CLAIMS, is_unknown, named, show, to_text
-from lintrules.variables.definitions import Layer, Source
+from lintrules.values.gaps import SUPPLIER, vaults
+from lintrules.values.guarded import arms_of
+from lintrules.values.guards import ALWAYS, Guard, any_of, stated
+from lintrules.values.platforms import is_named_after_the_platform, is_unlisted
+from lintrules.values.terms import Unknown, Value, is_unknown, placeholder, show, to_text
+from lintrules.variables.definitions import NOWHERE, Definition, Layer, Source
 from lintrules.variables.hosts import Host
+from lintrules.walk.stopping import support
+from lintrules.walk.walk import Walk
 
-if TYPE_CHECKING:
-    from lintrules.walk.walk import Walk
 
-
-def _layer(
-    walk: "Walk", host: Host, paths: list[str], source: Source, secret: bool = False
-) -> Layer:
+def _layer(walk: Walk, host: Host, paths: list[str], source: Source, secret: bool = False) -> Layer:
     found = Variables()
     for path in paths:
         found.read(walk.project.disk, path, exactly=True, listed=source is Source.PLAY)
     walk.trace.files.update(paths)
-    if found.incomplete:
-        walk.fleet.set_incomplete(host)
+    walk.fleet.add_gaps(host, vaults(found.unread))
     if secret:
         walk.session.reach.no_log_files.update(paths)
     layers = (walk.definitions.layer(mapping, source, secret) for mapping in found.mappings)
     return walk.definitions.stack(*map(walk.note_definitions, layers))
 
 
-def _uncertain(walk: "Walk", host: Host, layers: list[Layer]) -> Layer:
-    """One of these is loaded, or none: only what they and any older value agree on is known."""
-    merged: Layer = {}
-    for layer in layers:
+def _holds_variables(disk: Disk, path: str) -> bool:
+    """A name that is partly unknown also fits files that were never meant."""
+    tree = disk.parsed(path)
+    if isinstance(tree, Unreadable):
+        return "vars/" in path and has_yaml_suffix(path)
+    return not isinstance(tree, list | str)
+
+
+def _either_of(walk: Walk, layers: list[tuple[Guard, Layer]], old: Layer) -> Layer:
+    """What these define, each in its own runs, over the old definitions."""
+    definitions, merged = walk.definitions, dict[str, Definition]()
+    for guard, layer in layers:
         for name, new in layer.items():
-            old = merged.get(name) or host.view[name]
-            if old and not (old.final and new.final and old.value == new.value):
-                new = walk.definitions.fixed(name, named(name, per_host=True), new.source, new.at)
-            merged[name] = new
+            weaker = old.get(name)
+            merged[name] = definitions.where(
+                guard, definitions.over(new, weaker), merged.get(name, weaker)
+            )
     return merged
 
 
-def _of_variables(walk: "Walk", paths: list[str]) -> list[str]:
-    """A name that is partly unknown also fits files that were never meant."""
-    trees = {path: walk.project.disk.parsed(path) for path in paths}
-    return [
-        path
-        for path, tree in trees.items()
-        if not isinstance(tree, list | str | Unreadable)
-        or (isinstance(tree, Unreadable) and "vars/" in path and has_yaml_suffix(path))
-    ]
-
-
-def _possible(walk: "Walk", name: Any) -> list[str]:
-    if isinstance(name, Choice):
-        return name.paths
-    if is_unknown(name):
-        return _of_variables(walk, finding_files.possible_files(walk.evaluator, name, "vars"))
-    path = finding_files.find_file(walk.evaluator, name, "vars")
-    return [path] if path else []
-
-
-def include_vars(walk: "Walk", step: Step, host: Host, complete: bool) -> None:
-    arguments, disk = step.outcome.arguments, walk.project.disk
+def include_vars(walk: Walk, step: Step, host: Host, complete: bool) -> None:
+    arguments, disk, evaluator = step.outcome.arguments, walk.project.disk, walk.evaluator
     name = arguments.first("file", FREE_FORM, "dir")
-    entry = walk.evaluate(step.host, step.context.frame, lambda: _possible(walk, name))
+    search = partial(
+        finding_files.possible_files, evaluator, name, "vars", partial(_holds_variables, disk)
+    )
+    key = to_text(name), position_of(name, NOWHERE)
+    entry = walk.evaluate(
+        step.host,
+        step.context.frame,
+        lambda: evaluator.remembered(walk.kept.variable_files, key, search),
+    ).value
+    found, faults = (entry.value, entry.faults) if entry else ([], ())
     if not step.outcome.ignores:
-        walk.add_faults(step.task, step.context, {step.host: step.claims}, *entry.faults)
-    paths: list[str] = entry.value or []
-    if not paths:
-        if not entry.faults:
+        walk.add_faults(step.task, step.context, {step.host: step.guard}, *faults)
+        if is_named_after_the_platform(name):
+            support(walk, {step.host: step.guard}, found)
+    if not found or any(
+        isinstance(arm, Unknown) for _, arm in arms_of(name) if not is_unlisted(arm)
+    ):
+        if not (found or faults):
             walk.give_up(step.task.at, f"the variables file {show(name)} is not known", {})
-        walk.fleet.set_incomplete(host)
-        return
-    choices = [[path] for path in paths]
-    if "dir" in arguments:
-        below = (file for path in paths for file in disk.files_below(path))
-        choices = [sorted(file for file in below if file.endswith(YAML_SUFFIXES[:-1]))]
-    layers = [
-        _layer(walk, host, choice, Source.INCLUDED, step.handles_secrets) for choice in choices
-    ]
-    filtered = "files_matching" in arguments or "ignore_files" in arguments
-    layer = layers[0]
-    if namespace := arguments.text("name"):
-        layer = {
-            namespace: walk.definitions.fixed(
-                namespace, named(namespace), Source.INCLUDED, step.task.at
-            )
-        }
-    elif is_unknown(name) or step.claims or filtered:
-        layer = _uncertain(walk, host, layers)
-    for key, definition in layer.items():
-        walk.fleet.assign(
-            host, host.included, key, walk.definitions.over(definition, host.included.get(key))
-        )
+        walk.fleet.add_gaps(host, frozenset({SUPPLIER}))
+    layers = []
+    for guard, path in found:
+        below = (file for file in disk.files_below(path) if file.endswith(YAML_SUFFIXES[:-1]))
+        paths = sorted(below) if "dir" in arguments else [path]
+        if "files_matching" in arguments or "ignore_files" in arguments:
+            guard &= stated(f"{show(name)} is loaded", Owner.ANALYSER)
+        layer = _layer(walk, host, paths, Source.INCLUDED, step.handles_secrets)
+        layers.append((step.guard & guard, layer))
+    if layers and (namespace := arguments.text("name")):
+        value = placeholder(namespace, to_text(name))
+        whole = walk.definitions.fixed(namespace, value, Source.INCLUDED, step.task.at)
+        layers = [(step.guard, {namespace: whole})]
+    for each, definition in _either_of(walk, layers, host.included).items():
+        walk.fleet.assign(host, host.included, each, definition)
 
 
-def load_vars_files(walk: "Walk", task: Task, context: Context, host: Host, entries: Any) -> None:
+def load_vars_files(
+    walk: Walk, task: Task, context: Context, host: Host, entries: list[Yaml]
+) -> None:
     evaluator, folder = walk.evaluator, context.play.folder
 
-    def find(entry: Any) -> tuple[list[str], bool]:
-        options = [evaluator.value(each, task.at) for each in as_list(entry)]
-        paths: list[str] = []
-        for written, name in zip(as_list(entry), options, strict=True):
-            candidates = file_candidates(to_text(name), "vars", [folder])
-            if is_unknown(name):
-                paths += _of_variables(walk, finding_files.matching_files(evaluator, candidates))
-                continue
-            name = located(to_text(name), position_of(written, task.at))
-            optional = len(options) > 1
-            if path := finding_files.first_existing(evaluator, name, candidates, "vars", optional):
-                return [*paths, path], not paths
-        return paths, False
+    def find(written: Yaml, is_one_of_several: bool, arm: Value, optional: bool) -> Found:
+        candidates = file_candidates(to_text(arm), "vars", [folder])
+        if is_unknown(arm):
+            paths = finding_files.matching_files(evaluator, candidates)
+            fitting = [path for path in paths if _holds_variables(walk.project.disk, path)]
+            return finding_files.one_of(arm, fitting, or_none=is_one_of_several)
+        name = located(to_text(arm), position_of(written, task.at))
+        path = finding_files.first_existing(
+            evaluator, name, candidates, "vars", optional or is_one_of_several
+        )
+        return [(ALWAYS, path)] if path else []
 
-    for entry in as_list(entries):
-        found = walk.evaluate(host, context.frame, lambda: find(entry))
+    def first_found(options: list[Yaml]) -> Found:
+        found: Found = []
+        for written in options:
+            left = ~any_of(guard for guard, _ in found)
+            name = evaluator.value(written, task.at)
+            files = finding_files.for_each_name(
+                evaluator, name, partial(find, written, len(options) > 1)
+            )
+            found += [(left & guard, path) for guard, path in files if left.allows(guard)]
+        return found
+
+    for entry in entries:
+        found = walk.evaluate(host, context.frame, partial(first_found, as_list(entry)))
         # Ansible passes over a file whose name it cannot template yet.
         missing = (f for f in found.faults if f.kind in (Kind.NO_FILE, Kind.SYNTAX))
-        walk.add_faults(task, context, {host: NO_CLAIMS}, *missing)
-        paths, sure = found.value or ([], False)
-        layers = [_layer(walk, host, [path], Source.PLAY) for path in paths]
+        walk.add_faults(task, context, {host: ALWAYS}, *missing)
+        layers = [
+            (guard, _layer(walk, host, [path], Source.PLAY)) for guard, path in found.value or ()
+        ]
         if not layers:
-            walk.fleet.set_incomplete(host)
-        layer = layers[0] if sure else _uncertain(walk, host, layers)
-        host.from_vars_files = walk.definitions.stack(host.from_vars_files, layer)
+            walk.fleet.add_gaps(host, frozenset({SUPPLIER}))
+        elif len(layers) == 1 and layers[0][0] is ALWAYS:
+            host.from_vars_files = walk.definitions.stack(host.from_vars_files, layers[0][1])
+        else:
+            support(walk, {host: ALWAYS}, found.value or [])
+            host.from_vars_files = host.from_vars_files | _either_of(
+                walk, layers, host.from_vars_files
+            )
         host.view.clear()

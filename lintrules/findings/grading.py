@@ -1,0 +1,137 @@
+"""The one place that gives a finding its level.
+
+A rule states the runs in which a task fails. Leaving out those that an assertion has stopped:
+
+- never, or only if a gap does not cure it though it plausibly does: no finding;
+- in every first run on a new host, with nothing assumed: an error;
+- only on a platform, with a value or by a coincidence that the project does not show: a note;
+- otherwise a warning, whose witness is the fewest choices that bring it about.
+"""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from lintrules.findings.finding import LEVELS, Finding, Level
+from lintrules.findings.platform_witness import on_one_platform
+from lintrules.values.choices import Choice, Owner, Taken, is_expected
+from lintrules.values.guards import ALWAYS, NEVER, Guard, all_of, clause, stated
+from lintrules.values.platforms import LISTED, is_platform
+
+# It depends on how fast something is, or on what an earlier run has left, so no witness is given.
+SOMETIMES = stated("", Owner.RUN_TIME)
+
+
+class Failure(NamedTuple):
+    """A task fails where it is `reached`, and what it meets there is `bad`."""
+
+    reached: Guard = ALWAYS
+    bad: Guard = ALWAYS
+    # What holds in every run that gets so far.
+    given: tuple[Guard, ...] = ()
+    # What the finding rests on that the files do not show.
+    assumptions: tuple[str, ...] = ()
+    # The platforms that the task's role says it is for.
+    supported: Guard | None = None
+
+    def only(self, guard: Guard) -> "Failure":
+        return self._replace(reached=self.reached & guard)
+
+    def unless(self, cured: Guard) -> "Failure":
+        return self.only(~cured)
+
+    def assuming(self, *assumptions: str) -> "Failure":
+        return self._replace(assumptions=(*self.assumptions, *assumptions))
+
+
+class Grade(NamedTuple):
+    level: Level
+    witness: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        """Sorts the gravest first."""
+        return LEVELS.index(self.level), len(self.witness) + len(self.assumptions)
+
+
+def grade(failure: Failure) -> Grade | None:
+    bearing = _bearing_on((failure.reached & failure.bad).choices, failure.given)
+    return _grade(failure._replace(given=bearing))
+
+
+def _bearing_on(choices: frozenset[Choice], given: tuple[Guard, ...]) -> tuple[Guard, ...]:
+    """Those that ask one of the choices, and those that ask one of theirs."""
+    for _ in range(2 if choices and given else 0):
+        choices = choices.union(*(each.choices for each in given if choices & each.choices))
+    return tuple(each for each in given if choices & each.choices)
+
+
+@lru_cache(maxsize=1 << 12)
+def _grade(failure: Failure) -> Grade | None:
+    fails = (failure.reached & failure.bad).taking(is_expected)
+    world = all_of(failure.given).taking(is_expected)
+    by_platform = any(map(is_platform, fails.choices))
+    if by_platform and failure.reached.allows(world & LISTED):
+        world &= LISTED
+    if not fails.allows(world):
+        return None
+    assumptions = tuple(dict.fromkeys(failure.assumptions))
+    if not assumptions and world.usually is not NEVER and world.usually.implies(fails.usually):
+        return Grade("error")
+    runs, is_shown = fails & world, True
+    if by_platform:
+        on_all = (~world | fails).for_all(is_platform) & runs.for_some(is_platform)
+        if on_all is NEVER:
+            runs, is_shown = on_one_platform(
+                failure.reached & world, runs, failure.bad, failure.supported
+            )
+        else:
+            runs = on_all
+    way = [
+        (choice, option)
+        for choice, option in runs.shortest_way
+        if is_platform(choice)
+        or (choice in fails.choices and not world.implies(clause(choice, option)))
+    ]
+    guessed = [choice.words(option) for choice, option in way if choice.owner is Owner.ANALYSER]
+    return Grade(
+        "warning" if is_shown and not _is_far_fetched(way, failure.bad) else "note",
+        _witness([each for each in way if each[0].owner is not Owner.ANALYSER]),
+        tuple(filter(None, dict.fromkeys([*guessed, *assumptions]))),
+    )
+
+
+def _witness(way: list[tuple[Choice, Taken]]) -> tuple[str, ...]:
+    """A distribution says its family."""
+    has_distribution = any(is_platform(c) and c.subject == "ansible_distribution" for c, _ in way)
+    words = (
+        choice.words(option)
+        for choice, option in way
+        if not (has_distribution and choice.subject == "ansible_os_family")
+    )
+    return tuple(filter(None, words))
+
+
+def _is_far_fetched(way: list[tuple[Choice, Taken]], bad: Guard) -> bool:
+    """It takes a value that is none of those which the project lists, or two mishaps at once."""
+    mishaps = [
+        option
+        for choice, option in way
+        if choice in bad.choices
+        and not (is_platform(choice) or (choice.usually and option is True))
+    ]
+    return len(mishaps) > 1 or any(isinstance(option, tuple) and option[1:] for option in mishaps)
+
+
+def in_doubt(finding: Finding, assumption: str) -> Finding:
+    """As it would have been graded with one more assumption."""
+    return replace(
+        finding,
+        level=max(finding.level, "warning", key=LEVELS.index),
+        assumptions=tuple(dict.fromkeys([*finding.assumptions, assumption])),
+        folded=tuple(in_doubt(part, assumption) for part in finding.folded),
+    )
+
+
+NO_FAILURE = Failure(NEVER)

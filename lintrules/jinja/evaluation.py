@@ -1,0 +1,271 @@
+"""The state of an evaluation, and all that expressions, filters and lookups may ask of it.
+
+Evaluation never stops at a fault: it is recorded with the runs in which it happens, and gives an
+unknown. A branch that is taken in some runs is evaluated `assuming` them, and an operation on guarded
+values is carried out for `each` arm. All that depends on the host is read through `view`, and noted
+in `reads`, by which the memo knows when a result still holds.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from typing import TypeVar
+
+from lintrules import limits
+from lintrules.jinja.scope import Scope
+from lintrules.project.project import Project
+from lintrules.syntax import jinja
+from lintrules.syntax.position import Position
+from lintrules.syntax.yaml_tree import Yaml
+from lintrules.values.choices import Owner
+from lintrules.values.conditions import Truth, guard_of, is_defined, is_supplied, truth_of, where
+from lintrules.values.faults import (
+    ALL_FAULTS,
+    UNDEFINED_KINDS,
+    Fault,
+    Kind,
+    distinct,
+    in_arm,
+    under,
+)
+from lintrules.values.gaps import NO_GAPS, Gaps
+from lintrules.values.guarded import Guarded, arms_of, combinations, has_arms, joined
+from lintrules.values.guards import ALWAYS, Guard, all_of, any_of
+from lintrules.values.terms import OMIT, Unknown, Value, derive, named, placeholder
+from lintrules.variables.definitions import NOWHERE, Definition, Definitions
+from lintrules.variables.hosts import View
+from lintrules.variables.memo import Entry, Memo
+from lintrules.variables.misses import NothingSelected
+from lintrules.variables.objects import Members
+from lintrules.variables.questions import GAPS, Key, is_in, of_any_host
+from lintrules.variables.structures import Deferred
+
+T = TypeVar("T")
+_OF_FACTS = (Kind.NO_FACT, Kind.MEMBER_FACT)
+
+
+class PastLimit(Exception):
+    pass
+
+
+class Evaluation(ABC):
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.definitions = Definitions(project.config.merges_hashes)
+        self.view: View
+        self.reads: set[Key] = set()
+        self.faults: list[Fault] = []
+        self.scope = Scope(NOWHERE)
+        self.line = 1
+        self.steps = 0
+
+    @abstractmethod
+    def variable(self, name: str) -> Value: ...
+
+    @abstractmethod
+    def variable_of(self, host_name: str, name: str) -> Value:
+        """Read through `hostvars`, which holds nothing of the play or its roles."""
+
+    @abstractmethod
+    def resolve(self, definition: Definition) -> Value: ...
+
+    @abstractmethod
+    def value(self, written: Yaml, near: Position = NOWHERE, secret: str = "") -> Value:
+        """Template a piece of YAML. `secret` names the secret that it is, or is part of."""
+
+    @abstractmethod
+    def render_file(
+        self, path: str, options: jinja.Options = (), names: dict[Value, Value] | None = None
+    ) -> str: ...
+
+    @abstractmethod
+    def template_at(self, path: str, options: jinja.Options) -> jinja.Tree: ...
+
+    def computed(self, compute: Callable[[], T]) -> Entry[T]:
+        """Apart from the faults and reads so far."""
+        outer = self.reads, self.faults
+        self.reads, self.faults = set(), []
+        try:
+            return Entry(compute(), distinct(self.faults), frozenset(self.reads))
+        finally:
+            self.reads, self.faults = outer
+
+    def remembered(self, memo: Memo[T], key: Hashable, compute: Callable[[], T]) -> Entry[T]:
+        """A memoised part of an evaluation. Its faults are left to the caller."""
+        entry = memo.find(key, self.view)
+        if entry is None:
+            entry = self.computed(compute)
+            memo.store(key, self.view, entry)
+        self.reads |= entry.reads
+        return entry
+
+    def spend(self, steps: int = 1) -> None:
+        self.steps += steps
+        if self.steps > limits.EVALUATION_STEPS:
+            raise PastLimit
+
+    @property
+    def here(self) -> Position:
+        return Position(self.scope.at.path, self.line) if self.scope.in_file else self.scope.at
+
+    def record(self, fault: Fault) -> None:
+        self.faults.append(fault)
+
+    def fail(self, kind: Kind, subject: str, detail: str = "") -> Unknown:
+        return self.failed(Fault(kind, subject, self.here, detail))
+
+    def failed(self, fault: Fault) -> Unknown:
+        """Record it, and give the value to go on with."""
+        self.faults.append(fault)
+        if fault.kind is Kind.UNDEFINED:
+            return named(fault.subject)
+        return placeholder(fault.subject, fault.detail, str(fault.at))
+
+    def assuming(self, guard: Guard, compute: Callable[[], T]) -> T:
+        """Evaluate a branch that is taken only where the guard holds."""
+        start = len(self.faults)
+        value = compute()
+        if len(self.faults) > start:
+            self.faults[start:] = under(self.faults[start:], guard)
+        return value
+
+    def in_arm(self, guard: Guard, compute: Callable[[], T]) -> T:
+        """Evaluate for the value that something has only where the guard holds."""
+        start = len(self.faults)
+        value = compute()
+        if len(self.faults) > start:
+            self.faults[start:] = in_arm(self.faults[start:], guard)
+        return value
+
+    def each(self, operation: Callable[..., Value], *operands: Value) -> Value:
+        """Carry it out for each combination of arms. Past the limit, they are plain unknowns."""
+        if not any(map(has_arms, operands)):
+            return operation(*operands)
+        ways = combinations(operands)
+        if ways is None:
+            return operation(*map(_without_arms, operands))
+        self.spend(len(ways) // 8)
+        start = len(self.faults)
+        arms = [
+            (guard, self.in_arm(guard, lambda: operation(*map(self.opened, parts))))
+            for guard, parts in ways
+        ]
+        self.faults[start:] = distinct(self.faults[start:])
+        return joined(arms)
+
+    def test_each(self, test: Callable[..., Value], *operands: Value) -> Truth:
+        return self.truth(self.each(test, *operands))
+
+    def truth(self, value: Value) -> Truth:
+        if not has_arms(value):
+            return truth_of(value)
+        return where(any_of(guard & guard_of(truth_of(arm)) for guard, arm in arms_of(value)))
+
+    def rescue(self, compute: Callable[[], Value]) -> tuple[Value, Truth]:
+        """Evaluate where undefined is no fault; give the value and whether it is defined."""
+        start = len(self.faults)
+        value = compute()
+        caught = [fault for fault in self.faults[start:] if fault.kind in UNDEFINED_KINDS]
+        if caught:
+            self.faults[start:] = [f for f in self.faults[start:] if f.kind not in UNDEFINED_KINDS]
+        return value, where(all_of(~_undefined_by(fault) for fault in caught) & _exists(value))
+
+    def is_defined(self, compute: Callable[[], Value]) -> Truth:
+        return self.rescue(compute)[1]
+
+    def definition(self, key: Key) -> Definition | None:
+        self.reads.add(key)
+        return self.view[key]
+
+    def value_of(self, key: Key) -> Value:
+        """One of Ansible's own values, or the answer to a question; None when there is none."""
+        definition = self.definition(key)
+        return None if definition is None else self.resolve(definition)
+
+    def gaps(self) -> Gaps:
+        answer = self.definition(GAPS)
+        return answer.value if answer else NO_GAPS
+
+    def is_member(self, group: str) -> Truth:
+        return truth_of(self.value_of(is_in(group)))
+
+    def knows_host(self, name: str) -> bool:
+        self.reads.add(of_any_host("inventory_hostname"))
+        return self.view.host.fleet.host(name) is not None
+
+    def deferred(self, compute: Callable[[], Value], kinds: frozenset[Kind] = ALL_FAULTS) -> Value:
+        """Evaluate an entry whose faults of these kinds count only when it is read."""
+        start = len(self.faults)
+        value = compute()
+        if len(self.faults) == start:
+            return value
+        faults = self.faults[start:]
+        self.faults[start:] = [fault for fault in faults if fault.kind not in kinds]
+        faults = [fault for fault in faults if fault.kind in kinds]
+        return Deferred(value, faults) if faults else value
+
+    def opened(self, value: Value) -> Value:
+        if type(value) is Deferred:
+            self.pass_on(value.faults)
+            return self.opened(value.value)
+        return value
+
+    def pass_on(self, faults: Sequence[Fault]) -> None:
+        """Those of a value that is read here."""
+        here = self.here
+        self.faults += [
+            fault if fault.kind is Kind.READ_FIELD else fault._replace(via=(*fault.via, here))
+            for fault in faults
+        ]
+
+    def used_whole(self, value: Value, depth: int = 20) -> Value:
+        """The value as a module gets it: every entry is read."""
+        value = self.opened(value)
+        if (
+            depth
+            and isinstance(value, (list, dict))
+            and not isinstance(value, Members | NothingSelected)
+        ):
+            self.spend(1 + len(value) // 8)
+            if isinstance(value, list):
+                return [self.used_whole(item, depth - 1) for item in value]
+            return {key: self.used_whole(item, depth - 1) for key, item in value.items()}
+        return value
+
+
+def _without_arms(value: Value) -> Value:
+    if isinstance(value, Guarded):
+        return derive("text", value, shape=value.shape)
+    return str.__str__(value) if isinstance(value, str) and has_arms(value) else value
+
+
+def _undefined_by(fault: Fault) -> Guard:
+    # A fact may come from a cache.
+    if fault.kind in _OF_FACTS:
+        return fault.guard & ~is_supplied(f"ansible_{fault.subject}")
+    return fault.guard
+
+
+def _exists(value: Value) -> Guard:
+    """An unknown of no shape may stand for an undefined value, and a host may lack a fact."""
+    if type(value) is Guarded and value.owner is not Owner.PLATFORM:
+        return any_of(guard & _exists(arm) for guard, arm in value.arms)
+    if type(value) is not Unknown or value == OMIT:
+        return ALWAYS
+    is_certain = value.shape.of_type and (value.origin or value.owner is not Owner.PLATFORM)
+    return ALWAYS if is_certain else is_defined(value)
+
+
+class entered:
+    """Evaluates in a scope, for the length of a `with` block."""
+
+    __slots__ = ("evaluation", "line", "outer", "scope")
+
+    def __init__(self, evaluation: Evaluation, scope: Scope) -> None:
+        self.evaluation, self.scope = evaluation, scope
+
+    def __enter__(self) -> None:
+        self.outer, self.line = self.evaluation.scope, self.evaluation.line
+        self.evaluation.scope = self.scope
+
+    def __exit__(self, *error: object) -> None:
+        self.evaluation.scope, self.evaluation.line = self.outer, self.line

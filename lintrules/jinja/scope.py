@@ -1,0 +1,35 @@
+"""The template being evaluated, and the names that it has set."""
+
+from collections.abc import Callable
+
+from lintrules.syntax import jinja
+from lintrules.syntax.position import Position
+from lintrules.values.terms import Unknown, Value, placeholder
+
+# Each value is in a cell that inner scopes share, so a change there shows outside.
+Cells = dict[str, list[Value]]
+
+
+class Scope:
+    __slots__ = ("at", "in_file", "mutated", "names", "options", "outermost")
+
+    def __init__(self, at: Position, in_file: bool = False, options: jinja.Options = ()) -> None:
+        self.at = at
+        self.in_file = in_file
+        self.options = options
+        # The task's own template: every include, however deep, is looked for beside it.
+        self.outermost = at.path
+        self.names: Cells = {}
+        self.mutated = False
+
+    def mutate(self, name: str, *change: Value) -> None:
+        """Values are shared through the memo, so one that is changed in place becomes unknown."""
+        self.mutated = True
+        cell = self.names.setdefault(name, [None])
+        cell[0] = placeholder("...", name, str(self.at), cell[0], *change)
+
+
+class Macro(Unknown):
+    def __init__(self, call: Callable[[list[Value], dict[str, Value]], Value]) -> None:
+        super().__init__("macro")
+        self.call = call

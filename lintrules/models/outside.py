@@ -1,0 +1,118 @@
+"""What lies outside the files, and may supply what they lack.
+
+Three parties may: the caller of a role that was walked on its own, the inventory of a run that has
+none, and whoever turns on the switch of a side walk. Each answer is the guard under which the lack is
+made good. If that is plausible, no finding rests on its not being so. If it is only possible, a
+finding assumes that it is not.
+"""
+
+from lintrules.models.files import Files
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
+from lintrules.values.choices import Owner
+from lintrules.values.faults import Fault
+from lintrules.values.guards import ALWAYS, NEVER, Guard, stated
+
+NOT_PREPARED = "no package or script has made it"
+
+
+def plausibly(what: str) -> Guard:
+    return stated(what, Owner.ANALYSER, usually=True)
+
+
+def possibly(unless: str) -> Guard:
+    """`unless` is the assumption of a finding."""
+    return ~stated(unless, Owner.ANALYSER)
+
+
+BY_THE_CALLER = plausibly("the role's caller supplies it")
+BY_THE_INVENTORY = plausibly("the inventory supplies it")
+WITH_THE_SWITCH = plausibly("whoever turns the switch on supplies it")
+
+
+def is_walked_apart(step: Step) -> bool:
+    """What came before it was walked with its switch off."""
+    return step.side is not None and not step.side.is_whole
+
+
+class Outside:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+
+    def gathers_facts(self, step: Step) -> Guard:
+        """The switch of a side walk may also turn on an earlier step that does."""
+        if self.trace.lone_role:
+            return BY_THE_CALLER
+        aside = self.trace.gathered_aside
+        return WITH_THE_SWITCH if step.side and aside is not None and aside <= step.index else NEVER
+
+    def brings_handler(self, is_mistyped: bool) -> Guard:
+        if not self.trace.lone_role:
+            return NEVER
+        return (
+            possibly("the role's caller brings no such handler") if is_mistyped else BY_THE_CALLER
+        )
+
+    def brings_plugin(self) -> Guard:
+        is_open = self.trace.lone_role or self.trace.unfollowed
+        return possibly("no role that is absent brings it") if is_open else NEVER
+
+    def loops(self, has_own_loop: bool) -> Guard:
+        """A caller may include a role in a loop."""
+        if not self.trace.lone_role:
+            return NEVER
+        return possibly("the role's caller has no loop") if has_own_loop else BY_THE_CALLER
+
+    def supplies_file(self, step: Step, kind: str, is_optional: bool) -> Guard:
+        """For a file whose name is like that of no other. `is_optional` is for one under a condition."""
+        if kind in ("files", "vars") and (step.side or is_optional):
+            return WITH_THE_SWITCH
+        return BY_THE_CALLER if self.trace.lone_role and kind != "tasks" else NEVER
+
+    def supplies_group(self, step: Step) -> Guard:
+        if step.side:
+            return WITH_THE_SWITCH
+        return BY_THE_INVENTORY if step.host.invented else NEVER
+
+    def supplies_key(self, step: Step) -> Guard:
+        """A mapping in the defaults is often a sample, for its user to replace."""
+        if self.trace.lone_role:
+            return BY_THE_CALLER
+        return WITH_THE_SWITCH if step.side else NEVER
+
+    def overrides_a_default(self, step: Step) -> Guard:
+        is_open = step.host.invented or step.side
+        return possibly("nothing overrides one of them") if is_open else NEVER
+
+    def runs_the_skipped_task(self, step: Step, fault: Fault) -> Guard:
+        if is_walked_apart(step) and (fault.by_switch or fault.bad is not ALWAYS):
+            return WITH_THE_SWITCH
+        if not self.trace.lone_role or fault.bad is not ALWAYS:
+            return NEVER
+        # The caller's values may keep the reader's condition and the writer's in step.
+        if "when" in step.task.written:
+            return BY_THE_CALLER
+        return possibly("the role's caller keeps its defaults")
+
+    def notifies_apart(self, step: Step, other: Step) -> Guard:
+        """We notify all handlers of a lone file at once, which its caller need not."""
+        together = step.notified_by and step.notified_by == other.notified_by
+        return (
+            possibly("one task notifies both handlers")
+            if self.trace.lone_role and together
+            else NEVER
+        )
+
+    def prepares_the_host(self, step: Step) -> Guard:
+        files = self.trace.model(Files)
+        is_open = (
+            self.trace.lone_role or files.install_before(step) or files.unknown_step_before(step)
+        )
+        return possibly(NOT_PREPARED) if is_open else NEVER
+
+    def runs_on_the_controller(self, stager: Step, path: str) -> Guard:
+        may_be = self.trace.lone_role or (stager.host.invented and self.trace.project.holds(path))
+        return possibly("the play's host is not the controller itself") if may_be else NEVER
+
+    def has_one_host(self, step: Step) -> Guard:
+        return possibly("the play has more than one host") if step.host.invented else NEVER

@@ -1,0 +1,164 @@
+"""Who may define a variable that the walk has found undefined.
+
+This is the one place that decides whether a name is an input, by the index of names. A gap is
+narrow: it explains only the names that it could define.
+"""
+
+import os
+import re
+from collections import defaultdict
+from functools import cache, cached_property
+
+from lintrules.models.files import is_within
+from lintrules.models.outside import (
+    BY_THE_INVENTORY,
+    WITH_THE_SWITCH,
+    is_walked_apart,
+    plausibly,
+    possibly,
+)
+from lintrules.project.names import Use
+from lintrules.project.near_miss import near_misses
+from lintrules.project.tasks import Task
+from lintrules.secrecy.names import is_secret_file, is_secret_name
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
+from lintrules.values.faults import Fault, Kind
+from lintrules.values.gaps import SUPPLIER, Gap, Unseen
+from lintrules.values.guards import NEVER, Guard, any_of
+from lintrules.variables.definitions import Definition, Source
+
+# Those that differ from host to host, or are made as the run goes.
+OF_A_HOST = (Source.INVENTORY, Source.FACT, Source.REGISTERED, Source.INCLUDED)
+_OF_A_TASK = (Source.FACT, Source.REGISTERED)
+_OF_A_ROLE = (Source.DEFAULTS, Source.ROLE_VARS)
+_AS_AN_INPUT = plausibly("the operator supplies it")
+_BY_A_GAP = plausibly("what could not be followed defines it")
+_NOT_SUPPLIED = possibly("nothing supplies it at run time")
+_NOT_BY = {
+    Unseen.VAULT: "no encrypted file defines it",
+    Unseen.ROLE: "no role that is absent defines it",
+    Unseen.TASKS: "nothing that could not be followed cures it",
+    Unseen.SUPPLIER: "no caller, dynamic inventory or unknown file defines it",
+}
+
+
+class Suppliers:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self._files = frozenset(trace.files)
+        self.is_input = cache(self._is_input)
+        self.is_optional = cache(self._is_optional)
+
+    def _is_input(self, name: str) -> bool:
+        """The run demands or declares it, or a script of the project passes it."""
+        names = self.trace.names
+        return names.has(name, Use.PASSED) or names.has(
+            name, Use.REQUIRED, Use.DECLARED, within=self._files
+        )
+
+    def _is_optional(self, name: str) -> bool:
+        return self.trace.names.has(name, Use.TESTED, within=self._files)
+
+    def note_input(self, step: Step, fault: Fault) -> None:
+        """For the summary, which lists what a plain run of a playbook must be given."""
+        if not (step.side or fault.gaps):
+            self.trace.inputs.add(fault)
+
+    def of_a_slip(self, step: Step, fault: Fault, meant: str) -> Guard:
+        """For a name that nothing defines, but that is nearly one which the run does."""
+        name = fault.subject
+        if self.is_input(name) or self.is_optional(name):
+            return _AS_AN_INPUT
+        is_own = meant in step.context.frame.role_defaults and bool(near_misses(name, [meant]))
+        gaps = (_by_gap(gap, not is_own and _may_define(gap, name, None)) for gap in fault.gaps)
+        return any_of(gaps) | _NOT_SUPPLIED
+
+    def of_a_name_out_of_reach(
+        self, step: Step, fault: Fault, definition: Definition | None
+    ) -> Guard:
+        """For a name that the run defines, but not here. Only `ansible_host` has no definition."""
+        name, source = fault.subject, definition.source if definition else Source.INVENTORY
+        # A task defines it for this very host, in other runs.
+        is_conditional = fault.cause is not None or (
+            source in _OF_A_TASK and self._is_switched_off(step, name)
+        )
+        if self.is_input(name) or (self.is_optional(name) and source not in _OF_A_TASK):
+            return _AS_AN_INPUT
+        if is_walked_apart(step) and (
+            source not in _OF_A_ROLE or self.trace.names.has(name, Use.DOCUMENTED)
+        ):
+            return WITH_THE_SWITCH
+        if (
+            step.host.invented
+            and not is_conditional
+            and self._may_be_in_the_inventory(fault, source)
+        ):
+            return BY_THE_INVENTORY
+        made = definition if not is_conditional else None
+        cures = [_by_gap(gap, _may_define(gap, name, made, is_conditional)) for gap in fault.gaps]
+        if step.host.invented and SUPPLIER not in fault.gaps:
+            cures.append(possibly("no inventory defines it"))
+        if self.is_optional(name) or (is_conditional and fault.cause is None):
+            cures.append(_NOT_SUPPLIED)
+        return any_of(cures) | self.by_a_plugin()
+
+    def _is_switched_off(self, step: Step, name: str) -> bool:
+        is_retrial = step.side is not None and step.side.is_whole
+        return is_retrial or name not in self.trace.set_names
+
+    @staticmethod
+    def _may_be_in_the_inventory(fault: Fault, source: Source) -> bool:
+        if fault.kind is Kind.NO_HOST_VARIABLE:
+            return source is not Source.DEFAULTS
+        return source in OF_A_HOST
+
+    def by_a_plugin(self) -> Guard:
+        return (
+            possibly("no vars plugin defines it")
+            if self.trace.project.plugins.has_vars_plugin
+            else NEVER
+        )
+
+    def may_be_meant_for_others(self, step: Step, definition: Definition) -> bool:
+        """A condition may keep the read to hosts of some inventory, or to one caller of a shared task."""
+        if step.host.invented or definition.source not in _OF_A_ROLE:
+            return step.host.invented
+        role = step.context.role
+        if role and len(step.context.roles) > 1:
+            home = os.path.dirname(os.path.dirname(definition.at.path))
+            if self.trace.vocabulary.is_named_by_tasks_of(home, role.name):
+                return True
+        callers = (each for other in self._steps_by_task[step.task] for each in other.context.roles)
+        return any(is_within(definition.at.path, each.path) for each in callers)
+
+    @cached_property
+    def _steps_by_task(self) -> dict[Task, list[Step]]:
+        found = defaultdict(list)
+        for step in self.trace.steps:
+            found[step.task].append(step)
+        return found
+
+
+def _by_gap(gap: Gap, is_plausible: bool) -> Guard:
+    return _BY_A_GAP if is_plausible else possibly(_NOT_BY[gap.what])
+
+
+def _may_define(
+    gap: Gap, name: str, elsewhere: Definition | None, is_conditional: bool = False
+) -> bool:
+    """`elsewhere` is the run's own definition, which is out of reach."""
+    source = elsewhere.source if elsewhere else None
+    if gap.what is Unseen.VAULT:
+        # A file that is not named as one of secrets may hold all that its group or host has.
+        holds_anything = not is_secret_file(gap.name) and source in (
+            Source.INVENTORY,
+            Source.INCLUDED,
+        )
+        return is_secret_name(name) or holds_anything
+    if gap.what is Unseen.ROLE:
+        words = set(re.split(r"[\W_]+", os.path.basename(gap.name).rpartition(".")[2]))
+        return name.lstrip("_").partition("_")[0] in words or source in _OF_A_TASK
+    if gap.what is Unseen.TASKS:
+        return is_conditional or source in OF_A_HOST
+    return not is_conditional

@@ -1,0 +1,135 @@
+"""Between values and guards: the choices that testing a term asks, and a guard as a value.
+
+A term is true or not by one choice, and equals a constant by another, which has an option for
+each constant. Other relations between two tests of one term are not known; see `findings/doubt.py`.
+"""
+
+from functools import cache, lru_cache
+
+from lintrules.knowledge.shapes import BOOLEAN
+from lintrules.values.choices import Choice, Owner, Taken
+from lintrules.values.guards import ALWAYS, NEVER, Guard, taken
+from lintrules.values.spelling import is_about_a_secret, spelled
+from lintrules.values.terms import HOLE, Unknown, Value, derive, has_holes, named, root_of
+
+_IN_GROUP, _CHANGED, _DEFINED = "in_group.", "changed ", " defined"
+
+
+class Test(Unknown):
+    """A boolean that is true exactly where its guard holds."""
+
+    def __init__(self, guard: Guard) -> None:
+        subject = root_of(guard.choice.subject) or "..."
+        super().__init__(
+            f"{subject}+{guard.digest}",
+            any(choice.per_host for choice in guard.choices),
+            max(choice.owner for choice in guard.choices),
+            BOOLEAN,
+        )
+        self.origin = "test", ()
+        self.guard = guard
+
+
+Truth = bool | Test
+
+
+@lru_cache(maxsize=1 << 12)
+def where(guard: Guard) -> Truth:
+    return guard is ALWAYS if guard is ALWAYS or guard is NEVER else Test(guard)
+
+
+def guard_of(truth: Truth) -> Guard:
+    return truth.guard if isinstance(truth, Test) else ALWAYS if truth else NEVER
+
+
+def negate(truth: Truth) -> Truth:
+    return where(~truth.guard) if isinstance(truth, Test) else not truth
+
+
+def truth_of(value: Value) -> Truth:
+    """Of a value that has no arms."""
+    if isinstance(value, bool | Test):
+        return value
+    if isinstance(value, str) and has_holes(value) and not HOLE.sub("", value):
+        value = derive("text", value)
+    return where(is_true(value)) if isinstance(value, Unknown) else bool(value)
+
+
+def is_true(term: Unknown) -> Guard:
+    def words(way: Taken) -> str:
+        return f"`{spelled(term)}` is {'true' if way is True else 'false'}"
+
+    return taken(
+        Choice(f"{term.key}?", term.owner, words, subject=term.key, per_host=term.per_host)
+    )
+
+
+def equals(term: Unknown, constant: str | int | float | None) -> Guard:
+    """A number and the text of it are one option, since `| int` and `| string` keep a term."""
+
+    def words(way: Taken) -> str:
+        options = " or ".join(map(str, way)) if isinstance(way, tuple) else way
+        shown = "a certain value" if is_about_a_secret(term) else options
+        return f"`{spelled(term)}` is {'not ' * isinstance(way, tuple)}{shown}"
+
+    number = isinstance(constant, float) and constant.is_integer()
+    text = str(int(constant) if number and constant is not None else constant)
+    option = text if text.isdecimal() or not isinstance(constant, str) else repr(text)
+    choice = Choice(f"{term.key}=", term.owner, words, subject=term.key, per_host=term.per_host)
+    return taken(choice, option)
+
+
+def is_defined(term: Unknown) -> Guard:
+    def words(way: Taken) -> str:
+        return f"{spelled(term)} is {'set' if way is True else 'not set'}"
+
+    key = term.key + _DEFINED
+    return taken(Choice(key, Owner.OPERATOR, words, subject=term.key, per_host=term.per_host))
+
+
+def asks_if_defined(choice: Choice) -> bool:
+    return choice.key.endswith(_DEFINED)
+
+
+def is_supplied(name: str) -> Guard:
+    """Something that we do not see defines the variable."""
+    return is_defined(named(name))
+
+
+@cache
+def membership(group: str) -> Guard:
+    def words(way: Taken) -> str:
+        return f"the host is {'in' if way is True else 'not in'} the group {group}"
+
+    key = _IN_GROUP + group
+    return taken(Choice(key, Owner.INVENTORY, words, subject=key, per_host=True))
+
+
+def group_asked(choice: Choice) -> str | None:
+    return choice.subject.removeprefix(_IN_GROUP) if choice.subject.startswith(_IN_GROUP) else None
+
+
+def has_changed(result: Unknown) -> Guard:
+    """On a new host, tasks do change."""
+
+    def words(way: Taken) -> str:
+        return "" if way is True else f"{spelled(result)} has not changed"
+
+    key, per_host = _CHANGED + result.key, result.per_host
+    return taken(Choice(key, Owner.RUN_TIME, words, subject=key, per_host=per_host, usually=True))
+
+
+def changes_asked(guard: Guard) -> list[str]:
+    """The keys of the results whose having changed can make the guard hold."""
+    asked = (choice for choice in guard.choices if choice.subject.startswith(_CHANGED))
+    return sorted(
+        choice.subject.removeprefix(_CHANGED)
+        for choice in asked
+        if not guard.taking(choice.__eq__).implies(guard)
+    )
+
+
+def has_items(term: Unknown) -> Guard:
+    """A list that a task loops over is taken to have some."""
+    key = f"{term.key} has items"
+    return taken(Choice(key, Owner.ANALYSER, lambda _: "", per_host=term.per_host, usually=True))

@@ -1,0 +1,139 @@
+"""Guarded values: one of a few values, each for its own runs.
+
+Invariants: the guards of the arms exclude each other and cover every run, no arm is itself
+guarded, and equal arms are one. A guarded value is a term too, so code that knows nothing of arms
+sees an unknown. Past `limits.VALUE_ARMS` it is only that. Booleans join to a `Test`.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from lintrules import limits
+from lintrules.knowledge.shapes import ANYTHING, Shape
+from lintrules.values.choices import Owner
+from lintrules.values.conditions import Test, guard_of, where
+from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of
+from lintrules.values.terms import HOLE, Unknown, Value, derive, named, to_text
+
+Arm = tuple[Guard, Value]
+
+
+class Guarded(Unknown):
+    def __init__(self, term: Unknown, arms: Sequence[Arm]) -> None:
+        self.stand_for(term)
+        self.arms = arms
+
+
+class Spliced(str):
+    """A string with holes, of which some are guarded values."""
+
+    holes: dict[str, Guarded]
+
+
+def spliced(text: str, parts: Iterable[Value]) -> str:
+    """The text that was joined from these parts."""
+    holes: dict[str, Guarded] = {}
+    for part in parts:
+        if type(part) is Guarded:
+            holes[part.key] = part
+        elif type(part) is Spliced:
+            holes |= part.holes
+    if not holes:
+        return text
+    made = Spliced(text)
+    made.holes = holes
+    return made
+
+
+def has_arms(value: Value) -> bool:
+    return type(value) is Guarded or type(value) is Spliced
+
+
+def arms_of(value: Value) -> Sequence[Arm]:
+    if isinstance(value, Guarded):
+        return value.arms
+    if not isinstance(value, Spliced):
+        return [(ALWAYS, value)]
+    ways = combinations(list(value.holes.values()))
+    if ways is None:
+        return [(ALWAYS, str.__str__(value))]
+    return [
+        (guard, _filled(value, dict(zip(value.holes, parts, strict=True)))) for guard, parts in ways
+    ]
+
+
+def _filled(text: str, parts: dict[str, Value]) -> str:
+    return HOLE.sub(lambda hole: to_text(parts.get(hole[1], hole[0])), text)
+
+
+def combinations(values: Sequence[Value]) -> list[tuple[Guard, tuple[Value, ...]]] | None:
+    """The arms that can go together, one of each value; None if they are too many."""
+    ways: list[tuple[Guard, tuple[Value, ...]]] = [(ALWAYS, ())]
+    for arms in map(arms_of, values):
+        ways = [
+            (both, (*parts, part))
+            for way, parts in ways
+            for guard, part in arms
+            if (both := way & guard) is not NEVER
+        ]
+        if len(ways) > limits.WORD_ARMS:
+            return None
+    return ways
+
+
+def joined(arms: Iterable[Arm], name: str = "") -> Value:
+    """From arms that exclude each other. The last also takes the runs that none of them has."""
+    flat = [
+        (both, part)
+        for guard, value in arms
+        for inner, part in (value.arms if isinstance(value, Guarded) else [(ALWAYS, value)])
+        if (both := guard & inner) is not NEVER
+    ]
+    if len(flat) < 2:
+        return flat[0][1] if flat else named(name or "nothing")
+    truths = [(guard, value) for guard, value in flat if isinstance(value, bool | Test)]
+    if len(truths) == len(flat):
+        return where(any_of(guard & guard_of(truth) for guard, truth in truths))
+    *first, (_, last) = merged = _merged(flat)
+    if not first:
+        return last
+    merged[-1] = ~any_of(guard for guard, _ in first), last
+    term = _term_of(merged, name)
+    are_words = not any(isinstance(value, list | dict) for _, value in merged)
+    return Guarded(term, merged) if len(merged) <= _most_arms(merged, are_words) else term
+
+
+def _most_arms(arms: Sequence[Arm], are_words: bool) -> int:
+    """Only the platform has many options. Other arms multiply with each condition."""
+    of_the_platform = all(
+        each.owner is Owner.PLATFORM for guard, _ in arms for each in guard.choices
+    )
+    return limits.WORD_ARMS if are_words and of_the_platform else limits.VALUE_ARMS
+
+
+def _merged(arms: Sequence[Arm]) -> list[Arm]:
+    alike: dict[object, Arm] = {}
+    for guard, value in arms:
+        key: object
+        if isinstance(value, Unknown) and type(value) is not Unknown:
+            key = id(value)
+        else:
+            key = (
+                type(value),
+                derive("", value) if isinstance(value, list | dict | tuple) else value,
+            )
+        alike[key] = (alike[key][0] | guard if key in alike else guard), value
+    return list(alike.values())
+
+
+def _term_of(arms: Sequence[Arm], name: str) -> Unknown:
+    tests = [where(guard) for guard, _ in arms[:-1]]
+    values = [value for _, value in arms]
+    terms = (value for value in values if isinstance(value, Unknown))
+    root = named(name) if name else next(terms, tests[0])
+    types = {v.shape.of_type if isinstance(v, Unknown) else _type_of(v) for v in values}
+    shape = Shape(types.pop()) if len(types) == 1 else ANYTHING
+    return derive("arms", root, *tests, *values, shape=shape)
+
+
+def _type_of(value: Value) -> type | None:
+    return next((each for each in (bool, int, str, list, dict) if isinstance(value, each)), None)

@@ -1,0 +1,242 @@
+"""Guards: formulas over choices, which say for which runs something holds.
+
+A guard is a reduced, ordered decision diagram. A node asks one choice, and has an edge for each
+option that matters and one for all the rest, so two options of a choice exclude each other.
+
+Invariants: no edge leads where the rest does, choices come in the order of their keys, and equal
+guards are one object. So `is` compares formulas, only `NEVER` is unsatisfiable, and nothing depends
+on the order in which guards were made. Past `limits.GUARD_NODES`, a guard widens to one choice of
+the analyser's.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache, reduce
+from hashlib import blake2b
+from weakref import WeakValueDictionary
+
+from lintrules import limits
+from lintrules.values.choices import Choice, Option, Owner, Taken
+
+Path = tuple[tuple[Choice, Taken], ...]
+
+
+class Guard:
+    choice: Choice
+    rest: "Guard"
+
+    def __init__(self) -> None:
+        self.edges: dict[Option, Guard] = {}
+        self.choices: frozenset[Choice] = frozenset()
+        # The nodes that it would have as a tree, which is cheap to keep and never too few.
+        self.weight = 0
+        self._opposite: Guard | None = None
+
+    def __and__(self, other: "Guard") -> "Guard":
+        if other is ALWAYS or self is other:
+            return self
+        return other if self is ALWAYS else _bounded(_both(self, other))
+
+    def __or__(self, other: "Guard") -> "Guard":
+        return ~(~self & ~other)
+
+    def __invert__(self) -> "Guard":
+        if self._opposite is None:
+            self._opposite = self._with_children(Guard.__invert__)
+            self._opposite._opposite = self
+        return self._opposite
+
+    def implies(self, other: "Guard") -> bool:
+        return _both(self, ~other) is NEVER
+
+    def allows(self, other: "Guard") -> bool:
+        return _both(self, other) is not NEVER
+
+    def _with_children(self, change: Callable[["Guard"], "Guard"]) -> "Guard":
+        edges = {option: change(child) for option, child in self.edges.items()}
+        return _node(self.choice, edges, change(self.rest))
+
+    def _rebuilt(
+        self, affects: Callable[[Choice], bool], join: Callable[["Guard"], "Guard"]
+    ) -> "Guard":
+        """Bottom up, with `join` for each node whose choice is affected."""
+        affected = frozenset(filter(affects, self.choices))
+        done: dict[Guard, Guard] = {}
+
+        def visit(guard: Guard) -> Guard:
+            if affected.isdisjoint(guard.choices):
+                return guard
+            if guard not in done:
+                made = guard._with_children(visit)
+                done[guard] = join(made) if made.weight and made.choice in affected else made
+            return done[guard]
+
+        return visit(self)
+
+    def taking(self, holds: Callable[[Choice], bool]) -> "Guard":
+        """With each of these choices answered yes."""
+        return self._rebuilt(holds, lambda node: node.edges.get(True, node.rest))
+
+    def for_all(self, among: Callable[[Choice], bool]) -> "Guard":
+        """Where it holds however these choices are made."""
+        return self._rebuilt(among, lambda node: reduce(_both, node.edges.values(), node.rest))
+
+    def for_some(self, among: Callable[[Choice], bool]) -> "Guard":
+        return ~(~self).for_all(among)
+
+    @cached_property
+    def usually(self) -> "Guard":
+        """In a first run on a new host."""
+        return self.taking(lambda choice: choice.usually)
+
+    @cached_property
+    def on_some_host(self) -> "Guard":
+        return self.for_some(lambda choice: choice.per_host)
+
+    def on_host(self, host: str) -> "Guard":
+        """With each choice that a host makes for itself made by this other one."""
+        return _on_host(self, host) if any(each.per_host for each in self.choices) else self
+
+    @cached_property
+    def needs(self) -> frozenset[tuple[Choice, Option]]:
+        """The options that are taken in every run in which it holds."""
+        if not self.weight:
+            return frozenset()
+        ways = [
+            child.needs | {(self.choice, o)}
+            for o, child in self.edges.items()
+            if child is not NEVER
+        ]
+        ways += [self.rest.needs] * (self.rest is not NEVER)
+        return frozenset.intersection(*ways)
+
+    @cached_property
+    def shortest_way(self) -> Path:
+        """The fewest choices that make it hold, apart from usual ones. It must be satisfiable."""
+        return min(self._ways(), key=_surprise) if self.weight else ()
+
+    def _ways(self) -> Iterator[Path]:
+        for option, child in self.edges.items():
+            if child is not NEVER:
+                yield ((self.choice, option), *child.shortest_way)
+        if self.rest is not NEVER:
+            yield ((self.choice, tuple(self.edges)), *self.rest.shortest_way)
+
+    @cached_property
+    def digest(self) -> str:
+        if not self.weight:
+            return str(int(self is ALWAYS))
+        edges = [(option, child.digest) for option, child in self.edges.items()]
+        return digest_of(repr([self.choice.key, edges, self.rest.digest]))
+
+
+def _surprise(path: Path) -> int:
+    return sum(not (choice.usually and taken is True) for choice, taken in path)
+
+
+def digest_of(text: str) -> str:
+    """In decimal, since letters could by chance spell a word that a rule looks for."""
+    return str(
+        int.from_bytes(
+            blake2b(text.encode(errors="backslashreplace"), digest_size=10).digest(), "big"
+        )
+    )
+
+
+ALWAYS, NEVER = Guard(), Guard()
+ALWAYS._opposite, NEVER._opposite = NEVER, ALWAYS
+_made: WeakValueDictionary[object, Guard] = WeakValueDictionary()
+
+
+def _node(choice: Choice, edges: dict[Option, Guard], rest: Guard) -> Guard:
+    kept = [pair for pair in edges.items() if pair[1] is not rest]
+    if not kept:
+        return rest
+    kept.sort(key=lambda pair: str(pair[0]))
+    key = (choice.key, rest, *kept)
+    guard = _made.get(key)
+    if guard is None:
+        guard = _made[key] = Guard()
+        guard.choice, guard.edges, guard.rest = choice, dict(kept), rest
+        children = {rest, *guard.edges.values()}
+        guard.choices = frozenset({choice}).union(*(child.choices for child in children))
+        guard.weight = 1 + sum(child.weight for child in children)
+    return guard
+
+
+@lru_cache(maxsize=1 << 16)
+def _both(one: Guard, other: Guard) -> Guard:
+    if one is NEVER or other is ALWAYS or one is other:
+        return one
+    if other is NEVER or one is ALWAYS:
+        return other
+    if other.choice.key < one.choice.key:
+        one, other = other, one
+    if one.choice != other.choice:
+        return one._with_children(lambda child: _both(child, other))
+    edges = {
+        option: _both(one.edges.get(option, one.rest), other.edges.get(option, other.rest))
+        for option in one.edges | other.edges
+    }
+    return _node(one.choice, edges, _both(one.rest, other.rest))
+
+
+@lru_cache(maxsize=1 << 12)
+def _on_host(guard: Guard, host: str) -> Guard:
+    if not guard.weight:
+        return guard
+    choice = guard.choice.on_host(host) if guard.choice.per_host else guard.choice
+    named = [(taken(choice, option), child) for option, child in guard.edges.items()]
+    ways = [*named, (~any_of(way for way, _ in named), guard.rest)]
+    return any_of(way & _on_host(child, host) for way, child in ways)
+
+
+def _bounded(guard: Guard) -> Guard:
+    if guard.weight <= limits.GUARD_NODES:
+        return guard
+    nodes, pending = {guard}, [guard]
+    for node in pending:
+        fresh = {child for child in (node.rest, *node.edges.values()) if child.weight} - nodes
+        nodes |= fresh
+        pending += fresh
+    if len(nodes) <= limits.GUARD_NODES:
+        return guard
+    words = "conditions that are too many to follow hold"
+    return taken(Choice(f"wide {guard.digest}", Owner.ANALYSER, lambda _: words, per_host=True))
+
+
+def taken(choice: Choice, option: Option = True) -> Guard:
+    return _node(choice, {option: ALWAYS}, NEVER)
+
+
+def all_of(guards: Iterable[Guard]) -> Guard:
+    return reduce(Guard.__and__, guards, ALWAYS)
+
+
+def any_of(guards: Iterable[Guard]) -> Guard:
+    return reduce(Guard.__or__, guards, NEVER)
+
+
+def stated(words: str, owner: Owner, *, otherwise: str = "", usually: bool = False) -> Guard:
+    """A choice that no term stands for, known by its words."""
+    choice = Choice(
+        f"{words} {usually}",
+        owner,
+        lambda way: words if way is True else otherwise,
+        usually=usually,
+    )
+    return taken(choice)
+
+
+def one_each(choice: Choice, options: Iterable[Option]) -> list[Guard]:
+    """Guards for options of which one is certainly taken."""
+    named = [taken(choice, option) for option in options][:-1]
+    return [*named, ~any_of(named)]
+
+
+def clause(choice: Choice, way: Taken) -> Guard:
+    """One entry of a path."""
+    return (
+        ~any_of(taken(choice, each) for each in way)
+        if isinstance(way, tuple)
+        else taken(choice, way)
+    )

@@ -1,0 +1,57 @@
+"""What an evaluation may depend on besides variables.
+
+A view answers each question with a definition, so the memo treats it as it does a name. Equal
+questions are one object.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+
+
+class About(Enum):
+    # The fleet answers these.
+    MEMBERS = auto()
+    MEMBERSHIP = auto()
+    GROUPS = auto()
+    GAPS = auto()
+    # The hosts that a long loop over hosts visits, or nothing for all of them.
+    SAMPLE = auto()
+    # Its answer changes when that of any host to the inner question does.
+    ANY_HOST = auto()
+    # The task's frame: the folder of a file outside its role's tasks folder, or the playbook's.
+    TASK_FOLDER = auto()
+    # The planner: the folder in which the task's module looks for files.
+    FILE_KIND = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    about: About
+    subject: "Key" = ""
+
+
+Key = str | Question
+GROUPS, GAPS, SAMPLE = Question(About.GROUPS), Question(About.GAPS), Question(About.SAMPLE)
+TASK_FOLDER, FILE_KIND = Question(About.TASK_FOLDER), Question(About.FILE_KIND)
+
+
+@cache
+def members_of(group: str) -> Question:
+    return Question(About.MEMBERS, str(group))
+
+
+@cache
+def is_in(group: str) -> Question:
+    return Question(About.MEMBERSHIP, str(group))
+
+
+@cache
+def of_any_host(key: Key) -> Question:
+    is_already = isinstance(key, Question) and key.about is About.ANY_HOST
+    return key if isinstance(key, Question) and is_already else Question(About.ANY_HOST, key)
+
+
+def groups_asked(keys: frozenset[Key] | set[Key]) -> set[str]:
+    about_groups = (About.MEMBERS, About.MEMBERSHIP)
+    return {str(k.subject) for k in keys if isinstance(k, Question) and k.about in about_groups}

@@ -1,0 +1,153 @@
+"""Registered results.
+
+A result knows in which runs its task ran. Where it did not, the result has only the fields of a
+skipped one. Each execution of a task gives another term, and so does each host.
+"""
+
+from copy import copy
+
+from lintrules.knowledge.shapes import ANYTHING, LIST, OF_RESULTS, RECORD
+from lintrules.project.tasks import Task
+from lintrules.values.choices import Owner
+from lintrules.values.conditions import Truth, has_changed, has_items, is_true, where
+from lintrules.values.faults import Fault, Kind
+from lintrules.values.guards import ALWAYS, NEVER, Guard, digest_of
+from lintrules.values.terms import Unknown, Value, is_unknown, named
+from lintrules.variables.structures import Reader, Structure
+
+_ALWAYS_THERE = frozenset({"changed", "skipped", "failed", "skip_reason", "false_condition"})
+_LOOP_FIELDS = _ALWAYS_THERE | {"results", "msg", "warnings", "deprecations"}
+_STATUS_TESTS = {
+    **dict.fromkeys(("changed", "change"), "changed"),
+    **dict.fromkeys(("skipped", "skip"), "skipped"),
+    **dict.fromkeys(("failed", "failure"), "failed"),
+    **dict.fromkeys(("succeeded", "success", "successful"), "succeeded"),
+}
+
+
+def key_of_result(task: Task, execution: int = 0) -> str:
+    """The key of an item's result starts with that of the whole."""
+    return f"{named(task.register or '').key}@{digest_of(f'{task.at} {execution}')}_"
+
+
+class Result(Structure):
+    def __init__(self, task: Task, per_host: bool, ran: Guard = ALWAYS, item: int = 0) -> None:
+        """`item` counts from 1 in the task's loop."""
+        is_plain = "async" not in task.written and (item or not task.loop)
+        shape = OF_RESULTS.get(task.full_module, RECORD) if is_plain else RECORD
+        super().__init__(f"{key_of_result(task)}{item or ''}", per_host, Owner.RUN_TIME, shape)
+        self.task = task
+        self.item = item
+        self.ran = ran
+        # What else had to hold for the task to be reached.
+        self.reached = ALWAYS
+        # Skipped by a switch, which a side walk may take to be on.
+        self.switched_off = False
+        # Set for a loop, and for an item of one.
+        self.known: dict[str, Value] = {}
+        self.looped = False
+        # What the task's own `until` and `failed_when` see, which tests nothing afterwards.
+        self.in_progress = False
+
+    def executed(self, execution: int, reached: Guard, host: str = "") -> "Result":
+        """As this execution gave it; with `host`, as another host reads that one's."""
+        made = copy(self)
+        if host:
+            made.key, made.per_host = f"{named(f'hostvars.{host}').key}.{self.key}", False
+            made.ran, made.reached = self.ran.on_host(host), self.reached.on_host(host)
+        else:
+            made.key = f"{key_of_result(self.task, execution)}{self.item or ''}"
+            made.reached = self.reached & reached
+        items = self.known.get("results")
+        if isinstance(items, list):
+            own = (each for each in items if isinstance(each, Result))
+            made.known = {"results": [each.executed(execution, reached, host) for each in own]}
+        elif isinstance(items, SomeResults):
+            each = items.each and items.each.executed(execution, reached, host)
+            made.known = {"results": SomeResults(made, each)}
+        return made
+
+    def note_read(self, reader: Reader, field: str) -> None:
+        if not self.in_progress:
+            reader.record(Fault(Kind.READ_FIELD, field, self.task.at))
+
+    def get(self, reader: Reader, key: Value) -> Value:
+        self.note_read(reader, str(key))
+        if not isinstance(key, str) or is_unknown(key):
+            return self.part(key)
+        if key in self.known:
+            return self.known[key]
+        if key == "skipped" and not self.looped:
+            self._lacks(reader, Kind.NO_ELEMENT, key, self.ran)
+        if key in ("changed", "failed", "skipped"):
+            return self.status(reader, key)
+        if self.looped and key not in _LOOP_FIELDS:
+            self._lacks(reader, Kind.LOOPED, key, ALWAYS)
+        elif self.shape.lacks(key):
+            reader.record(missing_field(reader, self, key))
+        elif key not in _ALWAYS_THERE and (self.ran is NEVER or not self.looped):
+            self._lacks(reader, Kind.SKIPPED, key, ~self.ran)
+        return self.part(key)
+
+    def _lacks(self, reader: Reader, kind: Kind, field: str, bad: Guard) -> None:
+        if bad is not NEVER:
+            name, cause = self.task.register or "", self.task.written.key_position("register")
+            shared, by_switch = self.reached, self.switched_off
+            reader.record(
+                Fault(
+                    kind,
+                    name,
+                    reader.here,
+                    field,
+                    cause,
+                    bad=bad,
+                    shared=shared,
+                    by_switch=by_switch,
+                )
+            )
+
+    def status(self, reader: Reader, test: str) -> Truth:
+        status = _STATUS_TESTS[test]
+        self.note_read(reader, status)
+        if status == "skipped":
+            return where(~self.ran)
+        if status == "changed":
+            return where(self.ran & has_changed(self))
+        failed = self.ran & is_true(self.part("failed"))
+        return where(failed if status == "failed" else ~failed)
+
+    @staticmethod
+    def answers(test: str) -> bool:
+        return test in _STATUS_TESTS
+
+
+def missing_field(reader: Reader, record: Unknown, key: str) -> Fault:
+    """Of a closed record."""
+    fields = record.shape.fields
+    usual = tuple(sorted(fields, key=lambda name: fields[name] is ANYTHING))
+    return Fault(Kind.NO_KEY, key, reader.here, is_closed=True, options=usual)
+
+
+class SomeResults(Structure):
+    """The `results` of a loop whose items are not known. `each` stands for any one of them."""
+
+    def __init__(self, whole: Result, each: Result | None) -> None:
+        self.stand_for(whole.part("results"))
+        self.shape = LIST
+        self.each = each
+
+    def _entry(self, term: Unknown) -> Unknown:
+        if self.each is None:
+            return term
+        entry = copy(self.each)
+        entry.key, entry.shifting = term.key, term.shifting
+        return entry
+
+    def get(self, reader: Reader, key: Value) -> Value:
+        return self._entry(self.part(key)) if isinstance(key, int) else self.part(key)
+
+    def some_item(self) -> Unknown:
+        entry = self._entry(super().some_item())
+        if isinstance(entry, Result):
+            entry.reached &= has_items(self)
+        return entry

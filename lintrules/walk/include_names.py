@@ -1,0 +1,34 @@
+"""Which tasks include others, and where the files that they name are looked for."""
+
+import os
+from collections.abc import Sequence
+
+from lintrules.project.search import include_candidates
+from lintrules.project.tasks import FREE_FORM, Task
+from lintrules.syntax.jinja import is_template
+from lintrules.trace.context import Context
+from lintrules.values.terms import Value, to_text
+
+INCLUDE_MODULES = frozenset(
+    {"include", "include_tasks", "import_tasks", "include_role", "import_role"}
+)
+
+
+def is_static(task: Task) -> bool:
+    """An import whose name is templated is followed as an include, which can try several."""
+    if task.module in ("include", "import_tasks"):
+        return not task.loop and not is_template(to_text(file_name(task.arguments)))
+    return task.module == "import_role"
+
+
+def file_name(arguments: dict[str, Value]) -> Value:
+    name = arguments.get("file") or arguments.get(FREE_FORM)
+    return name.strip() if type(name) is str else name
+
+
+def candidates_for(name: str, task: Task, context: Context) -> Sequence[str]:
+    folders = [os.path.dirname(path) for path in (task.at.path, *reversed(context.files))]
+    role = context.role.path if context.role else None
+    if role and task.module == "include_tasks":
+        folders.insert(0, f"{role}/tasks")
+    return include_candidates(name, tuple(folders), role, context.play.folder)

@@ -1,0 +1,69 @@
+"""What the walks of a project keep between them.
+
+The memo compares definitions by identity, so whatever holds definitions is made once. Each entry
+depends on its key and the project's files alone, and never on which walk came first.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lintrules.jinja.access import Items
+from lintrules.jinja.finding_files import Found
+from lintrules.project.playbooks import Play
+from lintrules.project.roles import Role, RoleEntry
+from lintrules.project.tasks import Task
+from lintrules.trace.steps import Outcome
+from lintrules.values.gaps import Gaps
+from lintrules.values.guards import Guard
+from lintrules.variables.definitions import Layer
+from lintrules.variables.hosts import Frame
+from lintrules.variables.memo import Memo
+from lintrules.variables.results import Result
+from lintrules.walk.handler_lists import HandlerList
+
+
+@dataclass(eq=False)
+class Plan:
+    """A task evaluated for a host."""
+
+    outcomes: list[Outcome] = field(default_factory=list)
+    once: bool = False
+    # The loop's items are all there.
+    complete: bool = True
+    result: Result | None = None
+    # When no item runs: the condition that stopped the first.
+    skipped_by: str | bool | None = None
+    past_limit: bool = False
+
+
+class RoleLayers(NamedTuple):
+    """The variables of a role with its dependencies."""
+
+    defaults: Layer
+    variables: Layer
+    gaps: Gaps
+    files: list[str]
+
+
+class Kept:
+    def __init__(self) -> None:
+        self.plans: Memo[Plan] = Memo()
+        self.items: Memo[Items] = Memo()
+        self.actions: Memo[Outcome] = Memo()
+        self.variable_files: Memo[Found] = Memo()
+        # By task, and by what decides whether it ran.
+        self.results: dict[Hashable, Result] = {}
+        # By the `id` of a plan's result, the execution and the runs that reach it.
+        self.executed: dict[tuple[int, int, Guard], Result] = {}
+        # By the frame around, and what is added to it.
+        self.frames: dict[Hashable, Frame] = {}
+        self.role_entries: dict[Play, list[RoleEntry]] = {}
+        # These are by the playbook's folder too, where roles are looked for.
+        self.dependencies: dict[tuple[Role, str], list[Role]] = {}
+        self.role_layers: dict[tuple[Role, tuple[str, ...], str], RoleLayers] = {}
+        self.handlers: dict[tuple[Task | None, str], HandlerList] = {}
+        # By folder: the names of the files that its own files include.
+        self.included: dict[str, set[str]] = {}
+        # By the `id`s of the layers that it is made of, which it keeps alive.
+        self.any_hosts_inventory: dict[Hashable, tuple[Layer, Layer]] = {}

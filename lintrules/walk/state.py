@@ -1,0 +1,136 @@
+"""The state of one walk, apart from the recursion that drives it."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from lintrules import limits
+from lintrules.project.playbooks import Play
+from lintrules.project.tasks import Task
+from lintrules.syntax.position import Position
+from lintrules.syntax.yaml_tree import Mapping, Yaml
+from lintrules.trace.context import Context, Side
+from lintrules.trace.trace import Trace, Unfollowed
+from lintrules.values.gaps import TASKS, Gap
+from lintrules.values.guards import ALWAYS, Guard
+from lintrules.variables.definitions import Definition, Layer, Source
+from lintrules.variables.hosts import Frame, Host
+from lintrules.variables.memo import Entry
+from lintrules.walk.session import Session
+from lintrules.walk.switches import Switches
+
+T = TypeVar("T")
+
+
+class WalkTooLong(Exception):
+    pass
+
+
+@dataclass
+class Standing:
+    """Which hosts go on, and in which runs. A side walk changes a copy."""
+
+    # These end with the play.
+    ended: set[Host] = field(default_factory=set)
+    # The runs in which an `end_host` has not ended the host.
+    remaining: dict[Host, Guard] = field(default_factory=dict)
+    # What holds in the runs that no `assert` or `fail` has stopped. Each is kept apart, as few matter.
+    given: dict[Host, tuple[Guard, ...]] = field(default_factory=dict)
+
+    def copy(self) -> "Standing":
+        return Standing(set(self.ended), dict(self.remaining), dict(self.given))
+
+    def establish(self, host: Host, guard: Guard) -> None:
+        known = self.given.get(host, ())
+        if guard is not ALWAYS and guard not in known:
+            self.given[host] = (*known, guard)
+
+    def go_on(self, host: Host, guard: Guard) -> None:
+        self.remaining[host] = self.reach(host, guard)
+
+    def reach(self, host: Host, guard: Guard) -> Guard:
+        """Of the runs of a guard, those in which the host has not ended."""
+        return guard & self.remaining[host] if host in self.remaining else guard
+
+
+class RunState:
+    def __init__(self, session: Session, trace: Trace) -> None:
+        self.session = session
+        self.trace = trace
+        self.project = trace.project
+        self.fleet = trace.fleet
+        self.evaluator = session.evaluator
+        self.definitions = session.definitions
+        self.kept = session.kept
+        self.standing = Standing()
+        self.side: Side | None = None
+        self.takes_side_walks = True
+        self.turn = self.spent = 0
+        self.explored: set[Hashable] = set()
+        self.executions: Counter[tuple[Host, Task]] = Counter()
+        self.switches = Switches()
+        # What side walks defined, for later ones that assume the same: each with what it replaced.
+        self.defined_aside: dict[
+            frozenset[str], dict[tuple[Host, str], tuple[Definition, Definition | None]]
+        ] = {}
+        # Includes whose name reads an undefined variable: the values that each could take.
+        self.include_sites: dict[str, dict[Position, dict[str, str]]] | None = None
+        # The variables that imports have passed, each with the playbook that received it.
+        self.passed: dict[str, str] = {}
+        # For the invented host: the pattern of the play that set each variable.
+        self.set_by: dict[str, str] = {}
+        self._known_layers: set[int] = set()
+
+    def evaluate(
+        self, host: Host, frame: Frame, compute: Callable[[], T], reached: Guard = ALWAYS
+    ) -> Entry[T | None]:
+        host.view.enter(frame, reached)
+        return self.evaluator.run(host.view, compute)
+
+    def spend(self, entry: Task | Play) -> None:
+        self.spent += 1
+        if self.spent > limits.WALK_TASKS:
+            raise WalkTooLong(entry.at)
+
+    def note_definitions(self, layer: Layer) -> Layer:
+        if self.side is None and id(layer) not in self._known_layers:
+            self._known_layers.add(id(layer))
+            self.trace.loaded.append(layer)
+        return layer
+
+    def define(self, host: Host, new: Definition, guard: Guard = ALWAYS) -> None:
+        """Set a fact or a result, in the runs of the guard."""
+        name = new.name
+        old = host.set.get(name)
+        definition = self.definitions.where(guard, new, old)
+        self.fleet.assign(host, host.set, name, definition)
+        if host.invented:
+            self.set_by[name] = self.fleet.invented_pattern
+        if self.side is None:
+            self.trace.set_names.setdefault(name, new)
+        else:
+            self.trace.set_aside.setdefault(name, new)
+            aside = self.defined_aside.setdefault(self.side.assumed, {})
+            aside[host, name] = definition, aside.get((host, name), (old, old))[1]
+
+    def give_up(self, at: Position, reason: str, hosts: Iterable[Host], gap: Gap = TASKS) -> None:
+        """Record what could not be followed."""
+        aside = self.side is not None
+        self.trace.unfollowed.append(Unfollowed(at, reason, len(self.trace.steps), aside))
+        for host in hosts:
+            self.fleet.add_gaps(host, frozenset({gap}))
+
+    def with_vars(self, context: Context, written: Yaml, as_parameters: bool = False) -> Context:
+        if not written:
+            return context
+        source = Source.PARAMETER if as_parameters else Source.TASK
+        layer = self.note_definitions(self.definitions.layer(written, source))
+        key, frames = (context.frame, id(layer), as_parameters), self.kept.frames
+        if key not in frames:
+            frames[key] = context.frame.with_layer(self.definitions, layer, as_parameters)
+        return context._replace(frame=frames[key])
+
+    def inherit(self, context: Context, written: Mapping) -> Context:
+        keywords = context.keywords.child(written)
+        return context if keywords is context.keywords else context._replace(keywords=keywords)

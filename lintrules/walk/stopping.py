@@ -1,0 +1,105 @@
+"""What `fail`, `assert` and the `end_` actions leave true for the hosts that go on.
+
+A stop under an undecided condition rules those runs out. One that the project's own values bring
+about ends no walk: it shows that the operator supplies others, such as for `release: CHANGE_ME`,
+or that what follows is a feature that is off.
+"""
+
+import os
+import re
+from collections.abc import Iterable
+
+from lintrules.jinja.finding_files import Found
+from lintrules.project.tasks import Task
+from lintrules.secrecy.names import BOOLEAN_WORDS
+from lintrules.syntax.jinja import names_in_condition
+from lintrules.syntax.yaml_tree import Yaml, as_list
+from lintrules.trace.context import Walkers
+from lintrules.trace.steps import Step
+from lintrules.values.choices import Owner
+from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of, stated
+from lintrules.values.platforms import is_platform
+from lintrules.values.terms import named
+from lintrules.variables.definitions import Definition, Source
+from lintrules.variables.hosts import Host
+from lintrules.walk.state import RunState
+
+_FACT_TEST = re.compile(r"(?<![\w.])(ansible_\w+) +is +(?:not +|un)?defined")
+
+
+def check(state: RunState, step: Step, host: Host) -> None:
+    """For a `fail` or an `assert`."""
+    outcome, task = step.outcome, step.task
+    is_assertion = task.module == "assert"
+    conditions = as_list(task.arguments.get("that") if is_assertion else task.written.get("when"))
+    stops = step.guard & ~outcome.passes if is_assertion else step.guard
+    if not (is_assertion and step.undecided):
+        _expect_facts(state, host, conditions)
+    if stops is NEVER or outcome.ignores:
+        return
+    tested = _names_in([outcome.refused_by] if is_assertion else conditions)
+    blanks = [each for name in tested if (each := host.view[name]) and _is_a_placeholder(each)]
+    if stops.usually is ALWAYS and not step.context.rescued:
+        for blank in blanks:
+            supplied = state.definitions.fixed(blank.name, named(blank.name), Source.FACT, blank.at)
+            state.fleet.assign(host, host.set, blank.name, supplied)
+    if blanks or any(_is_an_input(host, name) for name in tested):
+        return
+    if stops.usually is not ALWAYS:
+        state.standing.establish(host, ~stops)
+    elif not step.context.rescued and any(
+        map(state.switches.values.__contains__, _names_in(step.context.keywords.when) + tested)
+    ):
+        state.standing.go_on(host, _gets_past(task))
+
+
+def end(state: RunState, ran: list[Step], everyone: bool) -> None:
+    for step in ran:
+        if step.undecided:
+            state.standing.go_on(step.host, ~step.guard)
+        elif everyone:
+            state.standing.go_on(step.host, _gets_past(step.task))
+        else:
+            state.standing.ended.add(step.host)
+
+
+def _gets_past(task: Task) -> Guard:
+    place = f"{os.path.basename(task.at.path)}:{task.at.line}"
+    return stated(f"the run does not stop at {place}", Owner.ANALYSER)
+
+
+def _names_in(conditions: Iterable[Yaml]) -> list[str]:
+    return [
+        name for each in conditions if isinstance(each, str) for name in names_in_condition(each)
+    ]
+
+
+def _is_an_input(host: Host, name: str) -> bool:
+    """Behind a gap, its being supplied is a choice in the guard already."""
+    is_unset = host.view[name] is None and not name.startswith("ansible_") and name != "item"
+    return is_unset and not (host.gaps or host.inventory_gaps)
+
+
+def _expect_facts(state: RunState, host: Host, conditions: list[Yaml]) -> None:
+    """A run that stops unless a fact's variable is defined gets it from outside."""
+    for name in _FACT_TEST.findall(" ".join(map(str, conditions))):
+        if host.view[name] is None and not host.gathered.holds(name.removeprefix("ansible_")):
+            supplied = state.definitions.fixed(name, named(name, per_host=True), Source.FACT)
+            state.fleet.assign(host, host.set, name, supplied)
+
+
+def _is_a_placeholder(definition: Definition) -> bool:
+    """A switch among the conditions says when the input is needed, and is not the input."""
+    value = definition.value
+    if definition.source is not Source.DEFAULTS:
+        return False
+    if isinstance(value, str):
+        return definition.final and value.lower() not in BOOLEAN_WORDS
+    return value in (None, [], {})
+
+
+def support(state: RunState, hosts: Walkers, found: Found) -> None:
+    """A file that is named after the platform stops the run on a platform that has none."""
+    supported = any_of(guard for guard, _ in found).for_some(lambda choice: not is_platform(choice))
+    for host, guard in hosts.items() if found else ():
+        state.standing.establish(host, ~guard | supported)

@@ -1,0 +1,101 @@
+"""Walks a list of tasks for a set of hosts, in step, as Ansible's linear strategy does.
+
+A host carries the guard under which it reaches a place. An undecided condition stops nothing: the
+task is walked, and what it defines holds under its guard. So one walk stands for all the runs that
+differ by platform or at run time. A task whose condition is false gets a side walk.
+"""
+
+from functools import partial
+
+from lintrules.project.tasks import Task
+from lintrules.trace.context import Context, Walkers
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import OnceConflict
+from lintrules.values.choices import Choice, Owner, Taken
+from lintrules.values.guards import Guard, taken
+from lintrules.variables.hosts import Host
+from lintrules.walk import changes, includes, role_walk
+from lintrules.walk.include_names import INCLUDE_MODULES
+from lintrules.walk.kept import Plan
+from lintrules.walk.planning import is_first_found
+from lintrules.walk.walk import Walk
+
+
+class TaskWalk(Walk):
+    # In a retrial: the only tasks that are of interest, besides those that change the state.
+    wanted: frozenset[Task] | None = None
+
+    def tasks(self, tasks: list[Task], context: Context, hosts: Walkers) -> None:
+        for task in tasks:
+            if ended := self.standing.ended:
+                hosts = {host: guard for host, guard in hosts.items() if host not in ended}
+            if not hosts:
+                return
+            self._task(task, context, hosts)
+
+    def _task(self, task: Task, context: Context, hosts: Walkers) -> None:
+        self.spend(task)
+        self.trace.reached.add(task)
+        if task.module in INCLUDE_MODULES:
+            enter = (
+                role_walk.include_role if task.module.endswith("_role") else includes.include_file
+            )
+            includes.walk_include(self, task, context, hosts, enter)
+        elif task.is_block:
+            inner = self.with_vars(self.inherit(context, task.written), task.written.get("vars"))
+            self.guarded(task.written, inner, hosts, partial(self._block, task))
+        elif self.wanted is None or task in self.wanted or changes.changes_the_state(task):
+            if context.off is None or is_first_found(task):
+                inner = self.with_vars(
+                    self.inherit(context, task.written), task.written.get("vars")
+                )
+                self._leaf(task, inner, hosts)
+            else:
+                changes.pass_over(self, task, context, hosts)
+
+    def _block(self, task: Task, context: Context, hosts: Walkers) -> None:
+        if rescue := task.sections["rescue"]:
+            given = dict(self.standing.given)
+            self.tasks(task.sections["block"], context._replace(rescued=True), hosts)
+            # A host that an assertion has stopped goes on here.
+            self.standing.given = given
+            failed = _failure_in(task)
+            after_failure = {host: guard & failed for host, guard in hosts.items()}
+            self.tasks(rescue, context._replace(rescuing=True), after_failure)
+        else:
+            self.tasks(task.sections["block"], context, hosts)
+        self.tasks(task.sections["always"], context, hosts)
+
+    def _leaf(self, task: Task, context: Context, hosts: Walkers) -> None:
+        plans = self.plans(task, context, hosts)
+        first, first_plan = next(iter(plans.items()))
+        self.switches.note(task, context, first.view, self.turn)
+        if first_plan.skipped_by is not None and context.off is None:
+            self.explore_if_off(task, plans, context, hosts, partial(self._leaf, task))
+        self.turn += 1
+        once = (first_plan.once or task.module in ("add_host", "pause")) and context.play.batch != 1
+        ran: list[Step] = []
+        for host, plan in [(first, first_plan)] if once else plans.items():
+            ran += self.add_steps(task, context, host, hosts[host], plan, once)
+        if once and first_plan.once and context.play.many:
+            self._compare_with_first(task, context, plans, ran)
+        changes.apply(self, task, hosts, plans, ran, once)
+
+    def _compare_with_first(
+        self, task: Task, context: Context, plans: dict[Host, Plan], ran: list[Step]
+    ) -> None:
+        (first, first_plan), *others = plans.items()
+        for other, plan in others:
+            if plan is not first_plan and first_plan.outcomes:
+                step = (
+                    ran[0] if ran else Step(task, context, first, first_plan.outcomes[0], self.side)
+                )
+                outcomes = tuple(first_plan.outcomes), tuple(plan.outcomes)
+                self.trace.once_conflicts.append(OnceConflict(step, other, *outcomes))
+
+
+def _failure_in(block: Task) -> Guard:
+    def words(way: Taken) -> str:
+        return f"the block on line {block.at.line} {'fails' if way is True else 'does not fail'}"
+
+    return taken(Choice(f"failure in {block.at}", Owner.RUN_TIME, words, per_host=True))
