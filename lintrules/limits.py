@@ -28,6 +28,9 @@ VALUE_CHARACTERS = 1_000_000
 VALUE_ITEMS = 100_000
 LOOP_ITEMS = 10_000
 # The nodes of one guard's decision diagram.
-GUARD_NODES = 200
-# The arms of one value: of plain words or numbers, and of anything else.
-WORD_ARMS, VALUE_ARMS = 100, 8
+GUARD_NODES = 40
+# The arms of one value, and the nodes of the guard that chooses between them.
+VALUE_ARMS = 8
+ARM_NODES = 12
+# The arms of a value that follows from the platform, and the combinations that an operation tries.
+PLATFORM_ARMS = 100

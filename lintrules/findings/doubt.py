@@ -10,7 +10,7 @@ from collections import Counter
 
 from lintrules.values.choices import Choice, Owner
 from lintrules.values.conditions import asks_if_defined, is_supplied
-from lintrules.values.faults import Fault
+from lintrules.values.faults import Fault, Kind
 from lintrules.values.guards import Guard
 from lintrules.values.platforms import is_platform
 from lintrules.values.terms import root_of
@@ -20,7 +20,9 @@ def beyond_doubt(reached: Guard, fault: Fault, given: tuple[Guard, ...]) -> tupl
     """The runs in which the reader is reached, and those in which the value is bad."""
     own = frozenset(each for each in fault.bad.choices if not is_about_supply(each, fault.subject))
     related = _related(own, given) if own else own
-    bad = fault.bad.for_all(lambda choice: choice in related or is_a_guess(choice))
+    bad = fault.bad.for_all(
+        lambda choice: choice in related or is_a_guess(choice) or _is_seldom_meant(choice, fault)
+    )
     shared, is_exact = fault.bad.choices | fault.shared.choices, all(map(is_platform, own))
 
     def may_protect(choice: Choice) -> bool:
@@ -37,6 +39,15 @@ def is_about_supply(choice: Choice, name: str) -> bool:
 
 def is_a_guess(choice: Choice) -> bool:
     return choice.owner is Owner.ANALYSER and not choice.usually
+
+
+def _is_seldom_meant(choice: Choice, fault: Fault) -> bool:
+    """That a group is empty, that no item of a loop fits, or a test of the very name that is missing."""
+    subject = root_of(choice.subject)
+    if subject.startswith("groups."):
+        return True
+    is_own = subject == fault.subject and not asks_if_defined(choice)
+    return fault.kind is not Kind.SKIPPED and (is_own or choice.shifting)
 
 
 def _related(choices: frozenset[Choice], given: tuple[Guard, ...]) -> frozenset[Choice]:

@@ -13,13 +13,18 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lintrules.findings.finding import LEVELS, Finding, Level
-from lintrules.findings.platform_witness import on_one_platform
+from lintrules.findings.platform_witness import on_one_platform, platforms_in_use
 from lintrules.values.choices import Choice, Owner, Taken, is_expected
+from lintrules.values.conditions import asks_if_defined
 from lintrules.values.guards import ALWAYS, NEVER, Guard, all_of, clause, stated
 from lintrules.values.platforms import LISTED, is_platform
+from lintrules.values.spelling import UNSPELLED
+from lintrules.values.terms import root_of
 
 # It depends on how fast something is, or on what an earlier run has left, so no witness is given.
 SOMETIMES = stated("", Owner.RUN_TIME)
+_CLAUSES_SHOWN = 6
+_MORE_CONDITIONS = "a condition that the files do not decide holds"
 
 
 class Failure(NamedTuple):
@@ -31,8 +36,9 @@ class Failure(NamedTuple):
     given: tuple[Guard, ...] = ()
     # What the finding rests on that the files do not show.
     assumptions: tuple[str, ...] = ()
-    # The platforms that the task's role says it is for.
+    # The platforms that the task's role says it is for, and those that the run's modules work on.
     supported: Guard | None = None
+    workable: Guard = ALWAYS
 
     def only(self, guard: Guard) -> "Failure":
         return self._replace(reached=self.reached & guard)
@@ -83,9 +89,7 @@ def _grade(failure: Failure) -> Grade | None:
     if by_platform:
         on_all = (~world | fails).for_all(is_platform) & runs.for_some(is_platform)
         if on_all is NEVER:
-            runs, is_shown = on_one_platform(
-                failure.reached & world, runs, failure.bad, failure.supported
-            )
+            runs, is_shown = on_one_platform(runs, _in_use(failure, world, runs))
         else:
             runs = on_all
     way = [
@@ -94,32 +98,41 @@ def _grade(failure: Failure) -> Grade | None:
         if is_platform(choice)
         or (choice in fails.choices and not world.implies(clause(choice, option)))
     ]
-    guessed = [choice.words(option) for choice, option in way if choice.owner is Owner.ANALYSER]
-    return Grade(
-        "warning" if is_shown and not _is_far_fetched(way, failure.bad) else "note",
-        _witness([each for each in way if each[0].owner is not Owner.ANALYSER]),
-        tuple(filter(None, dict.fromkeys([*guessed, *assumptions]))),
-    )
+    way = _without_the_obvious(way)
+    said = {choice.words(option): choice.owner for choice, option in way}
+    witness = [words for words, owner in said.items() if words and owner is not Owner.ANALYSER]
+    guessed = [words for words, owner in said.items() if words and owner is Owner.ANALYSER]
+    plain = [words for words in witness if UNSPELLED not in words][:_CLAUSES_SHOWN]
+    guessed += [_MORE_CONDITIONS] * (len(plain) < len(witness))
+    level: Level = "warning" if is_shown and not _is_far_fetched(way, failure) else "note"
+    return Grade(level, tuple(plain), tuple(dict.fromkeys([*guessed, *assumptions])))
 
 
-def _witness(way: list[tuple[Choice, Taken]]) -> tuple[str, ...]:
-    """A distribution says its family."""
-    has_distribution = any(is_platform(c) and c.subject == "ansible_distribution" for c, _ in way)
-    words = (
-        choice.words(option)
+def _in_use(failure: Failure, world: Guard, runs: Guard) -> Guard:
+    """A platform that only the task's own conditions name is one that the project has in mind."""
+    if not any(map(is_platform, failure.bad.choices)):
+        return ALWAYS
+    return failure.workable & platforms_in_use(failure.reached & world, runs, failure.supported)
+
+
+def _without_the_obvious(way: list[tuple[Choice, Taken]]) -> list[tuple[Choice, Taken]]:
+    """A distribution says its family, and what has some value is set."""
+    tested = {root_of(choice.subject) for choice, _ in way if not asks_if_defined(choice)}
+    return [
+        (choice, option)
         for choice, option in way
-        if not (has_distribution and choice.subject == "ansible_os_family")
-    )
-    return tuple(filter(None, words))
+        if not (choice.subject == "ansible_os_family" and "ansible_distribution" in tested)
+        and not (asks_if_defined(choice) and option is True and root_of(choice.subject) in tested)
+    ]
 
 
-def _is_far_fetched(way: list[tuple[Choice, Taken]], bad: Guard) -> bool:
+def _is_far_fetched(way: list[tuple[Choice, Taken]], failure: Failure) -> bool:
     """It takes a value that is none of those which the project lists, or two mishaps at once."""
+    own = failure.bad.choices - failure.reached.choices
     mishaps = [
         option
         for choice, option in way
-        if choice in bad.choices
-        and not (is_platform(choice) or (choice.usually and option is True))
+        if choice in own and not (is_platform(choice) or (choice.usually and option is True))
     ]
     return len(mishaps) > 1 or any(isinstance(option, tuple) and option[1:] for option in mishaps)
 

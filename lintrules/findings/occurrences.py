@@ -13,7 +13,7 @@ from lintrules.syntax.position import Position
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of
+from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of, is_widened
 from lintrules.variables.hosts import Host
 
 if TYPE_CHECKING:
@@ -44,7 +44,11 @@ class Meeting(NamedTuple):
 
     def fails(self, curable: bool = False) -> Failure:
         """Wherever the expression is evaluated."""
-        return setting_of(self.trace, self.step, curable).only(self.runs)
+        runs = self.runs
+        # What would have protected the read may be lost in a guard that was widened.
+        if self.fault.bad is not ALWAYS:
+            runs = runs.for_all(is_widened)
+        return setting_of(self.trace, self.step, curable).only(runs)
 
     def fails_beyond_doubt(self, curable: bool = False) -> Failure:
         """For a value that earlier tasks have left, which the reader's conditions may allow for."""

@@ -4,7 +4,7 @@ from lintrules.knowledge.platforms import COMMON, GALAXY_FAMILIES
 from lintrules.project.roles import Role
 from lintrules.syntax.yaml_tree import as_list
 from lintrules.values.choices import Choice
-from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of
+from lintrules.values.guards import NEVER, Guard, any_of
 from lintrules.values.platforms import FAMILIES, PLATFORMS, is_platform
 
 _COMMON = {
@@ -24,11 +24,8 @@ def supported_by(role: Role | None) -> Guard | None:
     return any_of(FAMILIES[GALAXY_FAMILIES[name]] for name in names)
 
 
-def on_one_platform(
-    reached: Guard, fails: Guard, bad: Guard, supported: Guard | None
-) -> tuple[Guard, bool]:
-    """The failing runs of one family or distribution."""
-    shown = _in_use(reached, fails, supported) if any(map(is_platform, bad.choices)) else ALWAYS
+def on_one_platform(fails: Guard, shown: Guard) -> tuple[Guard, bool]:
+    """The failing runs of one family or distribution, and whether it is among those in use."""
     is_shown = fails.allows(shown)
     candidates = fails & shown if is_shown else fails
     for family, guard in FAMILIES.items():
@@ -45,7 +42,7 @@ def _is_no_platform(choice: Choice) -> bool:
     return not is_platform(choice)
 
 
-def _in_use(reached: Guard, fails: Guard, supported: Guard | None) -> Guard:
+def platforms_in_use(reached: Guard, fails: Guard, supported: Guard | None) -> Guard:
     """A project is taken to be run on the common platforms, unless it shows which it is for."""
     failing, there = fails.for_some(_is_no_platform), reached.for_some(_is_no_platform)
     whole = any_of(family for family in FAMILIES.values() if (family & there).implies(failing))

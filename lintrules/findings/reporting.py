@@ -8,6 +8,7 @@ from lintrules.findings.edits import Fix
 from lintrules.findings.finding import LEVELS, Finding, Related, TaskSpan
 from lintrules.findings.grading import Failure, grade
 from lintrules.findings.platform_witness import supported_by
+from lintrules.models.workable import workable_platforms
 from lintrules.project.tasks import FREE_FORM
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import position_of
@@ -47,7 +48,14 @@ def setting_of(trace: Trace, step: Step, curable: bool) -> Failure:
     reached = step.side.guard if step.side else ALWAYS
     if trace.alternative:
         reached &= trace.alternative.guard
-    failure = Failure(reached, given=step.given, supported=supported_by(step.context.role))
+    failure = Failure(
+        reached,
+        ALWAYS,
+        step.given,
+        (),
+        supported_by(step.context.role),
+        trace.model(workable_platforms).get(step.host, ALWAYS),
+    )
     if step.context.rescued or (step.outcome.ignores and is_tested(trace, step)):
         failure = failure.assuming(UNHANDLED)
     if curable and trace.gap_before(step):

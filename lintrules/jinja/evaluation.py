@@ -249,7 +249,9 @@ def _exists(value: Value) -> Guard:
     """An unknown of no shape may stand for an undefined value, and a host may lack a fact."""
     if type(value) is Guarded and value.owner is not Owner.PLATFORM:
         return any_of(guard & _exists(arm) for guard, arm in value.arms)
-    if type(value) is not Unknown or value == OMIT:
+    if type(value) is not Unknown or value == OMIT or value.is_some_item:
+        return ALWAYS
+    if value.origin and value.origin[0] in ("+", "-", "*", "/", "//", "%"):
         return ALWAYS
     is_certain = value.shape.of_type and (value.origin or value.owner is not Owner.PLATFORM)
     return ALWAYS if is_certain else is_defined(value)

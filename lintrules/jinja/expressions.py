@@ -18,6 +18,7 @@ from lintrules.jinja.scope import Macro
 from lintrules.jinja.string_booleans import spell
 from lintrules.values.conditions import Truth, guard_of, negate, truth_of, where
 from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind
+from lintrules.values.guarded import has_arms
 from lintrules.values.guards import ALWAYS, NEVER
 from lintrules.values.terms import Unknown, Value, derive, is_unknown, placeholder
 from lintrules.variables.objects import GroupNames, Members, OpenGroup, is_among
@@ -60,11 +61,13 @@ def _truth(
     def of_one(value: Value) -> Truth:
         if isinstance(value, Result):
             value.note_read(evaluation, "")
-        elif isinstance(value, str):
+        elif isinstance(value, str) and not is_chosen_here:
             string_booleans.check_tested(evaluation, node, value, whole, branches)
         return truth_of(value)
 
     value = evaluate(evaluation, node)
+    # A template that sets a name to "yes" or "no" and then tests it asks whether it is set.
+    is_chosen_here = has_arms(value) and spell(node) in evaluation.scope.names
     return value if isinstance(value, bool) else evaluation.test_each(of_one, value)
 
 

@@ -119,7 +119,7 @@ def for_each_name(
     arms, by_platform = arms_of(name), is_named_after_the_platform(name)
     found: dict[str, Guard] = {}
     for guard, arm in arms:
-        if not (by_platform and is_unlisted(arm) and found):
+        if not (by_platform and is_unlisted(arm)):
             for within, path in evaluation.in_arm(
                 guard, lambda: find(evaluation.opened(arm), by_platform)
             ):

@@ -1,22 +1,20 @@
 """Ansible's built-in lookups. Value other one is unknown, and none is ever run."""
 
 import itertools
-import os
 import re
 from collections.abc import Callable, Iterable
 
 from lintrules.jinja import finding_files
 from lintrules.jinja.collection_filters import flatten, subelements
 from lintrules.jinja.evaluation import Evaluation
+from lintrules.jinja.first_found import first_found
 from lintrules.jinja.operations import as_mapping, either, join, listed
+from lintrules.knowledge.shapes import ANYTHING, TEXT
 from lintrules.syntax.jinja import Broken, parse_scalar
-from lintrules.syntax.yaml_tree import as_list
 from lintrules.values.conditions import guard_of
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.guarded import Arm, joined, spliced
-from lintrules.values.guards import ALWAYS, NEVER, any_of
 from lintrules.values.terms import BY_CHANCE, Unknown, Value, derive, is_known, is_unknown, to_text
-from lintrules.variables.questions import FILE_KIND, members_of
+from lintrules.variables.questions import members_of
 
 Options = dict[str, Value]
 
@@ -43,13 +41,19 @@ def _is_nested(term: Value) -> bool:
 
 def run(evaluation: Evaluation, name: str, terms: list[Value], options: Options) -> Value:
     """A list of results, or an unknown."""
-    terms = [evaluation.opened(term) for term in terms]
+    terms = terms if name == "first_found" else [evaluation.opened(term) for term in terms]
     found = _LOOKUPS[name](evaluation, terms, options) if name in _LOOKUPS else None
     if found is None:
         by_chance = _BY_CHANCE.search(f"{name} {terms[:1]}")
         chance: list[Value] = [BY_CHANCE, str(evaluation.here)] if by_chance else []
         named_ones: list[Value] = [as_mapping(options)] if options else []
-        found = derive(f"lookup {name}", *chance, *terms, *named_ones)
+        found = derive(
+            f"lookup {name}",
+            *chance,
+            *terms,
+            *named_ones,
+            shape=TEXT if name in _GIVE_TEXT else ANYTHING,
+        )
         # A file or a program may give something else the next time.
         found.shifting |= name != "env"
         if len(terms) == 1 and isinstance(terms[0], str) and name not in _NOT_FILES:
@@ -96,55 +100,6 @@ def _template(evaluation: Evaluation, terms: list[Value], options: Options) -> V
         parsed = is_unknown(text) or text.lstrip().startswith(("[", "{"))
         texts.append(derive("template", text) if parsed else text)
     return texts
-
-
-def _first_found(evaluation: Evaluation, terms: list[Value], options: Options) -> Value:
-    given = flatten(evaluation.used_whole(terms), None) or []
-    if "files" in options or "paths" in options:
-        given = [as_mapping({**options, "files": given})]
-    specs = [term if isinstance(term, dict) else {"files": term} for term in given]
-    skip = any(spec.get("skip", options.get("skip")) for spec in specs)
-    names = [name for spec in specs for name in _candidates(spec.get("files"), spec.get("paths"))]
-    kind = to_text(evaluation.value_of(FILE_KIND)) or "files"
-
-    def find(name: Value, optional: bool) -> finding_files.Found:
-        if is_unknown(name):
-            paths = [path for _, path in finding_files.possible_files(evaluation, name, kind)]
-            return finding_files.one_of(name, paths, or_none=True)
-        path = finding_files.find_file(evaluation, name, kind, optional=True)
-        return [(ALWAYS, path)] if path else []
-
-    arms: list[Arm] = []
-    left = ALWAYS
-    for name in names:
-        if left is not NEVER:
-            found = finding_files.for_each_name(evaluation, name, find)
-            arms += [(left & guard, path) for guard, path in found]
-            left &= ~any_of(guard for guard, _ in found)
-    elsewhere = [n for n in names if n.startswith(("/", "~")) and not evaluation.project.holds(n)]
-    if arms:
-        arms += [(left, derive("first_found", *names))] * bool(skip or elsewhere)
-        return [joined(arms)]
-    if elsewhere or not given or any(map(is_unknown, names)):
-        return None
-    if not skip and names:
-        finding_files.find_file(evaluation, names[-1], kind)
-    return [] if skip else None
-
-
-def _candidates(files: Value, folders: Value) -> list[str]:
-    return [
-        spliced(os.path.join(folder, name), [folder, name])
-        for folder in _split(folders) or [""]
-        for name in _split(files)
-    ]
-
-
-def _split(value: Value) -> list[str]:
-    parts = flatten(as_list(value), None) or []
-    return [
-        spliced(name, [part]) for part in parts for name in re.split("[,;]", to_text(part)) if name
-    ]
 
 
 def _vars(evaluation: Evaluation, terms: list[Value], options: Options) -> Value:
@@ -203,6 +158,7 @@ def _sequence(evaluation: Evaluation, terms: list[Value], options: Options) -> V
 
 _NUMBER_FORMAT = re.compile(r"[\w./-]*%0?\d?[dsx][\w./-]*")
 _BY_CHANCE = re.compile(r"^random_|^password .*/dev/null|^pipe .*(?:mktemp|uuid|(?i:rand)|%N)")
+_GIVE_TEXT = frozenset({"env", "file", "password", "pipe"})
 _NOT_FILES = frozenset({"env", "pipe", "password", "file", "url", "fileglob", "lines", "template"})
 _LOOKUPS: dict[str, Callable[[Evaluation, list[Value], Options], Value]] = {
     "file": _file,
@@ -210,7 +166,7 @@ _LOOKUPS: dict[str, Callable[[Evaluation, list[Value], Options], Value]] = {
     "ini": _table_file,
     "csvfile": _table_file,
     "template": _template,
-    "first_found": _first_found,
+    "first_found": first_found,
     "vars": _vars,
     "inventory_hostnames": _inventory_hostnames,
     "dict": _dict,

@@ -128,11 +128,10 @@ def _equality(term: Unknown, other: Value) -> Guard | None:
         return None
     if term == OMIT or (isinstance(term, Unlisted) and str(other).lower() in term.others):
         return NEVER
+    # What is compared with a boolean is taken to be one.
     if isinstance(other, bool):
         holds = guard_of(truth_of(term))
-        if term.shape.of_type is bool:
-            return holds if other else ~holds
-        return (holds if other else ~holds) & equals(term, other)
+        return holds if other else ~holds
     return equals(term, other) if other is None or isinstance(other, str | int | float) else None
 
 

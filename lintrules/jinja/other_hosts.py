@@ -46,7 +46,7 @@ def value_of_host(evaluation: Evaluation, host: Host, name: str, value: Value) -
     if isinstance(value, Guarded) and any(isinstance(arm, Result) for _, arm in value.arms):
         arms = value.arms
         return joined(
-            (g.on_host(host.name), value_of_host(evaluation, host, name, v)) for g, v in arms
+            [(g.on_host(host.name), value_of_host(evaluation, host, name, v)) for g, v in arms]
         )
     if type(value) in (Unknown, Guarded):
         return named(f"hostvars.{host.name}.{name}", False, value.owner, value.shape)

@@ -56,13 +56,22 @@ def render_scalar(evaluation: Evaluation, text: str, at: Position) -> Value:
         return (
             made[0] if len(made) == 1 and output[-1] is made[0] else derive("mutated", text, output)
         )
-    if len(output) == 1 and not isinstance(output[0], str):
+    if len(output) == 1 and not isinstance(output[0], str | Guarded):
         return output[0]
     solid = [part for part in output if not isinstance(part, str) or part.strip()]
     if len(solid) == 1 and isinstance(solid[0], (list, dict, bool, Unknown)):
-        return evaluation.each(_as_literal, solid[0]) if "{%" in text else solid[0]
+        return evaluation.each(_as_chosen_literal, solid[0]) if "{%" in text else solid[0]
     result = output[0] if len(output) == 1 else join(output)
     return _as_literal(result) if "{%" in text else result
+
+
+def _as_chosen_literal(arm: Value) -> Value:
+    """Until 2.19, `set_fact` also turned `true` and `false` into booleans."""
+    return _as_literal(
+        arm.strip().capitalize()
+        if isinstance(arm, str) and arm.strip() in ("true", "false")
+        else arm
+    )
 
 
 def _as_literal(result: Value) -> Value:

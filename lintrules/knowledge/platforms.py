@@ -48,3 +48,11 @@ GALAXY_FAMILIES = {
     "macos": "Darwin",
     "windows": "Windows",
 }
+# The modules that work on one family alone.
+FAMILY_OF_MODULE = {
+    **dict.fromkeys(("apt", "apt_key", "apt_repository", "deb822_repository", "debconf"), "Debian"),
+    **dict.fromkeys(("dnf", "yum", "yum_repository"), "RedHat"),
+    "zypper": "Suse",
+    "pacman": "Archlinux",
+    "apk": "Alpine",
+}

@@ -89,10 +89,9 @@ class Suppliers:
             source not in _OF_A_ROLE or self.trace.names.has(name, Use.DOCUMENTED)
         ):
             return WITH_THE_SWITCH
-        if (
-            step.host.invented
-            and not is_conditional
-            and self._may_be_in_the_inventory(fault, source)
+        if step.host.invented and (
+            self._is_in_some_inventory(name)
+            or (not is_conditional and self._may_be_in_the_inventory(fault, source))
         ):
             return BY_THE_INVENTORY
         made = definition if not is_conditional else None
@@ -106,6 +105,10 @@ class Suppliers:
     def _is_switched_off(self, step: Step, name: str) -> bool:
         is_retrial = step.side is not None and step.side.is_whole
         return is_retrial or name not in self.trace.set_names
+
+    def _is_in_some_inventory(self, name: str) -> bool:
+        places = self.trace.names.places(name, Use.DEFINED)
+        return any("/group_vars/" in at.path or "/host_vars/" in at.path for at in places)
 
     @staticmethod
     def _may_be_in_the_inventory(fault: Fault, source: Source) -> bool:
@@ -124,6 +127,8 @@ class Suppliers:
         """A condition may keep the read to hosts of some inventory, or to one caller of a shared task."""
         if step.host.invented or definition.source not in _OF_A_ROLE:
             return step.host.invented
+        if self.trace.names.has(definition.name, Use.DOCUMENTED):
+            return True
         role = step.context.role
         if role and len(step.context.roles) > 1:
             home = os.path.dirname(os.path.dirname(definition.at.path))

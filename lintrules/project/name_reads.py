@@ -23,6 +23,8 @@ class Read(NamedTuple):
     applied: str
     # The condition around it holds when the name is absent.
     wants_absence: bool
+    # It is read through `hostvars`, so it may be another host's.
+    is_of_a_host: bool
 
 
 class _Visit(NamedTuple):
@@ -42,7 +44,14 @@ def reads_in(trees: Sequence[nodes.Node]) -> Iterator[Read]:
         subject = node.node if isinstance(node, nodes.Filter | nodes.Test) else node
         if subject and (name := _variable(subject, bound)):
             applied = _short(node.name) if isinstance(node, nodes.Filter | nodes.Test) else ""
-            yield Read(name, subject.lineno or 1, applied, _wants_absence(node, applied, negated))
+            of_a_host = any(each.name == "hostvars" for each in subject.find_all(nodes.Name))
+            yield Read(
+                name,
+                subject.lineno or 1,
+                applied,
+                _wants_absence(node, applied, negated),
+                of_a_host,
+            )
             rest = [*subject.iter_child_nodes()]
             rest += node.iter_child_nodes(exclude=("node",)) if applied else ()
             stack += (

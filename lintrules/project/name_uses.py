@@ -257,5 +257,5 @@ def _showing(reads: list[Read], site: Site, use: Use) -> list[Read]:
         return reads
     guards = (*_APPLIED[Use.TESTED], *_APPLIED[Use.DEFAULTED])
     if site.fact == reads[0].name and not any(read.applied in guards for read in reads):
-        return reads
+        return [read for read in reads if not read.is_of_a_host]
     return applied

@@ -43,6 +43,9 @@ class Names:
         found = {Mention(use, at) for use in Use for at in self._places(name, use, self._own)}
         return tuple(sorted(found, key=lambda mention: (mention.at, mention.use.value)))
 
+    def places(self, name: str, use: Use) -> Iterator[Position]:
+        return self._places(name, use, self._own)
+
     def has(self, name: str, *uses: Use, within: Collection[str] | None = None) -> bool:
         """Whether it has one of the uses. `within` may also name files outside the project."""
         paths = self._own if within is None else within

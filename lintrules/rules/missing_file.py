@@ -7,6 +7,7 @@ from lintrules.findings.finding import Finding
 from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import finding_in_file
+from lintrules.jinja.first_found import NO_CANDIDATE
 from lintrules.models.files import is_within
 from lintrules.models.outside import Outside
 from lintrules.project.near_miss import near_misses, suggestion
@@ -105,7 +106,7 @@ def _fails(met: Meeting) -> Failure:
 
 def _file(found: Occurrence) -> Finding | None:
     trace, fault, name = found.trace, found.fault, found.fault.subject
-    if fault.detail == "candidates":
+    if fault.detail == NO_CANDIDATE:
         return found.report(
             ID,
             "each candidate reads a name that is undefined, and the loop is evaluated before `when`",

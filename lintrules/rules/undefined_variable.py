@@ -1,8 +1,10 @@
+import os
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
+from lintrules.findings.reporting import as_one
 from lintrules.models.near_names import NearNames
 from lintrules.models.outside import Outside
 from lintrules.models.suppliers import OF_A_HOST, Suppliers
@@ -20,9 +22,26 @@ _FIELDS_SHOWN = 5
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
+    by_cause: dict[str, list[Finding | None]] = {}
     for found in occurrences(trace, Kind.UNDEFINED, Kind.NO_HOST_VARIABLE, judge=_fails):
-        yield _out_of_reach(found) if _is_known(trace, found.fault) else _misspelt(found)
+        if cause := _one_cause(found):
+            by_cause.setdefault(cause, []).append(_out_of_reach(found))
+        else:
+            yield _out_of_reach(found) if _is_known(trace, found.fault) else _misspelt(found)
+    yield from map(as_one, by_cause.values())
     yield from map(_missing_key, occurrences(trace, Kind.NO_KEY, judge=_lacks_the_key))
+
+
+def _one_cause(found: Occurrence) -> str:
+    """The task, or the file of variables, that is skipped in some runs."""
+    cause, definition = found.fault.cause, found.trace.defined.get(found.fault.subject)
+    if not (cause and definition):
+        return ""
+    return (
+        str(cause)
+        if definition.source in (Source.FACT, Source.REGISTERED)
+        else os.path.dirname(cause.path)
+    )
 
 
 def _is_known(trace: Trace, fault: Fault) -> bool:

@@ -23,7 +23,7 @@ class Owner(IntEnum):
 class Choice:
     """Its key determines all else, and orders it. Any value that no guard names is possible too."""
 
-    __slots__ = ("key", "owner", "per_host", "subject", "usually", "words")
+    __slots__ = ("key", "owner", "per_host", "shifting", "subject", "usually", "words")
 
     def __init__(
         self,
@@ -33,6 +33,7 @@ class Choice:
         *,
         subject: str = "",
         per_host: bool = False,
+        shifting: bool = False,
         usually: bool = False,
     ) -> None:
         self.key = f"{owner.value}{key}"
@@ -42,6 +43,7 @@ class Choice:
         # The key of the term that it asks about.
         self.subject = subject
         self.per_host = per_host
+        self.shifting = shifting
         # It holds in a first run on a new host.
         self.usually = usually
 
@@ -58,6 +60,7 @@ class Choice:
             self.owner,
             lambda taken: (words := self.words(taken)) and f"{words} on {host}",
             subject=f"hostvars.{host}.{self.subject}",
+            shifting=self.shifting,
             usually=self.usually,
         )
 

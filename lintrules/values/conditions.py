@@ -60,7 +60,14 @@ def is_true(term: Unknown) -> Guard:
         return f"`{spelled(term)}` is {'true' if way is True else 'false'}"
 
     return taken(
-        Choice(f"{term.key}?", term.owner, words, subject=term.key, per_host=term.per_host)
+        Choice(
+            f"{term.key}?",
+            term.owner,
+            words,
+            subject=term.key,
+            per_host=term.per_host,
+            shifting=term.shifting,
+        )
     )
 
 
@@ -75,7 +82,14 @@ def equals(term: Unknown, constant: str | int | float | None) -> Guard:
     number = isinstance(constant, float) and constant.is_integer()
     text = str(int(constant) if number and constant is not None else constant)
     option = text if text.isdecimal() or not isinstance(constant, str) else repr(text)
-    choice = Choice(f"{term.key}=", term.owner, words, subject=term.key, per_host=term.per_host)
+    choice = Choice(
+        f"{term.key}=",
+        term.owner,
+        words,
+        subject=term.key,
+        per_host=term.per_host,
+        shifting=term.shifting,
+    )
     return taken(choice, option)
 
 
@@ -84,7 +98,16 @@ def is_defined(term: Unknown) -> Guard:
         return f"{spelled(term)} is {'set' if way is True else 'not set'}"
 
     key = term.key + _DEFINED
-    return taken(Choice(key, Owner.OPERATOR, words, subject=term.key, per_host=term.per_host))
+    return taken(
+        Choice(
+            key,
+            Owner.OPERATOR,
+            words,
+            subject=term.key,
+            per_host=term.per_host,
+            shifting=term.shifting,
+        )
+    )
 
 
 def asks_if_defined(choice: Choice) -> bool:

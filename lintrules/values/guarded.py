@@ -12,7 +12,7 @@ from lintrules.knowledge.shapes import ANYTHING, Shape
 from lintrules.values.choices import Owner
 from lintrules.values.conditions import Test, guard_of, where
 from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of
-from lintrules.values.terms import HOLE, Unknown, Value, derive, named, to_text
+from lintrules.values.terms import HOLE, OMIT, Unknown, Value, derive, named, to_text
 
 Arm = tuple[Guard, Value]
 
@@ -75,13 +75,18 @@ def combinations(values: Sequence[Value]) -> list[tuple[Guard, tuple[Value, ...]
             for guard, part in arms
             if (both := way & guard) is not NEVER
         ]
-        if len(ways) > limits.WORD_ARMS:
+        if len(ways) > limits.PLATFORM_ARMS:
             return None
     return ways
 
 
-def joined(arms: Iterable[Arm], name: str = "") -> Value:
+def joined(arms: Sequence[Arm], name: str = "") -> Value:
     """From arms that exclude each other. The last also takes the runs that none of them has."""
+    arms = [arm for arm in arms if arm[0] is not NEVER]
+    if len(arms) == 1 or (arms and all(value is arms[0][1] for _, value in arms)):
+        return arms[0][1]
+    if any(map(_is_too_intricate, arms)):
+        return _term_of(arms, name)
     flat = [
         (both, part)
         for guard, value in arms
@@ -93,13 +98,28 @@ def joined(arms: Iterable[Arm], name: str = "") -> Value:
     truths = [(guard, value) for guard, value in flat if isinstance(value, bool | Test)]
     if len(truths) == len(flat):
         return where(any_of(guard & guard_of(truth) for guard, truth in truths))
-    *first, (_, last) = merged = _merged(flat)
-    if not first:
-        return last
-    merged[-1] = ~any_of(guard for guard, _ in first), last
+    merged = _covering(_merged(flat))
+    if len(merged) == 1:
+        return merged[0][1]
     term = _term_of(merged, name)
     are_words = not any(isinstance(value, list | dict) for _, value in merged)
     return Guarded(term, merged) if len(merged) <= _most_arms(merged, are_words) else term
+
+
+def one_of_words(arms: Sequence[tuple[Guard, Value]]) -> Value:
+    """As `joined`, for a few names whose arms must be kept, such as those of files to follow."""
+    merged = _merged([arm for arm in arms if arm[0] is not NEVER])
+    return Guarded(_term_of(merged, ""), _covering(merged)) if merged[1:] else merged[0][1]
+
+
+def _covering(arms: list[Arm]) -> list[Arm]:
+    return [*arms[:-1], (~any_of(guard for guard, _ in arms[:-1]), arms[-1][1])]
+
+
+def _is_too_intricate(arm: Arm) -> bool:
+    guard, value = arm
+    inner = max(each.weight for each, _ in value.arms) if isinstance(value, Guarded) else 0
+    return guard.weight + inner > limits.ARM_NODES and not isinstance(value, bool | Test)
 
 
 def _most_arms(arms: Sequence[Arm], are_words: bool) -> int:
@@ -107,7 +127,7 @@ def _most_arms(arms: Sequence[Arm], are_words: bool) -> int:
     of_the_platform = all(
         each.owner is Owner.PLATFORM for guard, _ in arms for each in guard.choices
     )
-    return limits.WORD_ARMS if are_words and of_the_platform else limits.VALUE_ARMS
+    return limits.PLATFORM_ARMS if are_words and of_the_platform else limits.VALUE_ARMS
 
 
 def _merged(arms: Sequence[Arm]) -> list[Arm]:
@@ -128,7 +148,7 @@ def _merged(arms: Sequence[Arm]) -> list[Arm]:
 def _term_of(arms: Sequence[Arm], name: str) -> Unknown:
     tests = [where(guard) for guard, _ in arms[:-1]]
     values = [value for _, value in arms]
-    terms = (value for value in values if isinstance(value, Unknown))
+    terms = (value for value in values if isinstance(value, Unknown) and value is not OMIT)
     root = named(name) if name else next(terms, tests[0])
     types = {v.shape.of_type if isinstance(v, Unknown) else _type_of(v) for v in values}
     shape = Shape(types.pop()) if len(types) == 1 else ANYTHING

@@ -17,19 +17,17 @@ from weakref import WeakValueDictionary
 from lintrules import limits
 from lintrules.values.choices import Choice, Option, Owner, Taken
 
+_WIDE = "wide "
 Path = tuple[tuple[Choice, Taken], ...]
 
 
 class Guard:
     choice: Choice
     rest: "Guard"
-
-    def __init__(self) -> None:
-        self.edges: dict[Option, Guard] = {}
-        self.choices: frozenset[Choice] = frozenset()
-        # The nodes that it would have as a tree, which is cheap to keep and never too few.
-        self.weight = 0
-        self._opposite: Guard | None = None
+    edges: dict[Option, "Guard"]
+    # The nodes that it would have as a tree, which is cheap to keep and never too few.
+    weight = 0
+    _opposite: "Guard | None" = None
 
     def __and__(self, other: "Guard") -> "Guard":
         if other is ALWAYS or self is other:
@@ -37,7 +35,9 @@ class Guard:
         return other if self is ALWAYS else _bounded(_both(self, other))
 
     def __or__(self, other: "Guard") -> "Guard":
-        return ~(~self & ~other)
+        if other is NEVER or self is other:
+            return self
+        return other if self is NEVER else _bounded(_combined(self, other, ALWAYS))
 
     def __invert__(self) -> "Guard":
         if self._opposite is None:
@@ -46,7 +46,15 @@ class Guard:
         return self._opposite
 
     def implies(self, other: "Guard") -> bool:
-        return _both(self, ~other) is NEVER
+        return _both(self, other) is self
+
+    @cached_property
+    def choices(self) -> frozenset[Choice]:
+        if not self.weight:
+            return frozenset()
+        return self.rest.choices.union(
+            [self.choice], *(each.choices for each in self.edges.values())
+        )
 
     def allows(self, other: "Guard") -> bool:
         return _both(self, other) is not NEVER
@@ -151,33 +159,40 @@ def _node(choice: Choice, edges: dict[Option, Guard], rest: Guard) -> Guard:
     kept = [pair for pair in edges.items() if pair[1] is not rest]
     if not kept:
         return rest
-    kept.sort(key=lambda pair: str(pair[0]))
+    if len(kept) > 1:
+        kept.sort(key=lambda pair: str(pair[0]))
     key = (choice.key, rest, *kept)
     guard = _made.get(key)
     if guard is None:
         guard = _made[key] = Guard()
         guard.choice, guard.edges, guard.rest = choice, dict(kept), rest
-        children = {rest, *guard.edges.values()}
-        guard.choices = frozenset({choice}).union(*(child.choices for child in children))
-        guard.weight = 1 + sum(child.weight for child in children)
+        guard.weight = 1 + sum([child.weight for child in {rest, *guard.edges.values()}])
     return guard
 
 
-@lru_cache(maxsize=1 << 16)
 def _both(one: Guard, other: Guard) -> Guard:
-    if one is NEVER or other is ALWAYS or one is other:
-        return one
-    if other is NEVER or one is ALWAYS:
-        return other
+    return _combined(one, other, NEVER)
+
+
+@lru_cache(maxsize=1 << 16)
+def _combined(one: Guard, other: Guard, decisive: Guard) -> Guard:
+    """With `NEVER` as the operand that decides, this is `and`; with `ALWAYS` it is `or`."""
+    if one is decisive or other is decisive:
+        return decisive
+    if one is other or not (one.weight and other.weight):
+        return one if one.weight else other
     if other.choice.key < one.choice.key:
         one, other = other, one
-    if one.choice != other.choice:
-        return one._with_children(lambda child: _both(child, other))
+    if one.choice.key != other.choice.key:
+        edges = {option: _combined(child, other, decisive) for option, child in one.edges.items()}
+        return _node(one.choice, edges, _combined(one.rest, other, decisive))
     edges = {
-        option: _both(one.edges.get(option, one.rest), other.edges.get(option, other.rest))
+        option: _combined(
+            one.edges.get(option, one.rest), other.edges.get(option, other.rest), decisive
+        )
         for option in one.edges | other.edges
     }
-    return _node(one.choice, edges, _both(one.rest, other.rest))
+    return _node(one.choice, edges, _combined(one.rest, other.rest, decisive))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -191,8 +206,11 @@ def _on_host(guard: Guard, host: str) -> Guard:
 
 
 def _bounded(guard: Guard) -> Guard:
-    if guard.weight <= limits.GUARD_NODES:
-        return guard
+    return guard if guard.weight <= limits.GUARD_NODES else _widened(guard)
+
+
+@lru_cache(maxsize=1 << 10)
+def _widened(guard: Guard) -> Guard:
     nodes, pending = {guard}, [guard]
     for node in pending:
         fresh = {child for child in (node.rest, *node.edges.values()) if child.weight} - nodes
@@ -201,7 +219,11 @@ def _bounded(guard: Guard) -> Guard:
     if len(nodes) <= limits.GUARD_NODES:
         return guard
     words = "conditions that are too many to follow hold"
-    return taken(Choice(f"wide {guard.digest}", Owner.ANALYSER, lambda _: words, per_host=True))
+    return taken(Choice(_WIDE + guard.digest, Owner.ANALYSER, lambda _: words, per_host=True))
+
+
+def is_widened(choice: Choice) -> bool:
+    return choice.key.startswith(_WIDE, 1)
 
 
 def taken(choice: Choice, option: Option = True) -> Guard:

@@ -4,6 +4,8 @@ from lintrules.secrecy.names import is_secret_name
 from lintrules.values.terms import HOLE, Unknown, Value, show
 
 _LONGEST = 90
+# Stands for a part that is too long, too deep or secret.
+UNSPELLED = "..."
 _INFIX = {"gt": ">", "lt": "<", **{o: o for o in "== in + - * /".split()}}
 _UNSPOKEN = ("text", "bool", "deferred")
 # Their operands are a secret, or say nothing to a reader.
@@ -13,7 +15,7 @@ _SEALED = ("secret", "vault", "arms", "test")
 def spelled(term: Value) -> str:
     """The constants beside a secret are left out, as they may be guesses at it."""
     text = _spelled(term, 4, constants=not is_about_a_secret(term))
-    return text if len(text) <= _LONGEST else text[:_LONGEST] + "..."
+    return text if len(text) <= _LONGEST else UNSPELLED
 
 
 def is_about_a_secret(value: Value, depth: int = 6) -> bool:
@@ -35,16 +37,17 @@ def _spelled(value: Value, depth: int, constants: bool) -> str:
         if isinstance(value, list | tuple) and depth:
             return f"[{', '.join(_spelled(each, depth - 1, constants) for each in value[:6])}]"
         if isinstance(value, list | tuple | dict) or not constants:
-            return "..."
+            return UNSPELLED
         return repr(show(value)[:_LONGEST] if isinstance(value, str) else value)
     if not (value.origin and value.origin[1] and depth) or value.origin[0] in _SEALED:
-        return _name(value.key).removesuffix(" | ...")
+        return _name(value.key).removesuffix(" | ...") if depth or not value.origin else UNSPELLED
     operation, operands = value.origin
     first, *rest = (_spelled(each, depth - 1, constants) for each in operands)
     if operation in _INFIX and rest:
         return f"{first} {_INFIX[operation]} {rest[0]}"
     if operation == "[]":
-        return f"{first}[{rest[0]}]"
+        is_a_word = isinstance(operands[1], str) and operands[1].isidentifier() and constants
+        return f"{first}.{operands[1]}" if is_a_word and " " not in first else f"{first}[{rest[0]}]"
     arguments = f"({', '.join(rest)})" if rest else ""
     if operation.startswith("lookup "):
         return f"lookup({', '.join([repr(operation.partition(' ')[2]), first, *rest])})"

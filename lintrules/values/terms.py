@@ -77,6 +77,10 @@ class Unknown:
             part.origin = "[]", (self, name)
         return part
 
+    @property
+    def is_some_item(self) -> bool:
+        return self.shifting and self.key.endswith(".item")
+
     def some_item(self) -> "Unknown":
         item = self.part("item")
         item.shifting = True
@@ -105,7 +109,7 @@ def derive(operation: str, *operands: Value, shape: Shape = ANYTHING) -> Unknown
     terms = [operand for operand in operands if isinstance(operand, Unknown)]
     printed = _print(operands, {})
     result = Unknown(
-        f"{root_of(terms[0].key) if terms else '...'}+{digest_of(operation + printed)}",
+        f"{next((root_of(each.key) for each in terms if each is not OMIT), '...')}+{digest_of(operation + printed)}",
         varies_by_host(printed),
         max((term.owner for term in terms), default=Owner.OPERATOR),
         shape,

@@ -9,6 +9,7 @@ from functools import partial
 from lintrules import limits
 from lintrules.jinja import finding_files
 from lintrules.jinja.finding_files import Found
+from lintrules.jinja.first_found import NO_FILE
 from lintrules.project.disk import Disk
 from lintrules.project.playbooks import is_playbook
 from lintrules.project.tasks import FREE_FORM, Task
@@ -18,6 +19,7 @@ from lintrules.trace.context import Context, Hop, Keywords, Walkers
 from lintrules.trace.steps import Outcome
 from lintrules.trace.trace import Unfollowed
 from lintrules.values.faults import Fault, Kind
+from lintrules.values.guarded import has_arms
 from lintrules.values.guards import ALWAYS, NEVER
 from lintrules.values.platforms import is_named_after_the_platform
 from lintrules.values.terms import HOLE, Unknown, Value, derive, has_holes, show, to_text
@@ -162,6 +164,8 @@ def _files_named(
 
     def find(arm: Value, optional: bool) -> Found:
         text = arm.likely if isinstance(arm, Unknown) and arm.likely else to_text(arm).strip()
+        if arm == NO_FILE and has_arms(name):
+            return []
         candidates = candidates_for(text, task, context)
         if has_holes(text):
             paths = _fitting_files(walk, task, text, candidates, context)

@@ -13,12 +13,15 @@ from lintrules.jinja import access, lookups
 from lintrules.jinja.access import Items
 from lintrules.jinja.binding import Bound
 from lintrules.jinja.collection_filters import could_be_a_list
+from lintrules.jinja.evaluation import entered
 from lintrules.jinja.evaluator import Evaluator
+from lintrules.jinja.first_found import NO_CANDIDATE
 from lintrules.jinja.operations import to_bool
+from lintrules.jinja.scope import Scope
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.secrecy.names import is_secret_name
 from lintrules.syntax.jinja import is_template
-from lintrules.syntax.yaml_tree import as_list, located, position_of
+from lintrules.syntax.yaml_tree import located, position_of
 from lintrules.trace.context import Keywords
 from lintrules.trace.steps import Outcome
 from lintrules.values.choices import Owner, is_expected
@@ -53,7 +56,7 @@ def plan_for(session: Session, task: Task, keywords: Keywords, host: Host) -> Pl
 
 
 def is_first_found(task: Task) -> bool:
-    return task.loop is not None and task.loop[0] == "first_found"
+    return task.loop is not None and "first_found" in str(task.loop)
 
 
 def loop_definitions(
@@ -151,32 +154,14 @@ class _Planner:
         runs = any_of(outcome.guard for outcome in outcomes if not outcome.skipped)
         undefined = [fault for fault in faults if fault.kind in UNDEFINED_KINDS]
         faults = [fault for fault in faults if fault.kind not in UNDEFINED_KINDS]
-        if is_first_found(self.task):
-            faults += self._nothing_left_to_find(undefined) if runs is NEVER else []
-        else:
-            faults += under(undefined, runs.taking(is_expected))
+        faults += under(undefined, runs.taking(is_expected))
+        # Where the task runs, those names are inputs. A lookup that fails is not excused.
+        lookups_failed = (fault for fault in undefined if fault.detail == NO_CANDIDATE)
+        faults += [f._replace(kind=Kind.NO_FILE) for f in lookups_failed if runs is NEVER]
         skipped_by = outcomes[0].skipped_by if outcomes else None
         outcome = Outcome(skipped=True, skipped_by=skipped_by, reads=reads)
         outcome.record(faults)
         return outcome
-
-    def _nothing_left_to_find(self, undefined: list[Fault]) -> list[Fault]:
-        """A candidate that reads an undefined name is passed over, and with none the lookup fails."""
-        assert self.task.loop
-        terms = as_list(self.task.loop[1])
-        specs = [term if isinstance(term, dict) else {"files": term} for term in terms]
-        names = [name for spec in specs for name in as_list(spec.get("files"))]
-        certain = {f.at for f in undefined if f.kind is Kind.UNDEFINED and f.guard is ALWAYS}
-        places = [position_of(name, self.task.at) for name in names]
-        is_literal = not any(
-            isinstance(term, str)
-            for term in (self.task.loop[1], *(s.get("files") for s in specs if len(s) > 1))
-        )
-        if not (places and is_literal and certain.issuperset(places)) or any(
-            s.get("skip") for s in specs
-        ):
-            return []
-        return [Fault(Kind.NO_FILE, str(names[0]), places[0], "candidates")]
 
     def _items(self) -> Items:
         evaluator = self.evaluator
@@ -192,11 +177,9 @@ class _Planner:
             # Its keys until Ansible 2.19, and since then the mapping itself.
             value = placeholder("loop", str(self.task.at))
         if lookup:
-            value = (
-                evaluator.each(partial(self._looked_up, lookup), value)
-                if type(value) is Guarded
-                else self._looked_up(lookup, value)
-            )
+            look_up = partial(self._looked_up, lookup)
+            with entered(evaluator, Scope(position_of(written, self.task.at))):
+                value = evaluator.each(look_up, value) if type(value) is Guarded else look_up(value)
         if not isinstance(value, list | Unknown):
             value = placeholder("loop", str(self.task.at))
         visits, complete = access.items_of(evaluator, value)
@@ -219,7 +202,11 @@ class _Planner:
 
     def _flattened(self, visited: Guard, item: Value) -> list[tuple[Guard, Value]]:
         """An entry that is known to be a list, though not of what, gives its items."""
-        if isinstance(item, Unknown) and item.shape.of_type is list and not isinstance(item, Deferred):
+        if (
+            isinstance(item, Unknown)
+            and item.shape.of_type is list
+            and not isinstance(item, Deferred)
+        ):
             return [(visited & g, each) for g, each in access.items_of(self.evaluator, item).visits]
         return [(visited, item)]
 

@@ -4,6 +4,7 @@ from functools import partial
 
 from lintrules.jinja import finding_files
 from lintrules.jinja.finding_files import Found
+from lintrules.jinja.first_found import NO_FILE
 from lintrules.project.disk import YAML_SUFFIXES, Disk
 from lintrules.project.search import file_candidates
 from lintrules.project.tasks import FREE_FORM, Task
@@ -17,8 +18,8 @@ from lintrules.values.faults import Kind
 from lintrules.values.gaps import SUPPLIER, vaults
 from lintrules.values.guarded import arms_of
 from lintrules.values.guards import ALWAYS, Guard, any_of, stated
-from lintrules.values.platforms import is_named_after_the_platform, is_unlisted
-from lintrules.values.terms import Unknown, Value, is_unknown, placeholder, show, to_text
+from lintrules.values.platforms import is_named_after_the_platform
+from lintrules.values.terms import Value, is_unknown, placeholder, show, to_text
 from lintrules.variables.definitions import NOWHERE, Definition, Layer, Source
 from lintrules.variables.hosts import Host
 from lintrules.walk.stopping import support
@@ -43,6 +44,11 @@ def _holds_variables(disk: Disk, path: str) -> bool:
     if isinstance(tree, Unreadable):
         return "vars/" in path and has_yaml_suffix(path)
     return not isinstance(tree, list | str)
+
+
+def _one_is_loaded(found: Found) -> Found:
+    """A run that finds none of them stops, so the last may as well stand for it."""
+    return [*found[:-1], *((~any_of(guard for guard, _ in found[:-1]), p) for _, p in found[-1:])]
 
 
 def _either_of(walk: Walk, layers: list[tuple[Guard, Layer]], old: Layer) -> Layer:
@@ -74,14 +80,14 @@ def include_vars(walk: Walk, step: Step, host: Host, complete: bool) -> None:
         walk.add_faults(step.task, step.context, {step.host: step.guard}, *faults)
         if is_named_after_the_platform(name):
             support(walk, {step.host: step.guard}, found)
-    if not found or any(
-        isinstance(arm, Unknown) for _, arm in arms_of(name) if not is_unlisted(arm)
-    ):
-        if not (found or faults):
+    if not found:
+        if not faults:
             walk.give_up(step.task.at, f"the variables file {show(name)} is not known", {})
         walk.fleet.add_gaps(host, frozenset({SUPPLIER}))
     layers = []
-    for guard, path in found:
+    for guard, path in (
+        found if NO_FILE in (arm for _, arm in arms_of(name)) else _one_is_loaded(found)
+    ):
         below = (file for file in disk.files_below(path) if file.endswith(YAML_SUFFIXES[:-1]))
         paths = sorted(below) if "dir" in arguments else [path]
         if "files_matching" in arguments or "ignore_files" in arguments:
@@ -129,15 +135,16 @@ def load_vars_files(
         # Ansible passes over a file whose name it cannot template yet.
         missing = (f for f in found.faults if f.kind in (Kind.NO_FILE, Kind.SYNTAX))
         walk.add_faults(task, context, {host: ALWAYS}, *missing)
+        support(walk, {host: ALWAYS}, found.value or [])
         layers = [
-            (guard, _layer(walk, host, [path], Source.PLAY)) for guard, path in found.value or ()
+            (guard, _layer(walk, host, [path], Source.PLAY))
+            for guard, path in _one_is_loaded(found.value or [])
         ]
         if not layers:
             walk.fleet.add_gaps(host, frozenset({SUPPLIER}))
-        elif len(layers) == 1 and layers[0][0] is ALWAYS:
+        elif len(layers) == 1:
             host.from_vars_files = walk.definitions.stack(host.from_vars_files, layers[0][1])
         else:
-            support(walk, {host: ALWAYS}, found.value or [])
             host.from_vars_files = host.from_vars_files | _either_of(
                 walk, layers, host.from_vars_files
             )

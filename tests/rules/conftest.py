@@ -4,8 +4,8 @@ The rule is the one that the test file is named after. A project is the text of 
 other files, each after a `-- path --` line. It gets INVENTORY unless it has its own `hosts.ini` or
 `hosts.yml`, or passes `inventory=False`.
 
-A line that ends in `<- error` or `<- warning` must draw one finding of that level, on that line or
-in its task. The rule may report nothing else, and no other rule may report an error.
+A line that ends in `<- error`, `<- warning` or `<- note` must draw one finding of that level, on
+that line or in its task. The rule may report nothing else, and no other rule may report an error.
 """
 
 import re
@@ -28,7 +28,7 @@ web
 db
 """
 FILE = re.compile(r"^-- (\S+) --$", re.MULTILINE)
-MARK = re.compile(r" +<- (error|warning)$", re.MULTILINE)
+MARK = re.compile(r" +<- (error|warning|note)$", re.MULTILINE)
 
 
 class Check:

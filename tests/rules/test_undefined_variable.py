@@ -280,13 +280,13 @@ def test_group_by_brings_the_variables_of_the_group(check):
     """)
 
 
-def test_facts_set_under_complementary_conditions_cover_every_host(check):
+def test_a_fact_set_for_both_common_families_is_missing_only_on_a_rare_one(check):
     check.tasks("""
         - set_fact: package=apache2
           when: ansible_os_family == 'Debian'
         - set_fact: package=httpd
           when: ansible_os_family == 'RedHat'
-        - debug: msg={{ package }}
+        - debug: msg={{ package }}  <- note
     """)
 
 

@@ -1,0 +1,89 @@
+"""The `first_found` lookup: each file, with the runs in which it is the first that is there."""
+
+import os
+import re
+from functools import partial
+
+from lintrules.jinja import finding_files
+from lintrules.jinja.evaluation import Evaluation
+from lintrules.jinja.operations import as_mapping
+from lintrules.values.faults import Kind
+from lintrules.values.guarded import Arm, one_of_words, spliced
+from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of
+from lintrules.values.terms import Value, derive, is_unknown, show, to_text
+from lintrules.variables.questions import FILE_KIND
+from lintrules.variables.structures import Deferred
+
+# With `skip`, in the runs that find nothing.
+NO_FILE = ""
+NO_CANDIDATE = "candidates"
+
+
+def first_found(evaluation: Evaluation, terms: list[Value], options: dict[str, Value]) -> Value:
+    given = _entries(evaluation, terms)
+    if "files" in options or "paths" in options:
+        given = [as_mapping({**options, "files": given})]
+    specs = [term if isinstance(term, dict) else as_mapping({"files": term}) for term in given]
+    skip = any(spec.get("skip", options.get("skip")) for spec in specs)
+    candidates = [each for spec in specs for each in _candidates(evaluation, spec)]
+    names = [name for _, name in candidates]
+    kind = to_text(evaluation.value_of(FILE_KIND)) or "files"
+
+    def find(name: Value, optional: bool) -> finding_files.Found:
+        if is_unknown(name):
+            paths = [path for _, path in finding_files.possible_files(evaluation, name, kind)]
+            return finding_files.one_of(name, paths, or_none=True)
+        path = finding_files.find_file(evaluation, name, kind, optional=True)
+        return [(ALWAYS, path)] if path else []
+
+    arms: list[Arm] = []
+    left = ALWAYS
+    for defined, name in candidates:
+        if left is not NEVER:
+            # A name that is always undefined is an input.
+            found = [
+                (g if defined is NEVER else defined & g, path)
+                for g, path in finding_files.for_each_name(evaluation, name, find)
+            ]
+            arms += [(left & guard, path) for guard, path in found]
+            left &= ~any_of(guard for guard, _ in found)
+    elsewhere = [n for n in names if n.startswith(("/", "~")) and not evaluation.project.holds(n)]
+    if arms:
+        otherwise = derive("first_found", *names) if elsewhere else NO_FILE
+        return [one_of_words([*arms, (left if skip or elsewhere else NEVER, otherwise)])]
+    if candidates and not skip and all(defined is NEVER for defined, _ in candidates):
+        evaluation.fail(Kind.NO_ELEMENT, show(names[0]), NO_CANDIDATE)
+    if elsewhere or not given or any(map(is_unknown, names)):
+        return None
+    if not skip and names:
+        finding_files.find_file(evaluation, names[-1], kind)
+    return [] if skip else None
+
+
+def _entries(evaluation: Evaluation, value: Value) -> list[Value]:
+    """Flattened. A text that fails stays as it is, to be passed over."""
+    if isinstance(value, Deferred) and isinstance(value.value, list | dict):
+        value = evaluation.opened(value)
+    if isinstance(value, list):
+        evaluation.spend(len(value))
+        return [entry for each in value for entry in _entries(evaluation, each)]
+    return [] if value is None else [value]
+
+
+def _candidates(evaluation: Evaluation, spec: dict[Value, Value]) -> list[tuple[Guard, str]]:
+    """Each with the runs in which all that it reads is defined."""
+
+    def split(key: str) -> list[tuple[Guard, str]]:
+        found = []
+        for entry in _entries(evaluation, spec.get(key)):
+            faults = entry.faults if isinstance(entry, Deferred) else []
+            defined = ~any_of(fault.guard for fault in faults if fault.kind is Kind.UNDEFINED)
+            part = evaluation.rescue(partial(evaluation.opened, entry))[0]
+            found += [(defined, spliced(n, [part])) for n in re.split("[,;]", to_text(part)) if n]
+        return found
+
+    return [
+        (has_folder & has_name, spliced(os.path.join(folder, name), [folder, name]))
+        for has_folder, folder in split("paths") or [(ALWAYS, "")]
+        for has_name, name in split("files")
+    ]
