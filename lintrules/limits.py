@@ -31,6 +31,6 @@ LOOP_ITEMS = 10_000
 GUARD_NODES = 40
 # The arms of one value, and the nodes of the guard that chooses between them.
 VALUE_ARMS = 8
-ARM_NODES = 12
+ARM_NODES = 8
 # The arms of a value that follows from the platform, and the combinations that an operation tries.
 PLATFORM_ARMS = 100

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from lintrules.findings.finding import LEVELS, Finding, Level
 from lintrules.findings.platform_witness import on_one_platform, platforms_in_use
-from lintrules.values.choices import Choice, Owner, Taken, is_expected
+from lintrules.values.choices import Choice, Owner, Taken
 from lintrules.values.conditions import asks_if_defined
 from lintrules.values.guards import ALWAYS, NEVER, Guard, all_of, clause, stated
 from lintrules.values.platforms import LISTED, is_platform
@@ -75,8 +75,8 @@ def _bearing_on(choices: frozenset[Choice], given: tuple[Guard, ...]) -> tuple[G
 
 @lru_cache(maxsize=1 << 12)
 def _grade(failure: Failure) -> Grade | None:
-    fails = (failure.reached & failure.bad).taking(is_expected)
-    world = all_of(failure.given).taking(is_expected)
+    fails = (failure.reached & failure.bad).as_expected
+    world = all_of(failure.given).as_expected
     by_platform = any(map(is_platform, fails.choices))
     if by_platform and failure.reached.allows(world & LISTED):
         world &= LISTED

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lintrules import limits
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.host_lookups import find_miss
-from lintrules.jinja.operations import TOO_LARGE, bounded, either, equal
+from lintrules.jinja.operations import TOO_LARGE, bounded, equal
 from lintrules.syntax.yaml_tree import Mapping
 from lintrules.values.conditions import Truth, guard_of, has_items, where
 from lintrules.values.faults import Fault, Kind
@@ -159,7 +159,7 @@ def call_method(evaluation: Evaluation, owner: Value, name: str, arguments: list
     if name == "get" and arguments and isinstance(owner, (dict, Structure)):
         fallback = arguments[1] if len(arguments) > 1 else None
         value, defined = evaluation.rescue(lambda: get(evaluation, owner, arguments[0]))
-        return either(guard_of(defined), value, fallback)
+        return evaluation.either(guard_of(defined), value, fallback)
     if isinstance(owner, dict) and not arguments:
         if name in ("items", "iteritems"):
             return [[key, value] for key, value in owner.items()]

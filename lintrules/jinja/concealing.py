@@ -9,7 +9,7 @@ from lintrules.secrecy.names import (
 )
 from lintrules.secrecy.places import has_stray_jinja
 from lintrules.secrecy.redaction import without_credentials
-from lintrules.syntax.yaml_tree import Mapping, Yaml
+from lintrules.syntax.yaml_tree import Yaml
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.guarded import Guarded
 from lintrules.values.terms import Unknown, Value, derive, named
@@ -34,7 +34,7 @@ def concealed(value: Value, name: str, depth: int = 20) -> Value:
         return [concealed(item, name, depth - 1) for item in value]
     if isinstance(value, dict) and depth:
         return {key: concealed(item, name, depth - 1) for key, item in value.items()}
-    is_deep = type(value) in (list, dict, Mapping)
+    is_deep = type(value) is list or isinstance(value, dict)
     return (
         unknown_secret(value, name)
         if is_deep or type(value) is Guarded or could_be_secret(value)

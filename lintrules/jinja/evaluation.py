@@ -17,7 +17,15 @@ from lintrules.syntax import jinja
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Yaml
 from lintrules.values.choices import Owner
-from lintrules.values.conditions import Truth, guard_of, is_defined, is_supplied, truth_of, where
+from lintrules.values.conditions import (
+    Test,
+    Truth,
+    guard_of,
+    is_defined,
+    is_supplied,
+    truth_of,
+    where,
+)
 from lintrules.values.faults import (
     ALL_FAULTS,
     UNDEFINED_KINDS,
@@ -28,19 +36,20 @@ from lintrules.values.faults import (
     under,
 )
 from lintrules.values.gaps import NO_GAPS, Gaps
-from lintrules.values.guarded import Guarded, arms_of, combinations, has_arms, joined
-from lintrules.values.guards import ALWAYS, Guard, all_of, any_of
+from lintrules.values.guarded import WITH_ARMS, Guarded, arms_of, combinations, has_arms, joined
+from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of
 from lintrules.values.terms import OMIT, Unknown, Value, derive, named, placeholder
 from lintrules.variables.definitions import NOWHERE, Definition, Definitions
 from lintrules.variables.hosts import View
 from lintrules.variables.memo import Entry, Memo
 from lintrules.variables.misses import NothingSelected
 from lintrules.variables.objects import Members
-from lintrules.variables.questions import GAPS, Key, is_in, of_any_host
+from lintrules.variables.questions import Key, gaps_for, is_in, of_any_host
 from lintrules.variables.structures import Deferred
 
 T = TypeVar("T")
 _OF_FACTS = (Kind.NO_FACT, Kind.MEMBER_FACT)
+_GIVE_A_VALUE = ("+", "-", "*", "/", "//", "%", "default")
 
 
 class PastLimit(Exception):
@@ -57,6 +66,10 @@ class Evaluation(ABC):
         self.scope = Scope(NOWHERE)
         self.line = 1
         self.steps = 0
+        # By a partly known name, its kind and the search path.
+        self.fitting_files: dict[tuple[str, ...], list[str]] = {}
+        # Whether any entry so far has put off a failed `index`. If none has, none need be sought.
+        self.has_deferred_a_miss = False
 
     @abstractmethod
     def variable(self, name: str) -> Value: ...
@@ -125,8 +138,12 @@ class Evaluation(ABC):
         start = len(self.faults)
         value = compute()
         if len(self.faults) > start:
-            self.faults[start:] = under(self.faults[start:], guard)
+            self.narrow(start, guard)
         return value
+
+    def narrow(self, start: int, guard: Guard) -> None:
+        """The faults from this index on are met only where the guard holds."""
+        self.faults[start:] = under(self.faults[start:], guard)
 
     def in_arm(self, guard: Guard, compute: Callable[[], T]) -> T:
         """Evaluate for the value that something has only where the guard holds."""
@@ -138,7 +155,7 @@ class Evaluation(ABC):
 
     def each(self, operation: Callable[..., Value], *operands: Value) -> Value:
         """Carry it out for each combination of arms. Past the limit, they are plain unknowns."""
-        if not any(map(has_arms, operands)):
+        if WITH_ARMS.isdisjoint(map(type, operands)):
             return operation(*operands)
         ways = combinations(operands)
         if ways is None:
@@ -153,21 +170,37 @@ class Evaluation(ABC):
         return joined(arms)
 
     def test_each(self, test: Callable[..., Value], *operands: Value) -> Truth:
-        return self.truth(self.each(test, *operands))
+        value = self.each(test, *operands)
+        return value if isinstance(value, bool) else self.truth(value)
 
     def truth(self, value: Value) -> Truth:
         if not has_arms(value):
             return truth_of(value)
         return where(any_of(guard & guard_of(truth_of(arm)) for guard, arm in arms_of(value)))
 
-    def rescue(self, compute: Callable[[], Value]) -> tuple[Value, Truth]:
-        """Evaluate where undefined is no fault; give the value and whether it is defined."""
+    def caught(self, compute: Callable[[], Value]) -> tuple[Value, Guard]:
+        """Evaluate where undefined is no fault; give the value, and the runs that meet no such fault."""
         start = len(self.faults)
         value = compute()
-        caught = [fault for fault in self.faults[start:] if fault.kind in UNDEFINED_KINDS]
-        if caught:
-            self.faults[start:] = [f for f in self.faults[start:] if f.kind not in UNDEFINED_KINDS]
-        return value, where(all_of(~_undefined_by(fault) for fault in caught) & _exists(value))
+        if len(self.faults) == start:
+            return value, ALWAYS
+        met = self.faults[start:]
+        self.faults[start:] = [fault for fault in met if fault.kind not in UNDEFINED_KINDS]
+        return value, ~any_of(
+            _undefined_by(fault) for fault in met if fault.kind in UNDEFINED_KINDS
+        )
+
+    def rescue(self, compute: Callable[[], Value]) -> tuple[Value, Truth]:
+        """The same, with whether the value is defined."""
+        value, defined = self.caught(compute)
+        return value, where(defined if defined is NEVER else defined & _exists(value))
+
+    def either(self, guard: Guard, one: Value, other: Value) -> Value:
+        """A template's file only gives text, so arms there are not worth their cost."""
+        if self.scope.in_file and guard.weight and one is not other:
+            if not (isinstance(one, bool | Test) and isinstance(other, bool | Test)):
+                return derive("arms", where(guard), one, other)
+        return joined([(guard, one), (~guard, other)])
 
     def is_defined(self, compute: Callable[[], Value]) -> Truth:
         return self.rescue(compute)[1]
@@ -181,8 +214,8 @@ class Evaluation(ABC):
         definition = self.definition(key)
         return None if definition is None else self.resolve(definition)
 
-    def gaps(self) -> Gaps:
-        answer = self.definition(GAPS)
+    def gaps(self, name: str = "") -> Gaps:
+        answer = self.definition(gaps_for(name))
         return answer.value if answer else NO_GAPS
 
     def is_member(self, group: str) -> Truth:
@@ -201,6 +234,7 @@ class Evaluation(ABC):
         faults = self.faults[start:]
         self.faults[start:] = [fault for fault in faults if fault.kind not in kinds]
         faults = [fault for fault in faults if fault.kind in kinds]
+        self.has_deferred_a_miss |= any(fault.kind is Kind.NOT_MEMBER for fault in faults)
         return Deferred(value, faults) if faults else value
 
     def opened(self, value: Value) -> Value:
@@ -245,16 +279,19 @@ def _undefined_by(fault: Fault) -> Guard:
     return fault.guard
 
 
-def _exists(value: Value) -> Guard:
+def may_be_undefined(value: Value) -> bool:
     """An unknown of no shape may stand for an undefined value, and a host may lack a fact."""
+    if type(value) is not Unknown or value is OMIT or value.is_some_item:
+        return False
+    if value.origin:
+        return not (value.shape.of_type or value.origin[0] in _GIVE_A_VALUE)
+    return not value.shape.of_type or value.owner is Owner.PLATFORM
+
+
+def _exists(value: Value) -> Guard:
     if type(value) is Guarded and value.owner is not Owner.PLATFORM:
         return any_of(guard & _exists(arm) for guard, arm in value.arms)
-    if type(value) is not Unknown or value == OMIT or value.is_some_item:
-        return ALWAYS
-    if value.origin and value.origin[0] in ("+", "-", "*", "/", "//", "%"):
-        return ALWAYS
-    is_certain = value.shape.of_type and (value.origin or value.owner is not Owner.PLATFORM)
-    return ALWAYS if is_certain else is_defined(value)
+    return is_defined(value) if isinstance(value, Unknown) and may_be_undefined(value) else ALWAYS
 
 
 class entered:

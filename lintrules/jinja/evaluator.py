@@ -24,7 +24,16 @@ from lintrules.values.faults import Fault, Kind
 from lintrules.values.gaps import NO_GAPS, Unseen
 from lintrules.values.guarded import joined
 from lintrules.values.guards import ALWAYS, NEVER, Guard
-from lintrules.values.terms import Unknown, Value, derive, has_holes, named, placeholder, to_text
+from lintrules.values.terms import (
+    Record,
+    Unknown,
+    Value,
+    derive,
+    has_holes,
+    named,
+    placeholder,
+    to_text,
+)
 from lintrules.variables.definitions import NOWHERE, Definition, Source
 from lintrules.variables.hosts import View
 from lintrules.variables.memo import Entry, Memo
@@ -96,11 +105,9 @@ class Evaluator(Evaluation):
         if is_ansibles and not name.startswith(f"{self.value_of('role_name')}_"):
             if view.in_play or name not in _PER_HOST_CONNECTION or view.host.invented:
                 return named(name, True, Owner.INVENTORY)
-        gaps = NO_GAPS if name == "item" else self.gaps()
-        modules = {gap for gap in gaps if gap.what is Unseen.MODULE}
-        if any(self.project.plugins.may_set(module.name, name) for module in modules):
+        gaps = NO_GAPS if name == "item" else self.gaps(name)
+        if any(gap.what is Unseen.MODULE for gap in gaps):
             return named(name)
-        gaps -= modules
         kind, whose = (
             (Kind.UNDEFINED, "") if view.in_play else (Kind.NO_HOST_VARIABLE, view.host.name)
         )
@@ -210,7 +217,7 @@ class Evaluator(Evaluation):
         self, written: dict[Yaml, Yaml], at: Position, around: str, listed: bool
     ) -> Mapping:
         self.spend(len(written) // 8)
-        result = Mapping()
+        result = Record()
         result.at = at
         for key, item in written.items():
             secret = concealing.secret_name_of(key, written, around, listed)

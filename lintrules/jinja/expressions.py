@@ -12,11 +12,11 @@ from jinja2 import nodes
 from lintrules import limits
 from lintrules.jinja import access, filters, host_lookups, jinja_tests, lookups, string_booleans
 from lintrules.jinja.collection_filters import from_pairs
-from lintrules.jinja.evaluation import Evaluation
-from lintrules.jinja.operations import arithmetic, as_mapping, compare, concatenate, either, listed
+from lintrules.jinja.evaluation import Evaluation, may_be_undefined
+from lintrules.jinja.operations import arithmetic, as_mapping, compare, concatenate, listed
 from lintrules.jinja.scope import Macro
 from lintrules.jinja.string_booleans import spell
-from lintrules.values.conditions import Truth, guard_of, negate, truth_of, where
+from lintrules.values.conditions import Truth, guard_of, is_defined, negate, truth_of, where
 from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind
 from lintrules.values.guarded import has_arms
 from lintrules.values.guards import ALWAYS, NEVER
@@ -49,9 +49,14 @@ def test(evaluation: Evaluation, node: nodes.Node, branches: Branches = ()) -> T
     if isinstance(node, nodes.Not):
         return negate(test(evaluation, node.node, branches))
     if isinstance(node, (nodes.And, nodes.Or)):
-        return evaluation.truth(
-            _logic(evaluation, node, lambda side: test(evaluation, side, branches))
-        )
+        is_and, left = isinstance(node, nodes.And), test(evaluation, node.left, branches)
+        if isinstance(left, bool):
+            return test(evaluation, node.right, branches) if left is is_and else left
+        start = len(evaluation.faults)
+        right = guard_of(test(evaluation, node.right, branches))
+        if len(evaluation.faults) > start:
+            evaluation.narrow(start, left.guard if is_and else ~left.guard)
+        return where(left.guard & right if is_and else left.guard | right)
     return _truth(evaluation, node, branches=branches)
 
 
@@ -66,20 +71,22 @@ def _truth(
         return truth_of(value)
 
     value = evaluate(evaluation, node)
+    if isinstance(value, bool):
+        return value
     # A template that sets a name to "yes" or "no" and then tests it asks whether it is set.
     is_chosen_here = has_arms(value) and spell(node) in evaluation.scope.names
-    return value if isinstance(value, bool) else evaluation.test_each(of_one, value)
+    return evaluation.test_each(of_one, value) if has_arms(value) else of_one(value)
 
 
-def _logic(
-    evaluation: Evaluation, node: nodes.BinExpr, side: Callable[[nodes.Node], Value]
-) -> Value:
-    left = side(node.left)
+def _logic(evaluation: Evaluation, node: nodes.BinExpr) -> Value:
+    """`and` and `or`, for the operand that they give."""
+    left = evaluate(evaluation, node.left)
     holds = guard_of(evaluation.truth(left))
     goes_on = holds if isinstance(node, nodes.And) else ~holds
-    if goes_on is ALWAYS or goes_on is NEVER:
-        return side(node.right) if goes_on is ALWAYS else left
-    return either(goes_on, evaluation.assuming(goes_on, lambda: side(node.right)), left)
+    if goes_on is NEVER:
+        return left
+    right = evaluation.assuming(goes_on, lambda: evaluate(evaluation, node.right))
+    return right if goes_on is ALWAYS else evaluation.either(goes_on, right, left)
 
 
 def _name(evaluation: Evaluation, node: nodes.Name) -> Value:
@@ -194,7 +201,9 @@ def choose(
     if isinstance(truth, bool):
         return branch(if_true if truth else if_false)
     one = evaluation.assuming(truth.guard, lambda: branch(if_true))
-    return either(truth.guard, one, evaluation.assuming(~truth.guard, lambda: branch(if_false)))
+    return evaluation.either(
+        truth.guard, one, evaluation.assuming(~truth.guard, lambda: branch(if_false))
+    )
 
 
 def _conditional(evaluation: Evaluation, node: nodes.CondExpr) -> Value:
@@ -219,17 +228,27 @@ def _rescued(evaluation: Evaluation, node: nodes.Node | None) -> tuple[Value, Tr
 
 
 def _default(evaluation: Evaluation, node: nodes.Filter) -> Value:
-    value, defined = _rescued(evaluation, node.node)
-    kept = guard_of(defined)
+    value, kept = evaluation.caught(lambda: evaluate(evaluation, node.node))
     flags = [*node.args[1:2], *(pair.value for pair in node.kwargs if pair.key == "boolean")]
-    if kept is not NEVER and flags and evaluate(evaluation, flags[0]) is not False:
+    needs_truth = kept is not NEVER and bool(flags) and evaluate(evaluation, flags[0]) is not False
+
+    def fallback() -> Value:
+        return evaluate(evaluation, node.args[0]) if node.args else ""
+
+    # Nothing is known of it either way, so arms would tell nothing.
+    if kept is ALWAYS and may_be_undefined(value):
+        assert isinstance(value, Unknown)
+        start, other = len(evaluation.faults), fallback()
+        if len(evaluation.faults) > start:
+            evaluation.narrow(start, ~is_defined(value))
+        return derive("default", value, other, needs_truth)
+    if needs_truth:
         kept &= guard_of(evaluation.truth(value))
-    if kept is ALWAYS:
-        return value
-    other = evaluation.assuming(
-        ~kept, lambda: evaluate(evaluation, node.args[0]) if node.args else ""
+    return (
+        value
+        if kept is ALWAYS
+        else evaluation.either(kept, value, evaluation.assuming(~kept, fallback))
     )
-    return either(kept, value, other)
 
 
 def _look_up_eagerly(evaluation: Evaluation, given: Sequence[nodes.Node]) -> None:
@@ -389,7 +408,7 @@ _HANDLERS: dict[type, Callable[..., Value]] = {
     ),
     **dict.fromkeys(
         (nodes.And, nodes.Or),
-        lambda evaluation, node: _logic(evaluation, node, lambda side: evaluate(evaluation, side)),
+        _logic,
     ),
     **dict.fromkeys(
         (nodes.Add, nodes.Sub, nodes.Mul, nodes.Div, nodes.FloorDiv, nodes.Mod, nodes.Pow),

@@ -10,13 +10,14 @@ from lintrules import limits
 from lintrules.jinja import access, host_lookups, jinja_tests, string_booleans
 from lintrules.jinja.collection_filters import COLLECTION_FILTERS
 from lintrules.jinja.evaluation import Evaluation
-from lintrules.jinja.operations import as_mapping, bounded, concatenate, either, to_bool
+from lintrules.jinja.operations import as_mapping, bounded, concatenate, to_bool
 from lintrules.knowledge.plugin_names import FILTERS, TESTS
 from lintrules.knowledge.shapes import ANYTHING, OF_FILTERS
 from lintrules.syntax.regex import bounded_regex
 from lintrules.values.choices import Owner
 from lintrules.values.conditions import Test, guard_of, negate, truth_of
 from lintrules.values.faults import Kind
+from lintrules.values.guarded import WITH_ARMS
 from lintrules.values.guards import stated
 from lintrules.values.platforms import Unlisted
 from lintrules.values.terms import (
@@ -49,7 +50,8 @@ def apply(
         return to_bool(value)
     jinja_tests.check_name(evaluation, name, FILTERS, "filter")
     # A text keeps its known parts where it can, and a plugin's answer is unknown for each arm.
-    if name not in FILTERS or (name in _KEEP_HOLES and isinstance(value, str)):
+    is_plain = WITH_ARMS.isdisjoint(map(type, (value, *arguments)))
+    if is_plain or name not in FILTERS or (name in _KEEP_HOLES and isinstance(value, str)):
         return _apply(evaluation, name, value, arguments, options)
     return evaluation.each(
         lambda one, *others: _apply(evaluation, name, one, [*others], options), value, *arguments
@@ -77,7 +79,7 @@ def _apply(
         result = None
     if result is not None:
         return host_lookups.carried_over(name, value, bounded(result))
-    if name not in FILTERS:
+    if name not in FILTERS and evaluation.has_deferred_a_miss:
         reads_all = stated(f"the filter {name} reads all that it is given", Owner.ANALYSER)
         evaluation.assuming(reads_all, lambda: _read_lookups(evaluation, value))
     named_ones: list[Value] = [as_mapping(options)] if options else []
@@ -150,7 +152,7 @@ def _map(
         found, defined = evaluation.rescue(
             lambda: _attribute(evaluation, item, options["attribute"])
         )
-        return either(guard_of(defined), found, options["default"])
+        return evaluation.either(guard_of(defined), found, options["default"])
 
     if not isinstance(value, list | dict) or (arguments and is_unknown(arguments[0])):
         return None

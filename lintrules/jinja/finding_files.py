@@ -10,7 +10,7 @@ from lintrules.project.search import file_candidates
 from lintrules.syntax.yaml_tree import Text, as_list
 from lintrules.values.choices import Choice, Owner, Taken
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.guarded import arms_of
+from lintrules.values.guarded import arms_of, has_arms
 from lintrules.values.guards import ALWAYS, NEVER, Guard, digest_of, one_each
 from lintrules.values.platforms import is_named_after_the_platform, is_unlisted
 from lintrules.values.terms import (
@@ -85,8 +85,13 @@ def _fitting_files(evaluation: Evaluation, name: Value, kind: str) -> list[str]:
         return [path] if path else []
     if not isinstance(name, str) or (HOLE.match(name) and "/" in name):
         return []
-    candidates = file_candidates(name, kind, search_path(evaluation))
-    return matching_files(evaluation, [path for path in candidates if f"/{kind}/" in path])
+    key, fitting = (str.__str__(name), kind, *search_path(evaluation)), evaluation.fitting_files
+    if key not in fitting:
+        candidates = file_candidates(name, kind, key[2:])
+        fitting[key] = matching_files(
+            evaluation, [path for path in candidates if f"/{kind}/" in path]
+        )
+    return fitting[key]
 
 
 def one_of(name: Value, paths: Sequence[str], or_none: bool = False) -> Found:
@@ -116,6 +121,8 @@ def for_each_name(
     evaluation: Evaluation, name: Value, find: Callable[[Value, bool], Found]
 ) -> Found:
     """`find` takes one arm of the name, and whether a file that is not there is no fault."""
+    if not has_arms(name):
+        return find(name, False)
     arms, by_platform = arms_of(name), is_named_after_the_platform(name)
     found: dict[str, Guard] = {}
     for guard, arm in arms:

@@ -7,8 +7,9 @@ from functools import partial
 from lintrules.jinja import finding_files
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.operations import as_mapping
+from lintrules.project.search import file_candidates
 from lintrules.values.faults import Kind
-from lintrules.values.guarded import Arm, one_of_words, spliced
+from lintrules.values.guarded import Arm, Spliced, one_of_words, spliced
 from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of
 from lintrules.values.terms import Value, derive, is_unknown, show, to_text
 from lintrules.variables.questions import FILE_KIND
@@ -39,7 +40,7 @@ def first_found(evaluation: Evaluation, terms: list[Value], options: dict[str, V
     arms: list[Arm] = []
     left = ALWAYS
     for defined, name in candidates:
-        if left is not NEVER:
+        if left is not NEVER and _may_fit(evaluation, name, kind):
             # A name that is always undefined is an input.
             found = [
                 (g if defined is NEVER else defined & g, path)
@@ -58,6 +59,19 @@ def first_found(evaluation: Evaluation, terms: list[Value], options: dict[str, V
     if not skip and names:
         finding_files.find_file(evaluation, names[-1], kind)
     return [] if skip else None
+
+
+def _may_fit(evaluation: Evaluation, name: str, kind: str) -> bool:
+    """If no file fits the name whatever its holes hold, none of its arms need be tried."""
+    if not isinstance(name, Spliced) or any(
+        "/" in to_text(arm) for hole in name.holes.values() for _, arm in hole.arms
+    ):
+        return True
+    return bool(
+        finding_files.matching_files(
+            evaluation, file_candidates(name, kind, finding_files.search_path(evaluation))
+        )
+    )
 
 
 def _entries(evaluation: Evaluation, value: Value) -> list[Value]:

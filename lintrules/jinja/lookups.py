@@ -8,7 +8,7 @@ from lintrules.jinja import finding_files
 from lintrules.jinja.collection_filters import flatten, subelements
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.first_found import first_found
-from lintrules.jinja.operations import as_mapping, either, join, listed
+from lintrules.jinja.operations import as_mapping, join, listed
 from lintrules.knowledge.shapes import ANYTHING, TEXT
 from lintrules.syntax.jinja import Broken, parse_scalar
 from lintrules.values.conditions import guard_of
@@ -108,7 +108,9 @@ def _vars(evaluation: Evaluation, terms: list[Value], options: Options) -> Value
     if "default" not in options:
         return [evaluation.variable(str(term)) for term in terms]
     found = [evaluation.rescue(lambda: evaluation.variable(str(term))) for term in terms]
-    return [either(guard_of(defined), value, options["default"]) for value, defined in found]
+    return [
+        evaluation.either(guard_of(defined), value, options["default"]) for value, defined in found
+    ]
 
 
 def _inventory_hostnames(evaluation: Evaluation, terms: list[Value], options: Options) -> Value:

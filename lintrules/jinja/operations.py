@@ -17,7 +17,7 @@ from lintrules.values.conditions import (
     truth_of,
     where,
 )
-from lintrules.values.guarded import arms_of, has_arms, joined, spliced
+from lintrules.values.guarded import arms_of, has_arms, spliced
 from lintrules.values.guards import NEVER, Guard, any_of
 from lintrules.values.platforms import Unlisted
 from lintrules.values.terms import (
@@ -167,10 +167,6 @@ def merge(
             value = derive("merge", old, value)
         result[key] = value
     return result
-
-
-def either(guard: Guard, one: Value, other: Value) -> Value:
-    return joined([(guard, one), (~guard, other)])
 
 
 def to_bool(value: Value) -> Truth:

@@ -10,7 +10,7 @@ from lintrules.jinja import access, finding_files
 from lintrules.jinja.evaluation import Evaluation, entered
 from lintrules.jinja.expressions import entry, evaluate, test
 from lintrules.jinja.host_lookups import Collected, PerMember
-from lintrules.jinja.operations import either, join
+from lintrules.jinja.operations import join
 from lintrules.jinja.scope import Cells, Macro, Scope
 from lintrules.project.inventory_sources import python_literal
 from lintrules.syntax import jinja
@@ -152,13 +152,13 @@ def _undecided(
         cells = one_names.get(name), other_names.get(name)
         if cells[0] is not names.get(name) or cells[1] is not names.get(name):
             if_so, if_not = (cell[0] if cell else placeholder(name) for cell in cells)
-            names[name] = [either(guard, if_so, if_not)]
+            names[name] = [evaluation.either(guard, if_so, if_not)]
     if evaluation.scope.in_file:
         for part in filter(None, (one, other)):
             lines = to_text(join(part)).splitlines(keepends=True)
             output.append(join([MAYBE + line for line in lines]))
     elif one or other:
-        output.append(either(guard, _whole(one), _whole(other)))
+        output.append(evaluation.either(guard, _whole(one), _whole(other)))
     return "maybe" if one_ending or other_ending else None
 
 

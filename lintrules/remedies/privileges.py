@@ -225,7 +225,8 @@ def _is_needed(trace: Trace, step: Step, write: Write) -> bool:
         if other.host is step.host and other.task is not step.task and outcome.effects:
             writes = (each for each in outcome.effects if isinstance(each, Write) and not each.sudo)
             changes = any(is_within(each.path, write.path) for each in writes)
-            reads = is_private and write.path in argument_text(outcome)
-            if outcome.user.name == user.name and (changes or reads):
+            if outcome.user.name == user.name and (
+                changes or (is_private and write.path in argument_text(outcome))
+            ):
                 return True
     return False

@@ -130,6 +130,10 @@ class PlayRun:
         return self.many and self.batch != 1
 
 
+# A play with one of the roles that it lists, or with None for its own tasks.
+Part = tuple[Play, Role | None]
+
+
 class Context(NamedTuple):
     play: PlayRun
     keywords: Keywords
@@ -151,3 +155,7 @@ class Context(NamedTuple):
     @property
     def role(self) -> Role | None:
         return self.roles[-1] if self.roles else None
+
+    @property
+    def part(self) -> Part:
+        return self.play.play, self.roles[0] if self.roles else None

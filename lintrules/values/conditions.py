@@ -4,7 +4,7 @@ A term is true or not by one choice, and equals a constant by another, which has
 each constant. Other relations between two tests of one term are not known; see `findings/doubt.py`.
 """
 
-from functools import cache, lru_cache
+from functools import cache
 
 from lintrules.knowledge.shapes import BOOLEAN
 from lintrules.values.choices import Choice, Owner, Taken
@@ -18,22 +18,29 @@ _IN_GROUP, _CHANGED, _DEFINED = "in_group.", "changed ", " defined"
 class Test(Unknown):
     """A boolean that is true exactly where its guard holds."""
 
+    __slots__ = ("guard",)
+
     def __init__(self, guard: Guard) -> None:
-        subject = root_of(guard.choice.subject) or "..."
-        super().__init__(
-            f"{subject}+{guard.digest}",
-            any(choice.per_host for choice in guard.choices),
-            max(choice.owner for choice in guard.choices),
-            BOOLEAN,
-        )
-        self.origin = "test", ()
         self.guard = guard
+
+    def __getattr__(self, name: str) -> object:
+        """Most are only ever tested, so what makes it a term is worked out on first use."""
+        if name not in Unknown.__slots__:
+            raise AttributeError(name)
+        guard, choices = self.guard, self.guard.choices
+        key = f"{root_of(guard.choice.subject) or '...'}+{guard.digest}"
+        per_host, owner = (
+            any(each.per_host for each in choices),
+            max(each.owner for each in choices),
+        )
+        Unknown.__init__(self, key, per_host, owner, BOOLEAN)
+        self.origin = "test", ()
+        return getattr(self, name)
 
 
 Truth = bool | Test
 
 
-@lru_cache(maxsize=1 << 12)
 def where(guard: Guard) -> Truth:
     return guard is ALWAYS if guard is ALWAYS or guard is NEVER else Test(guard)
 

@@ -90,13 +90,15 @@ def under(faults: Iterable[Fault], guard: Guard) -> list[Fault]:
     """The faults that remain for code that runs only where the guard holds."""
     if guard is ALWAYS:
         return list(faults)
-    narrowed = (fault._replace(reached=fault.reached & guard) for fault in faults)
+    narrowed = (
+        f if f.kind is Kind.READ_FIELD else f._replace(reached=f.reached & guard) for f in faults
+    )
     return [fault for fault in narrowed if fault.guard is not NEVER]
 
 
 def in_arm(faults: Iterable[Fault], guard: Guard) -> list[Fault]:
     """The faults that one arm of a value gives."""
-    narrowed = (fault._replace(bad=fault.bad & guard) for fault in faults)
+    narrowed = (f if f.kind is Kind.READ_FIELD else f._replace(bad=f.bad & guard) for f in faults)
     return [fault for fault in narrowed if fault.guard is not NEVER]
 
 

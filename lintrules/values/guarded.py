@@ -5,7 +5,7 @@ guarded, and equal arms are one. A guarded value is a term too, so code that kno
 sees an unknown. Past `limits.VALUE_ARMS` it is only that. Booleans join to a `Test`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from lintrules import limits
 from lintrules.knowledge.shapes import ANYTHING, Shape
@@ -29,23 +29,26 @@ class Spliced(str):
     holes: dict[str, Guarded]
 
 
-def spliced(text: str, parts: Iterable[Value]) -> str:
+WITH_ARMS = frozenset({Guarded, Spliced})
+
+
+def spliced(text: str, parts: Sequence[Value]) -> str:
     """The text that was joined from these parts."""
+    if WITH_ARMS.isdisjoint(map(type, parts)):
+        return text
     holes: dict[str, Guarded] = {}
     for part in parts:
         if type(part) is Guarded:
             holes[part.key] = part
         elif type(part) is Spliced:
             holes |= part.holes
-    if not holes:
-        return text
     made = Spliced(text)
     made.holes = holes
     return made
 
 
 def has_arms(value: Value) -> bool:
-    return type(value) is Guarded or type(value) is Spliced
+    return type(value) in WITH_ARMS
 
 
 def arms_of(value: Value) -> Sequence[Arm]:
@@ -134,7 +137,7 @@ def _merged(arms: Sequence[Arm]) -> list[Arm]:
     alike: dict[object, Arm] = {}
     for guard, value in arms:
         key: object
-        if isinstance(value, Unknown) and type(value) is not Unknown:
+        if isinstance(value, Unknown) and type(value) not in (Unknown, Test):
             key = id(value)
         else:
             key = (

@@ -15,7 +15,7 @@ from hashlib import blake2b
 from weakref import WeakValueDictionary
 
 from lintrules import limits
-from lintrules.values.choices import Choice, Option, Owner, Taken
+from lintrules.values.choices import Choice, Option, Owner, Taken, is_expected
 
 _WIDE = "wide "
 Path = tuple[tuple[Choice, Taken], ...]
@@ -95,6 +95,10 @@ class Guard:
     def usually(self) -> "Guard":
         """In a first run on a new host."""
         return self.taking(lambda choice: choice.usually)
+
+    @cached_property
+    def as_expected(self) -> "Guard":
+        return self.taking(is_expected)
 
     @cached_property
     def on_some_host(self) -> "Guard":

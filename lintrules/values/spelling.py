@@ -7,7 +7,7 @@ _LONGEST = 90
 # Stands for a part that is too long, too deep or secret.
 UNSPELLED = "..."
 _INFIX = {"gt": ">", "lt": "<", **{o: o for o in "== in + - * /".split()}}
-_UNSPOKEN = ("text", "bool", "deferred")
+_UNSPOKEN = ("text", "bool", "deferred", "default")
 # Their operands are a secret, or say nothing to a reader.
 _SEALED = ("secret", "vault", "arms", "test")
 

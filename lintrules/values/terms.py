@@ -14,6 +14,7 @@ from typing import TypeAlias
 
 from lintrules import limits
 from lintrules.knowledge.shapes import ANYTHING, TEXT, Shape
+from lintrules.syntax.yaml_tree import Mapping
 from lintrules.values.choices import Owner
 from lintrules.values.guards import digest_of
 
@@ -27,9 +28,17 @@ _OPEN = {
 _CLOSE = "\ufdd2"
 HOLE = re.compile(f"[{''.join(_OPEN.values())}]([^{_CLOSE}]*){_CLOSE}")
 _PLAIN_KEY = re.compile(r"[\w-]{1,40}", re.ASCII)
+_NOT_IN_A_KEY = re.compile(r"[^\w.-]", re.ASCII)
 _SCAN_LIMIT = 20_000
+_LONG_PRINT = 200
 
 Value: TypeAlias = "bool | int | float | str | Unknown | list[Value] | tuple[Value, ...] | dict[Value, Value] | None"
+
+
+class Record(Mapping):
+    """A mapping of the project's, evaluated. It never changes, so it is printed once."""
+
+    printed = ""
 
 
 class Unknown:
@@ -95,7 +104,7 @@ BY_CHANCE = Unknown("random", True, Owner.RUN_TIME)
 def named(
     name: str, per_host: bool = False, owner: Owner = Owner.OPERATOR, shape: Shape = ANYTHING
 ) -> Unknown:
-    return Unknown(re.sub(r"[^\w.-]", "_", name, flags=re.ASCII), per_host, owner, shape)
+    return Unknown(_NOT_IN_A_KEY.sub("_", name), per_host, owner, shape)
 
 
 def placeholder(name: str, *identity: Value, per_host: bool = False) -> Unknown:
@@ -106,12 +115,19 @@ def placeholder(name: str, *identity: Value, per_host: bool = False) -> Unknown:
 
 def derive(operation: str, *operands: Value, shape: Shape = ANYTHING) -> Unknown:
     """The result of an operation that cannot be carried out."""
-    terms = [operand for operand in operands if isinstance(operand, Unknown)]
-    printed = _print(operands, {})
+    root, owner, prints = "", None, [operation]
+    for operand in operands:
+        if isinstance(operand, Unknown):
+            prints.append(f"{_OPEN[operand.per_host, operand.shifting]}{operand.key}")
+            root = root or ("" if operand is OMIT else operand.key)
+            owner = operand.owner if owner is None or operand.owner > owner else owner
+        else:
+            prints.append(_print(operand, {}))
+    printed = ",".join(prints)
     result = Unknown(
-        f"{next((root_of(each.key) for each in terms if each is not OMIT), '...')}+{digest_of(operation + printed)}",
+        f"{root_of(root) or '...'}+{digest_of(printed)}",
         varies_by_host(printed),
-        max((term.owner for term in terms), default=Owner.OPERATOR),
+        Owner.OPERATOR if owner is None else owner,
         shape,
         is_shifting(printed),
     )
@@ -130,12 +146,16 @@ def _print(value: Value, done: dict[int, str]) -> str:
         return f"{len(value)}'{value}"
     if not isinstance(value, (list, tuple, dict)):
         return repr(value)
+    if type(value) is Record and value.printed:
+        return value.printed
     if id(value) not in done:
         parts = [*value, *value.values()] if isinstance(value, dict) else value
         text = ",".join([_print(part, done) for part in parts])
-        if len(text) > 400:
+        if len(text) > _LONG_PRINT:
             text = _OPEN[varies_by_host(text), is_shifting(text)] + digest_of(text)
         done[id(value)] = f"{{{text}}}" if isinstance(value, dict) else f"[{text}]"
+        if type(value) is Record:
+            value.printed = done[id(value)]
     return done[id(value)]
 
 

@@ -13,7 +13,7 @@ from lintrules.secrecy.names import is_secret_file, is_secret_name
 from lintrules.syntax.jinja import is_template
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Text, Yaml, position_of
-from lintrules.values.conditions import where
+from lintrules.values.conditions import Test, where
 from lintrules.values.guards import ALWAYS, NEVER, Guard
 from lintrules.values.terms import Unknown, Value, placeholder
 
@@ -82,6 +82,7 @@ class Definitions:
     def __init__(self, merges_hashes: bool) -> None:
         self.merges_hashes = merges_hashes
         self._layers: dict[tuple[int, Source, bool], tuple[Yaml, Layer]] = {}
+        self._changes: dict[tuple[int, int], tuple[frozenset[str], Layer, Layer]] = {}
         self._made: dict[object, Definition] = {}
 
     def layer(self, mapping: Yaml, source: Source, secret: bool = False) -> Layer:
@@ -113,7 +114,9 @@ class Definitions:
         hides: Definition | None = None,
     ) -> Definition:
         """A definition whose value is already evaluated."""
-        plain = value is None or isinstance(value, (str, int, tuple)) or type(value) is Unknown
+        plain = (
+            value is None or isinstance(value, (str, int, tuple)) or type(value) in (Unknown, Test)
+        )
         key = (name, type(value).__name__, value if plain else id(value), source, at, hides)
         try:
             definition = self._made.get(key)
@@ -179,6 +182,14 @@ class Definitions:
             merged.merges = stronger, weaker
             self._made[stronger, weaker] = merged
         return self._made[stronger, weaker]
+
+    def changed(self, before: Layer, after: Layer) -> frozenset[str]:
+        """The names that two layers do not define alike. Neither may ever change."""
+        key = id(before), id(after)
+        if key not in self._changes:
+            names = frozenset(name for name, _ in before.items() ^ after.items())
+            self._changes[key] = names, before, after
+        return self._changes[key][0]
 
     def stack(self, *layers: Layer, may_merge: bool = True) -> Layer:
         """Layers, weakest first, as one. The result may be one of them, and must not be changed."""

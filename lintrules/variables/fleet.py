@@ -11,7 +11,7 @@ from lintrules.knowledge.facts import ALWAYS_DEFINED, Gathered
 from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.project.settings import Settings
 from lintrules.values.conditions import membership, where
-from lintrules.values.gaps import Gaps
+from lintrules.values.gaps import Gaps, Unseen
 from lintrules.values.terms import HOLE, OMIT, OWN_NAME, Unknown, Value, has_holes, named
 from lintrules.variables.definitions import Definition, Layer
 from lintrules.variables.environment import Environment
@@ -25,7 +25,7 @@ from lintrules.variables.objects import (
     Members,
     OpenGroup,
 )
-from lintrules.variables.questions import GAPS, About, Key, Question, of_any_host
+from lintrules.variables.questions import About, Key, Question, of_any_host
 
 _CONSTANT: dict[str, Value] = {
     "groups": Groups("groups"),
@@ -55,6 +55,7 @@ class Fleet:
         # While a side walk lasts: how to take back each change.
         self.undo: list[Callable[[], object]] | None = None
         self._others: dict[str, Host] = {}
+        self._gaps_asked: set[Question] = set()
         self._watched: dict[Key, Definition] = {}
         walked = environment.walked | {
             n: own for each in detail.split.values() for n, own in each.items()
@@ -172,7 +173,9 @@ class Fleet:
 
     def _set_gaps(self, host: Host, gaps: Gaps) -> None:
         old, host.gaps = host.gaps, gaps
-        self.forget(GAPS, [host])
+        for question in self._gaps_asked:
+            if question in host.view or question in host.hostvars or question in self._watched:
+                self.forget(question, [host])
         self.record(lambda: self._set_gaps(host, old))
 
     def join(self, joinings: list[tuple[Host | None, str, bool]]) -> None:
@@ -219,8 +222,9 @@ class Fleet:
             case About.GROUPS, _:
                 exact = not (self.open_groups or self.environment.is_open)
                 return fixed("", tuple(self.members)) if exact else None
-            case About.GAPS, _:
-                gaps = host.gaps | host.inventory_gaps
+            case About.GAPS, str(name):
+                self._gaps_asked.add(question)
+                gaps = self._gaps_for(host, name)
                 return shared(gaps, "", gaps)
             case About.SAMPLE, _:
                 return self._sample(host)
@@ -258,6 +262,14 @@ class Fleet:
         else:
             return None
         return self.definitions.fixed(name, value)
+
+    def _gaps_for(self, host: Host, name: str) -> Gaps:
+        gaps, plugins = host.gaps | host.inventory_gaps, self.environment.project.plugins
+        if not (gaps and name):
+            return gaps
+        return frozenset(
+            g for g in gaps if g.what is not Unseen.MODULE or plugins.may_set(g.name, name)
+        )
 
     def _members(self, group: str) -> Definition | None:
         if self.is_open(group):

@@ -4,6 +4,7 @@ A view finds each name's winning definition on first use, by going down the laye
 Whoever changes a layer must make the views forget its names: `Fleet` does that.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -96,14 +97,14 @@ class View(dict[Key, Definition | None]):
             (old.role_defaults, frame.role_defaults),
         ):
             if before is not after:
-                self.forget(before, after)
+                self.forget(self.host.fleet.definitions.changed(before, after))
         if old.task_folder != frame.task_folder:
             self.pop(TASK_FOLDER, None)
 
-    def forget(self, *layers: Layer) -> None:
+    def forget(self, *layers: Collection[str]) -> None:
         """Look again for the names of layers that have come or gone."""
-        for layer in filter(None, layers):
-            for name in self.keys() & layer.keys():
+        for layer in layers:
+            for name in self.keys() & layer:
                 del self[name]
 
     def __missing__(self, key: Key) -> Definition | None:
@@ -121,29 +122,30 @@ class View(dict[Key, Definition | None]):
         self[key] = found
         return found
 
+    def _layers(self) -> tuple[Layer, ...]:
+        """The strongest first."""
+        host, frame, fleet, play = self.host, self.frame, self.host.fleet, self.host.fleet.play
+        if not self.in_play:
+            return fleet.extra, host.set, host.included, host.from_add_host, host.inventory
+        return (
+            fleet.extra,
+            play.magic,
+            frame.parameters,
+            host.set,
+            host.included,
+            frame.task_vars,
+            frame.role_vars,
+            play.role_vars,
+            host.from_vars_files,
+            play.own,
+            host.from_add_host,
+            host.inventory,
+            frame.role_defaults,
+            play.role_defaults,
+        )
+
     def _winner(self, name: str) -> Definition | None:
-        host, frame, fleet = self.host, self.frame, self.host.fleet
-        layers: tuple[Layer, ...]
-        if self.in_play:
-            play = fleet.play
-            layers = (
-                fleet.extra,
-                play.magic,
-                frame.parameters,
-                host.set,
-                host.included,
-                frame.task_vars,
-                frame.role_vars,
-                play.role_vars,
-                host.from_vars_files,
-                play.own,
-                host.from_add_host,
-                host.inventory,
-                frame.role_defaults,
-                play.role_defaults,
-            )
-        else:
-            layers = (fleet.extra, host.set, host.included, host.from_add_host, host.inventory)
+        host, fleet, layers = self.host, self.host.fleet, self._layers()
         for layer in layers:
             if name in layer:
                 if layer[name].covers is ALWAYS and not fleet.definitions.merges_hashes:

@@ -32,13 +32,19 @@ class Question:
 
 
 Key = str | Question
-GROUPS, GAPS, SAMPLE = Question(About.GROUPS), Question(About.GAPS), Question(About.SAMPLE)
+GROUPS, SAMPLE = Question(About.GROUPS), Question(About.SAMPLE)
 TASK_FOLDER, FILE_KIND = Question(About.TASK_FOLDER), Question(About.FILE_KIND)
 
 
 @cache
 def members_of(group: str) -> Question:
     return Question(About.MEMBERS, str(group))
+
+
+@cache
+def gaps_for(name: str) -> Question:
+    """Those that are not known to leave this name alone."""
+    return Question(About.GAPS, name)
 
 
 @cache

@@ -1,6 +1,8 @@
 """Evaluates what a task does once its conditions hold: arguments, files, user and keywords."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
@@ -179,7 +181,8 @@ def _source(evaluator: Evaluator, task: Task, arguments: Arguments) -> str | Non
     """Find the controller's file that the task uses; give its text if that is deployed."""
     source = arguments.get("src")
     if task.module in ("template", "win_template"):
-        return _render(evaluator, source, arguments)
+        with _for_any_item(evaluator, task):
+            return _render(evaluator, source, arguments)
     if task.module == "script":
         line = arguments.first(FREE_FORM, "cmd")
         words = to_text(line).strip("'\" ").split()
@@ -208,6 +211,21 @@ def _is_spelled_out(name: Value) -> bool:
 def _is_remote(arguments: Arguments) -> bool:
     copies = to_bool(arguments.get("copy", True)) is True
     return arguments.flag("remote_src") or "://" in to_text(arguments.get("src")) or not copies
+
+
+@contextmanager
+def _for_any_item(evaluator: Evaluator, task: Task) -> Iterator[None]:
+    """A template comes to the same for the items of all lists of which nothing is known."""
+    name, view = task.loop_variable, evaluator.view
+    item = evaluator.definition(name) if task.loop else None
+    if item and type(item.value) is Unknown and item.value.origin and item.value.is_some_item:
+        any_item = placeholder(name, per_host=item.value.per_host)
+        view[name] = evaluator.definitions.fixed(name, any_item, Source.LOOP, task.at)
+    try:
+        yield
+    finally:
+        if item:
+            view[name] = item
 
 
 def _render_guessed(evaluator: Evaluator, task: Task, arguments: Arguments) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 
+from lintrules import limits
 from lintrules.project.roles import Role
 from lintrules.project.tasks import Task
 from lintrules.syntax.jinja import is_template
@@ -12,7 +13,7 @@ from lintrules.trace.context import Context, Side, Walkers
 from lintrules.trace.steps import Step
 from lintrules.values.choices import Owner
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.guards import ALWAYS, Guard, any_of, stated
+from lintrules.values.guards import ALWAYS, Guard, all_of, any_of, stated, taken
 from lintrules.values.terms import HOLE, has_holes, show, to_text
 from lintrules.variables.hosts import Host
 from lintrules.walk import sides
@@ -184,10 +185,26 @@ class Handlers:
         if not pending:
             handler.pending.pop(side, None)
         if notices:
-            walkers = {host: any_of(guard for _, guard in found) for host, found in notices.items()}
+            walkers = {
+                host: _after_any({guard for _, guard in found}) for host, found in notices.items()
+            }
             self.running_for = {
                 host: tuple(step for step, _ in found) for host, found in notices.items()
             }
             self._run_tasks([handler.definition.task], self._context(handler), walkers)
             self.running_for = {}
         return bool(notices)
+
+
+def _after_any(notified: set[Guard]) -> Guard:
+    """Of many ways, only what they all need is kept."""
+    if ALWAYS in notified:
+        return ALWAYS
+    if len(notified) == 1 or sum(guard.weight for guard in notified) <= limits.ARM_NODES:
+        return any_of(notified)
+    needs = frozenset.intersection(*(guard.needs for guard in notified))
+    common = all_of(taken(choice, option) for choice, option in needs)
+    is_certain = any(common.usually.implies(guard.usually) for guard in notified)
+    return common & stated(
+        "one of the tasks that notify it runs", Owner.ANALYSER, usually=is_certain
+    )

@@ -24,7 +24,7 @@ from lintrules.syntax.jinja import is_template
 from lintrules.syntax.yaml_tree import located, position_of
 from lintrules.trace.context import Keywords
 from lintrules.trace.steps import Outcome
-from lintrules.values.choices import Owner, is_expected
+from lintrules.values.choices import Owner
 from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind, in_arm, under
 from lintrules.values.guarded import Guarded
 from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of, stated
@@ -154,7 +154,7 @@ class _Planner:
         runs = any_of(outcome.guard for outcome in outcomes if not outcome.skipped)
         undefined = [fault for fault in faults if fault.kind in UNDEFINED_KINDS]
         faults = [fault for fault in faults if fault.kind not in UNDEFINED_KINDS]
-        faults += under(undefined, runs.taking(is_expected))
+        faults += under(undefined, runs)
         # Where the task runs, those names are inputs. A lookup that fails is not excused.
         lookups_failed = (fault for fault in undefined if fault.detail == NO_CANDIDATE)
         faults += [f._replace(kind=Kind.NO_FILE) for f in lookups_failed if runs is NEVER]
@@ -215,7 +215,7 @@ class _Planner:
         evaluator.faults.clear()
         outer_reads, evaluator.reads = evaluator.reads, set()
         guard, false, before = evaluator.conditions(self.keywords.when, task.at)
-        guard &= visited & (_ASKED_FOR if "never" in self.keywords.values else ALWAYS)
+        guard &= visited.as_expected & (_ASKED_FOR if "never" in self.keywords.values else ALWAYS)
         faults = under(evaluator.faults, visited)
         if guard is NEVER:
             outcome = Outcome(item, skipped=True, skipped_by=false)
@@ -224,7 +224,7 @@ class _Planner:
         else:
             evaluator.faults.clear()
             outcome = actions.act(self.session, task, self.keywords, item, bound)
-            faults += under(evaluator.faults, guard)
+            faults += under(evaluator.faults, guard & visited) if evaluator.faults else []
         outcome.guard, outcome.no_log = guard, self.no_log
         if task.module == "set_fact" and item and not outcome.skipped:
             self._carry_facts(outcome, bound)

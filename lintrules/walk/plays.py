@@ -47,10 +47,10 @@ def walk_playbook(walk: Walk, path: str, imported: Imported) -> None:
     imported = imported._replace(files=(*imported.files, path))
     for play in walk.project.plays(path):
         walk.spend(play)
-        if play.imports is None:
-            walk_play(walk, play, os.path.dirname(path), imported)
-        else:
+        if play.imports is not None:
             _import(walk, play, os.path.dirname(path), imported)
+        elif walk.wanted_parts is None or any(play is each for each, _ in walk.wanted_parts):
+            walk_play(walk, play, os.path.dirname(path), imported)
 
 
 def _start(walk: Walk, play: Play, folder: str, imported: Imported) -> Context:

@@ -1,12 +1,12 @@
 """The result that a task registers, and the runs in which it is that of a skipped task."""
 
 import re
+from collections.abc import Callable
 
 from lintrules.jinja.concealing import concealed
 from lintrules.project.tasks import Task
 from lintrules.syntax.yaml_tree import Yaml
 from lintrules.trace.steps import Outcome
-from lintrules.values.choices import is_expected
 from lintrules.values.conditions import is_true
 from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of
 from lintrules.variables.results import Result, SomeResults
@@ -27,8 +27,8 @@ def result_of_plan(
 ) -> Result:
     """`before` is the runs that get as far as a condition that is false."""
 
-    def result_of(outcome: Outcome, number: int = 0) -> Result:
-        result = Result(task, not plan.once, outcome.guard.taking(is_expected), number)
+    def result_of(outcome: Outcome, number: int) -> Result:
+        result = Result(task, not plan.once, outcome.guard, number)
         if outcome.skipped:
             result.reached, result.switched_off = before, not _is_about_the_host(outcome.skipped_by)
         if outcome.item:
@@ -41,10 +41,20 @@ def result_of_plan(
                 result.known[str(control["index_var"])] = result.part("index")
         return result
 
-    if not task.loop:
-        [outcome] = plan.outcomes
-        key = (task, plan.once, outcome.skipped_by, outcome.guard, before)
-        return session.kept.results.setdefault(key, result_of(outcome))
+    ways = tuple(
+        (each.item, each.skipped_by, each.guard)
+        for each in plan.outcomes
+        if each.item or not task.loop
+    )
+    key, results = (task, plan.once, plan.complete, before, is_secret, ways), session.kept.results
+    if key not in results:
+        results[key] = (
+            _of_a_loop(task, plan, result_of) if task.loop else result_of(plan.outcomes[0], 0)
+        )
+    return results[key]
+
+
+def _of_a_loop(task: Task, plan: Plan, result_of: Callable[[Outcome, int], Result]) -> Result:
     items = [result_of(each, n) for n, each in enumerate((o for o in plan.outcomes if o.item), 1)]
     ran = any_of(each.ran for each in items)
     whole = Result(task, not plan.once, ran if plan.complete else ALWAYS)

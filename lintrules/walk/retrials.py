@@ -13,6 +13,7 @@ from itertools import combinations
 
 from lintrules import limits
 from lintrules.project.tasks import Task
+from lintrules.trace.context import Part
 from lintrules.trace.steps import Step
 from lintrules.values.faults import Kind
 from lintrules.values.terms import Value
@@ -34,13 +35,21 @@ def retry(first: Walk, walk_again: Callable[[Callable[[TaskWalk], None]], Walk])
     for setting in sorted(
         suspects, key=lambda each: (*suspects[each].rank(each), sorted(map(str, each)))
     ):
-        if allowance <= 0:
+        if allowance <= 0 or not (
+            suspects[setting].is_likely or first.spent < limits.RETRIAL_TASKS
+        ):
             return
         side = replace(new_side(first, dict(sorted(setting, key=str))), is_whole=True)
-        readers = suspects[setting].readers
+        readers, reads, parts = (
+            suspects[setting].readers,
+            suspects[setting].reads,
+            suspects[setting].parts,
+        )
+        parts |= first.switches.parts_behind(reads, side.bindings)
 
         def prepare(walk: TaskWalk) -> None:
             walk.takes_side_walks, walk.wanted = False, frozenset(readers)
+            walk.wanted_parts = parts
             for name, definition in side.bindings.items():
                 walk.fleet.bind(name, definition)
 
@@ -56,6 +65,9 @@ def retry(first: Walk, walk_again: Callable[[Callable[[TaskWalk], None]], Walk])
 class _Suspects:
     # Each with the names that it may find missing.
     readers: dict[Task, set[str]] = field(default_factory=dict)
+    # All that they read, and the parts of the run that they are in.
+    reads: set[str] = field(default_factory=set)
+    parts: set[Part] = field(default_factory=set)
     # Some reader stands under none of the switches that are changed.
     is_likely: bool = False
 
@@ -78,6 +90,12 @@ def _suspects(walk: Walk) -> dict[Setting, _Suspects]:
                 seen.add(key)
                 for setting, is_likely in _settings_to_try(walk, step, str(name)):
                     found[setting].readers.setdefault(step.task, set()).add(str(name))
+                    found[setting].reads |= names_in(conditions_of(step.context)) | {
+                        n
+                        for n in switches.writers.keys() & step.outcome.reads
+                        if isinstance(n, str)
+                    }
+                    found[setting].parts.add(step.context.part)
                     found[setting].is_likely |= is_likely
     return found
 
@@ -86,7 +104,7 @@ def _settings_to_try(walk: Walk, step: Step, name: str) -> Iterator[tuple[Settin
     switches, own = walk.switches, conditions_of(step.context)
     writers = _writers_that_matter(walk, step, name, own)
     deciding = switches.behind(each for writer in writers for each in writer.conditions)
-    if not deciding:
+    if not deciding or (walk.spent >= limits.RETRIAL_TASKS and name in names_in(own)):
         return
     assumed = {
         n: d.value
@@ -99,7 +117,11 @@ def _settings_to_try(walk: Walk, step: Step, name: str) -> Iterator[tuple[Settin
         if isinstance(v, str | bool | int) and n not in switches.values
     }
     guarding = switches.behind(own)
-    free = sorted(deciding | guarding | switches.behind(switches.stops))
+    free = sorted(
+        deciding
+        | guarding
+        | switches.behind(each for stops in switches.stops.values() for each in stops)
+    )
     if len(free) > _FEW_SWITCHES:
         free, base = sorted(deciding), base | {n: assumed[n] for n in guarding & assumed.keys()}
     needed = {n for n in assumed if n in switches.values}

@@ -212,6 +212,12 @@ def listed_role(walk: Walk, entry: RoleEntry, context: Context, hosts: Walkers) 
     role = _find(walk, entry.name, entry.at, context, hosts)
     if role is None or context.roles.count(role) > 1:
         return
+    if (
+        walk.wanted_parts
+        and not context.roles
+        and (context.play.play, role) not in walk.wanted_parts
+    ):
+        return
     settings = [entry.keywords.get(key) for key in ("when", "vars", "tags")]
     key = (role, repr([entry.parameters, settings]))
     if not role.meta.get("allow_duplicates"):

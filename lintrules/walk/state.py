@@ -1,7 +1,7 @@
 """The state of one walk, apart from the recursion that drives it."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ from lintrules.project.playbooks import Play
 from lintrules.project.tasks import Task
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping, Yaml
-from lintrules.trace.context import Context, Side
+from lintrules.trace.context import Context, Part, Side
 from lintrules.trace.trace import Trace, Unfollowed
 from lintrules.values.gaps import TASKS, Gap
 from lintrules.values.guards import ALWAYS, Guard
@@ -66,6 +66,9 @@ class RunState:
         self.standing = Standing()
         self.side: Side | None = None
         self.takes_side_walks = True
+        # In a retrial: the parts that matter, and the tasks that do besides those that change the state.
+        self.wanted_parts: Collection[Part] | None = None
+        self.wanted: frozenset[Task] | None = None
         self.turn = self.spent = 0
         self.explored: set[Hashable] = set()
         self.executions: Counter[tuple[Host, Task]] = Counter()

@@ -22,9 +22,6 @@ from lintrules.walk.walk import Walk
 
 
 class TaskWalk(Walk):
-    # In a retrial: the only tasks that are of interest, besides those that change the state.
-    wanted: frozenset[Task] | None = None
-
     def tasks(self, tasks: list[Task], context: Context, hosts: Walkers) -> None:
         for task in tasks:
             if ended := self.standing.ended:

@@ -148,4 +148,4 @@ def load_vars_files(
             host.from_vars_files = host.from_vars_files | _either_of(
                 walk, layers, host.from_vars_files
             )
-        host.view.clear()
+        host.view.forget(*(layer for _, layer in layers))
