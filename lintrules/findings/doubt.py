@@ -6,12 +6,11 @@ So a value that is wrong only in some runs counts only where the reader fails ho
 conditions go. Between the platform's own choices nothing is hidden.
 """
 
-from collections import Counter
-
 from lintrules.values.choices import Choice, Owner
 from lintrules.values.conditions import asks_if_defined, is_supplied
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.guards import Guard
+from lintrules.values.ordering import are_comparisons, at_a_named_number
 from lintrules.values.platforms import is_platform
 from lintrules.values.terms import root_of
 
@@ -19,16 +18,27 @@ from lintrules.values.terms import root_of
 def beyond_doubt(reached: Guard, fault: Fault, given: tuple[Guard, ...]) -> tuple[Guard, Guard]:
     """The runs in which the reader is reached, and those in which the value is bad."""
     own = frozenset(each for each in fault.bad.choices if not is_about_supply(each, fault.subject))
-    related = _related(own, given) if own else own
-    bad = fault.bad.for_all(
-        lambda choice: choice in related or is_a_guess(choice) or _is_seldom_meant(choice, fault)
+    bad, shared = fault.bad, fault.bad.choices | fault.shared.choices
+    related: set[Choice] = set()
+    for alike in _about_one_value(own, reached, given):
+        if are_comparisons(alike):
+            bad, shared = bad & at_a_named_number(alike), shared | alike
+        else:
+            related |= alike & own
+    bad = bad.for_all(
+        lambda each: each in related or is_a_guess(each) or _is_seldom_meant(each, fault)
     )
-    shared, is_exact = fault.bad.choices | fault.shared.choices, all(map(is_platform, own))
+    is_exact = all(is_platform(each) or each in reached.choices for each in own)
 
     def may_protect(choice: Choice) -> bool:
         if choice in shared:
             return False
-        return not is_exact if is_platform(choice) else bool(own) or not choice.usually
+        if is_platform(choice):
+            return not is_exact
+        # A reader that itself asks whether the writer's cause has changed shows that others are apart.
+        return not (
+            choice.usually and all(each.usually and each in reached.choices for each in own)
+        )
 
     return reached.for_all(may_protect), bad
 
@@ -50,11 +60,16 @@ def _is_seldom_meant(choice: Choice, fault: Fault) -> bool:
     return fault.kind is not Kind.SKIPPED and (is_own or choice.shifting)
 
 
-def _related(choices: frozenset[Choice], given: tuple[Guard, ...]) -> frozenset[Choice]:
-    """Those that ask about the same value as another does, as `v < 8` and `v is version('8', '>=')`."""
-    asked = choices.union(*(each.choices for each in given))
-    roots = Counter(map(_asked_about, asked))
-    return frozenset(c for c in choices if (root := _asked_about(c)) and roots[root] > 1)
+def _about_one_value(
+    own: frozenset[Choice], reached: Guard, given: tuple[Guard, ...]
+) -> list[frozenset[Choice]]:
+    """Each set of choices that ask about the same value as one of these, as `v < 8` and `v == 9` do."""
+    roots = set(map(_asked_about, own)) - {""}
+    asked = own.union(reached.choices, *(each.choices for each in given)) if roots else own
+    alike = (
+        frozenset(each for each in asked if _asked_about(each) == root) for root in sorted(roots)
+    )
+    return [choices for choices in alike if len(choices) > 1]
 
 
 def _asked_about(choice: Choice) -> str:

@@ -39,6 +39,8 @@ class Failure(NamedTuple):
     # The platforms that the task's role says it is for, and those that the run's modules work on.
     supported: Guard | None = None
     workable: Guard = ALWAYS
+    # It counts only on a platform that the project says it supports.
+    if_supported: bool = False
 
     def only(self, guard: Guard) -> "Failure":
         return self._replace(reached=self.reached & guard)
@@ -92,6 +94,8 @@ def _grade(failure: Failure) -> Grade | None:
             runs, is_shown = on_one_platform(runs, _in_use(failure, world, runs))
         else:
             runs = on_all
+    if failure.if_supported and not is_shown:
+        return None
     way = [
         (choice, option)
         for choice, option in runs.shortest_way
@@ -103,7 +107,10 @@ def _grade(failure: Failure) -> Grade | None:
     witness = [words for words, owner in said.items() if words and owner is not Owner.ANALYSER]
     guessed = [words for words, owner in said.items() if words and owner is Owner.ANALYSER]
     plain = [words for words in witness if UNSPELLED not in words][:_CLAUSES_SHOWN]
-    guessed += [_MORE_CONDITIONS] * (len(plain) < len(witness))
+    guessed += [_MORE_CONDITIONS] * (
+        len(plain) < len(witness)
+        or not (plain or guessed or assumptions or SOMETIMES.choices <= fails.choices)
+    )
     level: Level = "warning" if is_shown and not _is_far_fetched(way, failure) else "note"
     return Grade(level, tuple(plain), tuple(dict.fromkeys([*guessed, *assumptions])))
 
@@ -112,7 +119,9 @@ def _in_use(failure: Failure, world: Guard, runs: Guard) -> Guard:
     """A platform that only the task's own conditions name is one that the project has in mind."""
     if not any(map(is_platform, failure.bad.choices)):
         return ALWAYS
-    return failure.workable & platforms_in_use(failure.reached & world, runs, failure.supported)
+    return failure.workable & platforms_in_use(
+        failure.reached & world, runs, failure.supported, failure.if_supported
+    )
 
 
 def _without_the_obvious(way: list[tuple[Choice, Taken]]) -> list[tuple[Choice, Taken]]:
@@ -129,12 +138,14 @@ def _without_the_obvious(way: list[tuple[Choice, Taken]]) -> list[tuple[Choice, 
 def _is_far_fetched(way: list[tuple[Choice, Taken]], failure: Failure) -> bool:
     """It takes a value that is none of those which the project lists, or two mishaps at once."""
     own = failure.bad.choices - failure.reached.choices
-    mishaps = [
-        option
+    mishaps = {
+        choice.subject or choice.key: option
         for choice, option in way
         if choice in own and not (is_platform(choice) or (choice.usually and option is True))
-    ]
-    return len(mishaps) > 1 or any(isinstance(option, tuple) and option[1:] for option in mishaps)
+    }
+    return len(mishaps) > 1 or any(
+        isinstance(each, tuple) and each[1:] for each in mishaps.values()
+    )
 
 
 def in_doubt(finding: Finding, assumption: str) -> Finding:

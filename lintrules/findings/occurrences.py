@@ -44,6 +44,8 @@ class Meeting(NamedTuple):
 
     def fails(self, curable: bool = False) -> Failure:
         """Wherever the expression is evaluated."""
+        if self.fault.of_the_platform:
+            return self.fails_beyond_doubt(curable)
         runs = self.runs
         # What would have protected the read may be lost in a guard that was widened.
         if self.fault.bad is not ALWAYS:
@@ -54,7 +56,11 @@ class Meeting(NamedTuple):
         """For a value that earlier tasks have left, which the reader's conditions may allow for."""
         step, fault = self.step, self.fault
         reached, bad = beyond_doubt(step.outer & fault.reached, fault, step.given)
-        return setting_of(self.trace, step, curable).only(reached)._replace(bad=bad)
+        return (
+            setting_of(self.trace, step, curable)
+            .only(reached)
+            ._replace(bad=bad, if_supported=fault.of_the_platform)
+        )
 
 
 class Occurrence(NamedTuple):

@@ -33,8 +33,12 @@ def on_one_platform(fails: Guard, shown: Guard) -> tuple[Guard, bool]:
             whole = guard & (~guard | fails).for_all(is_platform)
             if whole is not NEVER:
                 return whole, is_shown
+            # The package manager says as much as the distribution.
+            by_manager = guard & (~guard | fails).for_all(
+                lambda each: each.subject == "ansible_distribution"
+            )
             first = next(each for each in PLATFORMS[family].values() if candidates.allows(each))
-            return fails & first, is_shown
+            return fails & first if by_manager is NEVER else by_manager, is_shown
     return fails, is_shown
 
 
@@ -42,11 +46,13 @@ def _is_no_platform(choice: Choice) -> bool:
     return not is_platform(choice)
 
 
-def platforms_in_use(reached: Guard, fails: Guard, supported: Guard | None) -> Guard:
+def platforms_in_use(
+    reached: Guard, fails: Guard, supported: Guard | None, only_named: bool
+) -> Guard:
     """A project is taken to be run on the common platforms, unless it shows which it is for."""
     failing, there = fails.for_some(_is_no_platform), reached.for_some(_is_no_platform)
     whole = any_of(family for family in FAMILIES.values() if (family & there).implies(failing))
-    common = NEVER if _lists_platforms(there, failing) else _ANY_COMMON
+    common = NEVER if only_named or _lists_platforms(there, failing) else _ANY_COMMON
     if supported is not None:
         return supported & (whole | common)
     # A condition that lets in only a few families names each of them.

@@ -39,7 +39,7 @@ def get(evaluation: Evaluation, container: Value, key: Value) -> Value:
         # The keys of such a table are the platforms that the project supports.
         met = evaluation.faults[start:]
         evaluation.faults[start:] = [
-            f._replace(kind=Kind.NO_ELEMENT) if f.kind is Kind.NO_KEY and not f.via else f
+            f._replace(of_the_platform=True) if f.kind is Kind.NO_KEY and not f.via else f
             for f in met
         ]
     return value

@@ -12,7 +12,7 @@ from lintrules.values.choices import Choice, Owner, Taken
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.guarded import arms_of, has_arms
 from lintrules.values.guards import ALWAYS, NEVER, Guard, digest_of, one_each
-from lintrules.values.platforms import is_named_after_the_platform, is_unlisted
+from lintrules.values.platforms import FAMILIES, is_named_after_the_platform, is_unlisted
 from lintrules.values.terms import (
     HOLE,
     Unknown,
@@ -125,12 +125,17 @@ def for_each_name(
         return find(name, False)
     arms, by_platform = arms_of(name), is_named_after_the_platform(name)
     found: dict[str, Guard] = {}
+    # A project that names its platforms names their families, and not each distribution.
+    optional, start = by_platform and len(arms) > len(FAMILIES) + 1, len(evaluation.faults)
     for guard, arm in arms:
         if not (by_platform and is_unlisted(arm)):
             for within, path in evaluation.in_arm(
-                guard, lambda: find(evaluation.opened(arm), by_platform)
+                guard, lambda: find(evaluation.opened(arm), optional)
             ):
                 found[path] = found.get(path, NEVER) | (guard & within)
+    if by_platform:
+        missed = evaluation.faults[start:] if found else []
+        evaluation.faults[start:] = [fault._replace(of_the_platform=True) for fault in missed]
     return [(guard, path) for path, guard in found.items() if guard is not NEVER]
 
 

@@ -7,8 +7,9 @@ from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.operations import compare
 from lintrules.knowledge.plugin_names import TESTS
 from lintrules.syntax.regex import bounded_regex
-from lintrules.values.conditions import Truth, negate, truth_of
+from lintrules.values.conditions import Truth, negate, truth_of, where
 from lintrules.values.faults import Kind
+from lintrules.values.ordering import is_ordered
 from lintrules.values.terms import Unknown, Value, derive, is_known
 from lintrules.variables.results import Result
 
@@ -90,6 +91,10 @@ def _undecided(name: str, value: Value, arguments: list[Value]) -> Truth:
         if operator in _VERSION_SIGNS:
             sign, holds = _VERSION_SIGNS[operator]
             truth = truth_of(derive("is version", value, arguments[0], sign))
+            number = _VERSION.fullmatch(str(arguments[0]))
+            if number and isinstance(value, Unknown):
+                parts = tuple(map(int, number[1].split(".")))
+                truth = where(is_ordered(value, {"<": "lt", ">": "gt", "==": "eq"}[sign], parts))
             return truth if holds else negate(truth)
     return truth_of(derive(f"is {name}", value, *arguments))
 

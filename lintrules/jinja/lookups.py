@@ -27,7 +27,8 @@ def call(evaluation: Evaluation, arguments: list[Value], options: Options, as_li
     found = run(evaluation, to_text(name).rpartition(".")[2], terms, options)
     if options.get("errors") in ("ignore", "warn") and len(evaluation.faults) > start:
         del evaluation.faults[start:]
-        return derive("lookup", *arguments)
+        if not (isinstance(found, list) and to_text(name).endswith("first_found")):
+            return derive("lookup", *arguments)
     if as_list or options.get("wantlist") or not isinstance(found, list):
         return found
     if found[1:] and all(isinstance(each, str) for each in found):

@@ -19,13 +19,16 @@ from lintrules.values.conditions import (
 )
 from lintrules.values.guarded import arms_of, has_arms, spliced
 from lintrules.values.guards import NEVER, Guard, any_of
+from lintrules.values.ordering import is_ordered
 from lintrules.values.platforms import Unlisted
 from lintrules.values.terms import (
+    HOLE,
     OMIT,
     OWN_NAME,
     Unknown,
     Value,
     derive,
+    has_holes,
     is_known,
     is_shifting,
     is_unknown,
@@ -115,10 +118,21 @@ def equal(left: Value, right: Value) -> Truth:
         if (text := to_text(left)) == to_text(right) and not is_shifting(text):
             return True
     for one, other in ((left, right), (right, left)):
+        if (
+            isinstance(one, str)
+            and isinstance(other, str)
+            and not (has_holes(other) or _may_spell(one, other))
+        ):
+            return False
         if isinstance(one, Unknown) and (found := _equality(one, other)) is not None:
             return where(found)
     sides = sorted((left, right), key=lambda side: (not is_unknown(side), to_text(side)))
     return truth_of(derive("==", *sides))
+
+
+def _may_spell(partly_known: str, text: str) -> bool:
+    parts = HOLE.split(partly_known)
+    return text.startswith(parts[0]) and text.endswith(parts[-1])
 
 
 def _equality(term: Unknown, other: Value) -> Guard | None:
@@ -148,6 +162,8 @@ def compare(name: str, left: Value, right: Value) -> Truth:
         return negate(compare("lt" if name == "gteq" else "gt", left, right))
     if name == "gt" and right == 0 and isinstance(left, Unknown) and _is_a_length(left):
         return negate(equal(left, 0))
+    if isinstance(left, Unknown) and type(right) is int:
+        return where(is_ordered(left, name, (right,)))
     return truth_of(derive(name, left, right))
 
 

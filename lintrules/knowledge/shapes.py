@@ -38,7 +38,7 @@ OF_FACTS = {
 # What Ansible adds to some results: of a failure, a retry, a loop's item or a hidden task.
 _OF_ANY_RESULT = """ansible_facts ansible_index_var ansible_loop ansible_loop_var attempts censored
 changed changed_when_result deprecations diff exception failed failed_when_result false_condition
-failed_when_suppressed_exception invocation item module_stderr module_stdout msg results retries
+failed_when_suppressed_exception invocation item module_stderr module_stdout msg retries
 skip_reason skipped skipped_reason timedout unreachable warnings"""
 _OF_A_COMMAND = Shape(
     dict,

@@ -20,7 +20,7 @@ from lintrules.models.outside import (
 from lintrules.project.names import Use
 from lintrules.project.near_miss import near_misses
 from lintrules.project.tasks import Task
-from lintrules.secrecy.names import is_secret_file, is_secret_name
+from lintrules.secrecy.names import is_secret_name
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault, Kind
@@ -80,9 +80,7 @@ class Suppliers:
         """For a name that the run defines, but not here. Only `ansible_host` has no definition."""
         name, source = fault.subject, definition.source if definition else Source.INVENTORY
         # A task defines it for this very host, in other runs.
-        is_conditional = fault.cause is not None or (
-            source in _OF_A_TASK and self._is_switched_off(step, name)
-        )
+        is_conditional = fault.cause is not None or (self.is_switched_off(step, name))
         if self.is_input(name) or (self.is_optional(name) and source not in _OF_A_TASK):
             return _AS_AN_INPUT
         if is_walked_apart(step) and (
@@ -98,13 +96,16 @@ class Suppliers:
         cures = [_by_gap(gap, _may_define(gap, name, made, is_conditional)) for gap in fault.gaps]
         if step.host.invented and SUPPLIER not in fault.gaps:
             cures.append(possibly("no inventory defines it"))
-        if self.is_optional(name) or (is_conditional and fault.cause is None):
+        if not fault.gaps and (self.is_optional(name) or (is_conditional and fault.cause is None)):
             cures.append(_NOT_SUPPLIED)
         return any_of(cures) | self.by_a_plugin()
 
-    def _is_switched_off(self, step: Step, name: str) -> bool:
+    def is_switched_off(self, step: Step, name: str) -> bool:
+        """Whether the tasks that would define it are."""
+        definition = self.trace.defined.get(name)
         is_retrial = step.side is not None and step.side.is_whole
-        return is_retrial or name not in self.trace.set_names
+        is_of_a_task = definition is not None and definition.source in _OF_A_TASK
+        return is_of_a_task and (is_retrial or name not in self.trace.set_names)
 
     def _is_in_some_inventory(self, name: str) -> bool:
         places = self.trace.names.places(name, Use.DEFINED)
@@ -155,12 +156,8 @@ def _may_define(
     """`elsewhere` is the run's own definition, which is out of reach."""
     source = elsewhere.source if elsewhere else None
     if gap.what is Unseen.VAULT:
-        # A file that is not named as one of secrets may hold all that its group or host has.
-        holds_anything = not is_secret_file(gap.name) and source in (
-            Source.INVENTORY,
-            Source.INCLUDED,
-        )
-        return is_secret_name(name) or holds_anything
+        # Where one group has a name in the clear, another may have it in its vault.
+        return is_secret_name(name) or source in (Source.INVENTORY, Source.INCLUDED)
     if gap.what is Unseen.ROLE:
         words = set(re.split(r"[\W_]+", os.path.basename(gap.name).rpartition(".")[2]))
         return name.lstrip("_").partition("_")[0] in words or source in _OF_A_TASK

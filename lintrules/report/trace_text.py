@@ -77,7 +77,7 @@ def _details(step: Step, screen: Screen) -> Iterator[str]:
     # That it takes root goes without saying beside an install or a restart.
     telling = [effect for effect in outcome.effects if not isinstance(effect, kinds.Administer)]
     yield from map(_effect, telling or outcome.effects)
-    yield from (f"notifies {show(name)}" for name in outcome.notifies)
+    yield from (f"notifies {show(name)}" for name, _ in outcome.notifies)
     yield from (_fault(fault, screen) for fault in outcome.faults if not fault.gaps)
 
 

@@ -21,8 +21,13 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             help = f"read {fault.subject}.results, which has one entry for each item"
         else:
             when = "when" if fault.bad is not ALWAYS else "here, as"
-            message = f"{read} is undefined {when} the task that registers it is skipped"
-            help = f"test `{fault.subject} is not skipped` first, or give the field a `default`"
+            whose = f" on {fault.options[0]}" if fault.options else ""
+            message = f"{read} is undefined {when} the task that registers it is skipped{whose}"
+            tested = f"hostvars[...].{fault.subject}" if whose else fault.subject
+            if fault.computed:
+                message = f"an entry of {fault.subject}.results has no {fault.detail} {when} its item is skipped"
+                tested = "item"
+            help = f"test `{tested} is not skipped` first, or give the field a `default`"
         yield found.report(
             ID,
             message,

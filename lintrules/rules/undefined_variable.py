@@ -60,7 +60,7 @@ def _fails(met: Meeting) -> Failure:
     else:
         suppliers.note_input(step, fault)
         return NO_FAILURE
-    if suppliers.is_input(fault.subject):
+    if suppliers.is_input(fault.subject) and not fault.cause:
         suppliers.note_input(step, fault)
     # Whether a gap supplies it has been judged above.
     return fails._replace(given=(*fails.given, ~is_supplied(fault.subject)))
@@ -89,7 +89,9 @@ def _out_of_reach(found: Occurrence) -> Finding | None:
     if fault.kind is Kind.NO_HOST_VARIABLE:
         message = f"hostvars has no '{name}' for {'this host' if has_holes(fault.detail) else fault.detail}"
         help = "define it in the inventory; hostvars holds no variables of plays or roles"
-    elif fault.cause:
+    elif fault.cause and definition and definition.source not in (Source.FACT, Source.REGISTERED):
+        message = f"'{name}' is undefined in the runs that load no file which defines it"
+    elif fault.cause or found.trace.model(Suppliers).is_switched_off(found.step, name):
         message = f"'{name}' is undefined in the runs that skip the task which defines it"
     else:
         message = f"'{name}' is undefined here, though this run defines it elsewhere"
@@ -131,7 +133,7 @@ def _lacks_the_key(met: Meeting) -> Failure:
     cured = trace.model(Outside).supplies_key(step) | trace.model(Suppliers).by_a_plugin()
     fails = met.fails_beyond_doubt(curable=True).unless(cured)
     # A key that comes from a variable may be a placeholder for the operator to replace.
-    return fails.only(SOMETIMES) if fault.computed else fails
+    return fails.only(SOMETIMES) if fault.computed and not fault.of_the_platform else fails
 
 
 def _missing_key(found: Occurrence) -> Finding | None:

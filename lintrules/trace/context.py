@@ -145,6 +145,8 @@ class Context(NamedTuple):
     files: tuple[str, ...] = ()
     # A `rescue` section handles failures here.
     rescued: bool = False
+    # An `always` section runs after a failure here.
+    is_followed_up: bool = False
     # Inside a `rescue` section, which runs only after a failure.
     rescuing: bool = False
     # A condition is false for all hosts, so tasks only register that they were skipped.

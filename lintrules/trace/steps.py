@@ -6,6 +6,7 @@ nor is what is `given`: the runs that an `assert` or `fail` has not stopped befo
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from lintrules.effects.arguments import Arguments
 from lintrules.effects.kinds import Effect, Opaque
@@ -38,6 +39,11 @@ class User:
         return self.escalated and self.name == "root"
 
 
+class Notice(NamedTuple):
+    name: str
+    guard: Guard
+
+
 @dataclass(eq=False)
 class Outcome:
     """A task evaluated for one loop item. Hosts that read the same values share it."""
@@ -57,7 +63,7 @@ class Outcome:
     user: User = User()
     delegate: str | None = None
     delegates_facts: bool = False
-    # For an `assert`: the runs that pass it, and a condition that none does.
+    # For an `assert` or a `failed_when`: the runs that pass it, and a condition that none does.
     passes: Guard = ALWAYS
     refused_by: str | bool | None = None
     # The keyword that hides a failure, if one does.
@@ -68,7 +74,7 @@ class Outcome:
     detached: bool = False
     throttled: bool = False
     no_log: bool = False
-    notifies: tuple[str, ...] = ()
+    notifies: tuple[Notice, ...] = ()
     reads: frozenset[Key] = frozenset()
 
     @property

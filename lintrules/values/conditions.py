@@ -139,14 +139,23 @@ def group_asked(choice: Choice) -> str | None:
     return choice.subject.removeprefix(_IN_GROUP) if choice.subject.startswith(_IN_GROUP) else None
 
 
-def has_changed(result: Unknown) -> Guard:
-    """On a new host, tasks do change."""
+def has_changed(result: Unknown, always: bool) -> Guard:
+    """On a new host, tasks do change. A plain command `always` does."""
 
     def words(way: Taken) -> str:
         return "" if way is True else f"{spelled(result)} has not changed"
 
     key, per_host = _CHANGED + result.key, result.per_host
-    return taken(Choice(key, Owner.RUN_TIME, words, subject=key, per_host=per_host, usually=True))
+    return taken(
+        Choice(
+            key,
+            Owner.ANALYSER if always else Owner.RUN_TIME,
+            words,
+            subject=key,
+            per_host=per_host,
+            usually=True,
+        )
+    )
 
 
 def changes_asked(guard: Guard) -> list[str]:

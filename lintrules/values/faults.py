@@ -70,8 +70,10 @@ class Fault(NamedTuple):
     by_switch: bool = False
     # For an undefined name: what we could not look into, which may yet define it.
     gaps: frozenset[Gap] = frozenset()
-    # The subject was itself the value of an expression.
+    # The subject was itself the value of an expression; for a result, it is one item's.
     computed: bool = False
+    # The missing key or file is named after the platform, so it may be one that is not supported.
+    of_the_platform: bool = False
     # For a key: the mapping is a closed record of Ansible's own.
     is_closed: bool = False
     # The expressions that read the faulty one, innermost first.

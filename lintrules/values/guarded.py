@@ -84,7 +84,7 @@ def combinations(values: Sequence[Value]) -> list[tuple[Guard, tuple[Value, ...]
 
 
 def joined(arms: Sequence[Arm], name: str = "") -> Value:
-    """From arms that exclude each other. The last also takes the runs that none of them has."""
+    """From arms that exclude each other. What it is in the runs that none has is of no account."""
     arms = [arm for arm in arms if arm[0] is not NEVER]
     if len(arms) == 1 or (arms and all(value is arms[0][1] for _, value in arms)):
         return arms[0][1]

@@ -12,6 +12,8 @@ the analyser's.
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache, reduce
 from hashlib import blake2b
+from itertools import starmap
+from operator import attrgetter
 from weakref import WeakValueDictionary
 
 from lintrules import limits
@@ -123,15 +125,30 @@ class Guard:
 
     @cached_property
     def shortest_way(self) -> Path:
-        """The fewest choices that make it hold, apart from usual ones. It must be satisfiable."""
+        """Choices that make it hold, none of them needless. It must be satisfiable."""
+        way = list(self._shortest_path)
+        for each in way[::-1] if len(way) > 1 else ():
+            others = [other for other in way if other != each]
+            if reduce(_both, starmap(clause, others), ALWAYS).implies(self):
+                way = others
+        # Where one choice is enough by itself, the diagram may still ask others before it.
+        alone = (
+            ((choice, True),)
+            for choice in sorted(self.choices, key=attrgetter("key"))
+            if taken(choice).implies(self)
+        )
+        return min([tuple(way), *alone], key=_surprise) if len(way) > 1 else tuple(way)
+
+    @cached_property
+    def _shortest_path(self) -> Path:
         return min(self._ways(), key=_surprise) if self.weight else ()
 
     def _ways(self) -> Iterator[Path]:
         for option, child in self.edges.items():
             if child is not NEVER:
-                yield ((self.choice, option), *child.shortest_way)
+                yield ((self.choice, option), *child._shortest_path)
         if self.rest is not NEVER:
-            yield ((self.choice, tuple(self.edges)), *self.rest.shortest_way)
+            yield ((self.choice, tuple(self.edges)), *self.rest._shortest_path)
 
     @cached_property
     def digest(self) -> str:

@@ -78,7 +78,8 @@ class Unknown:
 
     def part(self, name: Value) -> "Unknown":
         plain = isinstance(name, (str, int)) and _PLAIN_KEY.fullmatch(str(name))
-        if not plain or len(self.key) > 160:
+        # `x[1]` and `x["1"]` are two things.
+        if not plain or (isinstance(name, str) and name.isdecimal()) or len(self.key) > 160:
             return derive("[]", self, name)
         shape = self.shape.fields.get(str(name), ANYTHING)
         part = Unknown(f"{self.key}.{name}", self.per_host, self.owner, shape, self.shifting)

@@ -6,17 +6,20 @@ skipped one. Each execution of a task gives another term, and so does each host.
 
 from copy import copy
 
-from lintrules.knowledge.shapes import ANYTHING, LIST, OF_RESULTS, RECORD
+from lintrules.knowledge.shapes import ANYTHING, LIST, OF_RESULTS, RECORD, Shape
 from lintrules.project.tasks import Task
 from lintrules.values.choices import Owner
 from lintrules.values.conditions import Truth, has_changed, has_items, is_true, where
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.guards import ALWAYS, NEVER, Guard, digest_of
+from lintrules.values.guarded import joined
+from lintrules.values.guards import ALWAYS, NEVER, Guard, digest_of, stated
 from lintrules.values.terms import Unknown, Value, is_unknown, named
 from lintrules.variables.structures import Reader, Structure
 
 _ALWAYS_THERE = frozenset({"changed", "skipped", "failed", "skip_reason", "false_condition"})
 _LOOP_FIELDS = _ALWAYS_THERE | {"results", "msg", "warnings", "deprecations"}
+# A guard, and no constant, so that what the project does after a failure is still walked.
+_PASSES = stated("a task that may not fail has passed", Owner.ANALYSER, usually=True)
 _STATUS_TESTS = {
     **dict.fromkeys(("changed", "change"), "changed"),
     **dict.fromkeys(("skipped", "skip"), "skipped"),
@@ -30,11 +33,21 @@ def key_of_result(task: Task, execution: int = 0) -> str:
     return f"{named(task.register or '').key}@{digest_of(f'{task.at} {execution}')}_"
 
 
+def shape_of_result(task: Task) -> Shape:
+    """Of one run of its module."""
+    return RECORD if "async" in task.written else OF_RESULTS.get(task.full_module, RECORD)
+
+
+def _always_changes(task: Task) -> bool:
+    words = f"{task.arguments} {task.written.get('args')}"
+    is_a_command = task.full_module in OF_RESULTS and "changed_when" not in task.written
+    return is_a_command and "creates" not in words and "removes" not in words
+
+
 class Result(Structure):
     def __init__(self, task: Task, per_host: bool, ran: Guard = ALWAYS, item: int = 0) -> None:
         """`item` counts from 1 in the task's loop."""
-        is_plain = "async" not in task.written and (item or not task.loop)
-        shape = OF_RESULTS.get(task.full_module, RECORD) if is_plain else RECORD
+        shape = shape_of_result(task) if item or not task.loop else RECORD
         super().__init__(f"{key_of_result(task)}{item or ''}", per_host, Owner.RUN_TIME, shape)
         self.task = task
         self.item = item
@@ -43,6 +56,10 @@ class Result(Structure):
         self.reached = ALWAYS
         # Skipped by a switch, which a side walk may take to be on.
         self.switched_off = False
+        # A failure would have ended the host.
+        self.has_passed = False
+        # The host whose result it is, if that is not the reader.
+        self.host = ""
         # Set for a loop, and for an item of one.
         self.known: dict[str, Value] = {}
         self.looped = False
@@ -54,6 +71,7 @@ class Result(Structure):
         made = copy(self)
         if host:
             made.key, made.per_host = f"{named(f'hostvars.{host}').key}.{self.key}", False
+            made.host = host
             made.ran, made.reached = self.ran.on_host(host), self.reached.on_host(host)
         else:
             made.key = f"{key_of_result(self.task, execution)}{self.item or ''}"
@@ -87,6 +105,8 @@ class Result(Structure):
             reader.record(missing_field(reader, self, key))
         elif key not in _ALWAYS_THERE and (self.ran is NEVER or not self.looped):
             self._lacks(reader, Kind.SKIPPED, key, ~self.ran)
+        if key == "rc" and self.has_passed and self.shape.is_closed:
+            return joined([(_PASSES, 0), (~_PASSES, self.part(key))])
         return self.part(key)
 
     def _lacks(self, reader: Reader, kind: Kind, field: str, bad: Guard) -> None:
@@ -103,6 +123,8 @@ class Result(Structure):
                     bad=bad,
                     shared=shared,
                     by_switch=by_switch,
+                    computed=bool(self.item),
+                    options=(self.host,) * bool(self.host),
                 )
             )
 
@@ -112,8 +134,8 @@ class Result(Structure):
         if status == "skipped":
             return where(~self.ran)
         if status == "changed":
-            return where(self.ran & has_changed(self))
-        failed = self.ran & is_true(self.part("failed"))
+            return where(self.ran & has_changed(self, _always_changes(self.task)))
+        failed = self.ran & (~_PASSES if self.has_passed else is_true(self.part("failed")))
         return where(failed if status == "failed" else ~failed)
 
     @staticmethod

@@ -20,11 +20,12 @@ from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.syntax.jinja import DELIMITER_OPTIONS
 from lintrules.syntax.yaml_tree import Text, as_list, located, position_of
 from lintrules.trace.context import Keywords
-from lintrules.trace.steps import Outcome
+from lintrules.trace.steps import Notice, Outcome
 from lintrules.values.choices import Owner
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.guarded import arms_of, has_arms
-from lintrules.values.guards import ALWAYS, NEVER, stated
+from lintrules.values.guards import ALWAYS, NEVER, Guard, stated
+from lintrules.values.platforms import is_named_after_the_platform
 from lintrules.values.terms import (
     OMIT,
     Unknown,
@@ -260,20 +261,26 @@ def _afterwards(
         own = constant_result(session, task, in_progress=True)
         bound.bind(evaluator.definitions.fixed(task.register, own, Source.REGISTERED))
 
-    def is_never(keyword: str) -> bool:
+    def holds(keyword: str) -> Guard | None:
         conditions = as_list(written.get(keyword))
-        return bool(conditions) and evaluator.conditions(conditions, task.at).guard is NEVER
+        return evaluator.conditions(conditions, task.at).guard if conditions else None
 
-    if is_never("failed_when"):
+    if (fails := holds("failed_when")) is NEVER:
         outcome.ignores = "failed_when"
-    unchanged = is_never("changed_when") or (
+    elif fails:
+        outcome.passes = ~fails
+    unchanged = holds("changed_when") is NEVER or (
         "changed_when" not in written and _never_changes(task, outcome.arguments)
     )
     if "notify" in keywords.values and not unchanged:
         listed = as_list(keywords.values["notify"])
         for each in listed:
             for name in as_list(evaluator.used_whole(evaluator.value(each, task.at))):
-                outcome.notifies += (located(to_text(name), position_of(each, task.at)),)
+                is_spelled_out = _is_spelled_out(name) and not is_named_after_the_platform(name)
+                for guard, arm in arms_of(name) if is_spelled_out else [(ALWAYS, name)]:
+                    outcome.notifies += (
+                        Notice(located(to_text(arm), position_of(each, task.at)), guard),
+                    )
     if "until" in written or "retries" in written:
         outcome.retries_for = _retry_seconds(evaluator, task, outcome)
     if "async" in written and _number(evaluator, task, "async", 0):

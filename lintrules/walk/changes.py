@@ -49,11 +49,20 @@ def apply(
         elif sets_facts and walk.project.plugins.fact_names(task.module):
             for target in _targets(walk, step, hosts):
                 walk.fleet.add_gaps(target, frozenset({Gap(Unseen.MODULE, task.module)}))
+        if step.outcome.passes.weight and not change:
+            stopping.check_failed_when(walk, step)
         if step.outcome.notifies:
             walk.handlers.notify(step, list(hosts) if once else [step.host])
     if task.register:
         for host, plan in plans.items():
-            _register(walk, task, host, hosts[host], (first if once else plan).result)
+            _register(
+                walk,
+                task,
+                host,
+                hosts[host],
+                (first if once else plan).result,
+                _must_pass(task, ran),
+            )
 
 
 def _targets(walk: Walk, step: Step, hosts: Walkers) -> list[Host]:
@@ -64,12 +73,24 @@ def _targets(walk: Walk, step: Step, hosts: Walkers) -> list[Host]:
     return list(hosts) if step.once else [step.host]
 
 
-def _register(walk: Walk, task: Task, host: Host, outer: Guard, result: Result | None) -> None:
+def _must_pass(task: Task, ran: list[Step]) -> bool:
+    """Whether a host goes on only if the module has succeeded."""
+    if not ran or ran[0].context.rescued or ran[0].context.is_followed_up:
+        return False
+    keywords = {*task.written, *ran[0].context.keywords.values}
+    return keywords.isdisjoint(
+        ("ignore_errors", "ignore_unreachable", "failed_when", "async", "check_mode")
+    )
+
+
+def _register(
+    walk: Walk, task: Task, host: Host, outer: Guard, result: Result | None, must_pass: bool = False
+) -> None:
     name, reached = task.register or "", walk.standing.reach(host, outer)
     execution = walk.executions[host, task]
     walk.executions[host, task] += 1
     value = (
-        executed(walk.session, result, execution, reached)
+        executed(walk.session, result, execution, reached, must_pass)
         if result
         else placeholder(name, str(task.at), per_host=True)
     )

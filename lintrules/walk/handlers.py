@@ -135,7 +135,7 @@ class Handlers:
         return self._answers[key]
 
     def notify(self, step: Step, hosts: list[Host]) -> None:
-        for name in step.outcome.notifies:
+        for name, chosen in step.outcome.notifies:
             handlers = self._answering(name, step)
             if not handlers and not self.incomplete and not has_holes(name) and name:
                 names = [
@@ -149,7 +149,7 @@ class Handlers:
                     position_of(name, step.task.at),
                     options=tuple(names),
                 )
-                self._add_faults(step.task, step.context, {step.host: step.guard}, fault)
+                self._add_faults(step.task, step.context, {step.host: step.guard & chosen}, fault)
             guess = (
                 stated(f"{show(name)} names this handler", Owner.ANALYSER)
                 if has_holes(name)
@@ -158,7 +158,7 @@ class Handlers:
             for handler in handlers:
                 for host in hosts:
                     handler.pending.setdefault(step.side, {}).setdefault(host, []).append(
-                        (step, step.guard & guess)
+                        (step, step.guard & chosen & guess)
                     )
 
     def flush(self, hosts: list[Host]) -> None:

@@ -194,12 +194,13 @@ def _files_named(
     entry = walk.evaluate(next(iter(hosts)), context.frame, search)
     found = entry.value or []
     if is_named_after_the_platform(name):
-        support(walk, hosts, found)
-        lost += [f"the task file {show(name)} is not known"] * (not found)
+        lost = [f"the task file {show(name)} is not known"] * (not found)
     if is_read:
         walk.add_faults(task, context, hosts, *entry.faults)
         for reason in lost[:1]:
             walk.give_up(task.at, reason, hosts)
+    if is_named_after_the_platform(name):
+        support(walk, hosts, found)
     return found
 
 

@@ -54,8 +54,8 @@ class Kept:
         self.variable_files: Memo[Found] = Memo()
         # By task, and by what decides whether it ran.
         self.results: dict[Hashable, Result] = {}
-        # By the `id` of a plan's result, the execution and the runs that reach it.
-        self.executed: dict[tuple[int, int, Guard], Result] = {}
+        # By the `id` of a plan's result, and what tells its executions apart.
+        self.executed: dict[tuple[int, int, Guard, bool], Result] = {}
         # By the frame around, and what is added to it.
         self.frames: dict[Hashable, Frame] = {}
         self.role_entries: dict[Play, list[RoleEntry]] = {}

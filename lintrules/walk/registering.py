@@ -9,7 +9,7 @@ from lintrules.syntax.yaml_tree import Yaml
 from lintrules.trace.steps import Outcome
 from lintrules.values.conditions import is_true
 from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of
-from lintrules.variables.results import Result, SomeResults
+from lintrules.variables.results import Result, SomeResults, shape_of_result
 from lintrules.walk.kept import Plan
 from lintrules.walk.session import Session
 
@@ -73,15 +73,18 @@ def constant_result(session: Session, task: Task, in_progress: bool) -> Result:
     if (task, in_progress) not in results:
         result = results[task, in_progress] = Result(task, True, ALWAYS if in_progress else NEVER)
         result.in_progress, result.switched_off = in_progress, not in_progress
-        if task.loop and not in_progress:
+        if in_progress:
+            result.shape = shape_of_result(task)
+        elif task.loop:
             result.known = {"results": SomeResults(result, None)}
     return results[task, in_progress]
 
 
-def executed(session: Session, result: Result, execution: int, reached: Guard) -> Result:
-    if not execution and reached is ALWAYS:
-        return result
-    key, kept = (id(result), execution, reached), session.kept.executed
+def executed(
+    session: Session, result: Result, execution: int, reached: Guard, must_pass: bool
+) -> Result:
+    key, kept = (id(result), execution, reached, must_pass), session.kept.executed
     if key not in kept:
         kept[key] = result.executed(execution, reached)
+        kept[key].has_passed = must_pass
     return kept[key]

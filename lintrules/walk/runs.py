@@ -21,7 +21,7 @@ from lintrules.walk.detail import Allowance, left_together, with_each_kind
 from lintrules.walk.plays import Imported, walk_play, walk_playbook
 from lintrules.walk.retrials import retry
 from lintrules.walk.session import Session
-from lintrules.walk.state import WalkTooLong
+from lintrules.walk.state import RunState, WalkTooLong
 from lintrules.walk.tasks import TaskWalk
 from lintrules.walk.walk import Walk
 
@@ -84,7 +84,7 @@ def _walk_in(
     session: Session,
     run: Run,
     alternative: Alternative | None,
-    prepare: Callable[[TaskWalk], None] = lambda walk: None,
+    prepare: Callable[[RunState], None] = lambda walk: None,
 ) -> Walk:
     walk = _begin(session, run, os.path.dirname(run.path), detail)
     walk.trace.alternative = alternative
@@ -159,7 +159,7 @@ def file_trace(session: Session, path: str, run: Run) -> Trace:
 
 
 def _walk_alone(session: Session, run: Run, play: Play, folder: str) -> Trace:
-    def walk_once(prepare: Callable[[TaskWalk], None] = lambda walk: None) -> Walk:
+    def walk_once(prepare: Callable[[RunState], None] = lambda walk: None) -> Walk:
         walk = _begin(session, run, folder)
         walk.trace.lone_role = True
         # Its caller may supply anything: variables, facts, handlers and privileges.

@@ -47,10 +47,20 @@ def check(state: RunState, step: Step, host: Host) -> None:
         return
     if stops.usually is not ALWAYS:
         state.standing.establish(host, ~stops)
-    elif not step.context.rescued and any(
-        map(state.switches.values.__contains__, _names_in(step.context.keywords.when) + tested)
-    ):
+    elif not step.context.rescued and _is_switched(state, step, tested):
         state.standing.go_on(host, _gets_past(task))
+
+
+def _is_switched(state: RunState, step: Step, tested: list[str]) -> bool:
+    names = [*_names_in(step.context.keywords.when), *tested]
+    return any(map(state.switches.decides, names))
+
+
+def check_failed_when(state: RunState, step: Step) -> None:
+    """One that asks nothing of the result is an assertion."""
+    passes = step.outcome.passes
+    if not (step.outcome.ignores or any(each.owner is Owner.RUN_TIME for each in passes.choices)):
+        state.standing.establish(step.host, ~step.guard | passes)
 
 
 def end(state: RunState, ran: list[Step], everyone: bool) -> None:

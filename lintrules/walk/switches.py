@@ -1,13 +1,18 @@
 """The switches that a walk has met, and which of them decide what its tasks define."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Iterable
+from functools import cache
 from typing import NamedTuple
+
+from jinja2 import nodes
 
 from lintrules.project.tasks import Task
 from lintrules.secrecy.names import BOOLEAN_WORDS
-from lintrules.syntax.jinja import names_in_condition
-from lintrules.trace.context import Context, Part
+from lintrules.syntax.jinja import Broken, names_in_condition, parse_condition
+from lintrules.syntax.yaml_tree import Yaml, as_list
+from lintrules.trace.context import Context, Keywords, Part
+from lintrules.values.terms import Value
 from lintrules.variables.definitions import Definition, Source
 from lintrules.variables.hosts import View
 
@@ -18,18 +23,29 @@ _STOPS = ("fail", "assert", "meta")
 
 
 class Writer(NamedTuple):
+    """A task that sets a fact or registers a result, as the walk has reached it."""
+
     task: Task
-    conditions: frozenset[str]
+    context: Context
     # How many tasks ran before it.
     turn: int
-    # Where it is reached, it leaves nothing of an earlier value.
-    replaces: bool
-    part: Part
+
+    @property
+    def conditions(self) -> frozenset[str]:
+        return conditions_of(self.context)
+
+    @property
+    def replaces(self) -> bool:
+        """It leaves nothing of an earlier value, whether or not its conditions hold."""
+        return bool(self.task.register) and not self.context.conditions
 
 
 def conditions_of(context: Context) -> frozenset[str]:
-    written = (*context.conditions, *context.keywords.when)
-    return frozenset(each for each in written if isinstance(each, str))
+    return _texts((*context.conditions, *context.keywords.when))
+
+
+def _texts(written: Iterable[Yaml]) -> frozenset[str]:
+    return frozenset([each for each in written if isinstance(each, str)])
 
 
 def names_in(conditions: Iterable[str]) -> set[str]:
@@ -38,33 +54,65 @@ def names_in(conditions: Iterable[str]) -> set[str]:
 
 class Switches:
     def __init__(self) -> None:
-        # A switch is a setting that says yes or no, and that a condition reads.
-        self.values: dict[str, bool] = {}
+        # A switch is a setting that a condition reads: its opposite, or the words it is compared with.
+        self.others: dict[str, set[str | bool]] = {}
         self.writers: dict[str, list[Writer]] = defaultdict(list)
-        # The conditions under which each part stops.
+        # The conditions under which each part of the run stops.
         self.stops: dict[Part, set[str]] = defaultdict(set)
         # The parts that leave hosts, groups or files of variables to later ones.
         self.shaping: set[Part] = set()
-        self._seen: set[Hashable] = set()
+        # By the name of a variable that is worked out from others.
+        self._expressions: dict[str, str] = {}
+        self._seen: set[Keywords | str] = set()
         self._behind: dict[str, frozenset[str]] = {}
 
     def note(self, task: Task, context: Context, view: View, turn: int) -> None:
         """For each task that is reached, whether or not it runs."""
-        keywords, part = context.keywords, context.part
-        if keywords.when and keywords not in self._seen:
-            self._seen.add(keywords)
-            for name in names_in(conditions_of(context)) - self.values.keys():
-                if (value := _setting(view[name])) is not None:
-                    self.values[name] = value
-        if task.module in _STOPS:
-            self.stops[part] |= conditions_of(context)
-        elif task.module in _SHAPE_THE_RUN:
-            self.shaping.add(part)
+        if context.keywords not in self._seen:
+            self._seen.add(context.keywords)
+            self._note_conditions(_texts(context.keywords.when), view)
         if task.register:
-            writer = Writer(task, conditions_of(context), turn, not context.conditions, part)
-            self.writers[task.register].append(writer)
-        for name in task.arguments if task.module == "set_fact" else ():
-            self.writers[str(name)].append(Writer(task, conditions_of(context), turn, False, part))
+            self.writers[task.register].append(Writer(task, context, turn))
+        if task.module == "set_fact":
+            for name in task.arguments:
+                self.writers[str(name)].append(Writer(task, context, turn))
+        elif task.module in _STOPS:
+            asserted = _texts(as_list(task.arguments.get("that")))
+            self._note_conditions(asserted, view)
+            self.stops[context.part] |= conditions_of(context) | asserted
+        elif task.module in _SHAPE_THE_RUN:
+            self.shaping.add(context.part)
+
+    def _note_conditions(self, conditions: frozenset[str], view: View) -> None:
+        for condition in sorted(conditions - self._seen):
+            self._seen.add(condition)
+            for name in names_in_condition(condition):
+                definition = view[name]
+                if definition and definition.final and definition.source in _SETTINGS:
+                    if others := _other_settings(name, definition.value, condition):
+                        self.others.setdefault(name, set()).update(others)
+                elif definition and _is_one_expression(definition):
+                    self._expressions[name] = definition.value
+                    self._note_conditions(frozenset({definition.value}), view)
+
+    def decides(self, name: str) -> bool:
+        """Whether it is a switch, or is worked out from other variables."""
+        return name in self.others or name in self._expressions
+
+    def behind(self, conditions: Iterable[str]) -> frozenset[str]:
+        """The switches that these read, also through the variables, facts and results that they do."""
+        return frozenset().union(*map(self.behind_name, sorted(names_in(conditions))))
+
+    def behind_name(self, name: str) -> frozenset[str]:
+        if name not in self._behind:
+            # A fact's own conditions may read it.
+            self._behind[name] = frozenset({name} & self.others.keys())
+            self._behind[name] |= self.behind(self._deciding(name))
+        return self._behind[name]
+
+    def _deciding(self, name: str) -> set[str]:
+        conditions = {each for writer in self.writers.get(name, ()) for each in writer.conditions}
+        return conditions | {self._expressions[name]} if name in self._expressions else conditions
 
     def parts_behind(self, names: Collection[str], changed: Collection[str]) -> set[Part]:
         """Those that a reader of these names depends on, when these switches are changed."""
@@ -72,30 +120,41 @@ class Switches:
             part for part, stops in self.stops.items() if not self.behind(stops).isdisjoint(changed)
         }
         pending, seen = [*names], set(names)
-        for writer in (each for name in pending for each in self.writers.get(name, ())):
-            parts.add(writer.part)
-            fresh = names_in(writer.conditions) - seen
+        for name in pending:
+            parts.update(writer.context.part for writer in self.writers.get(name, ()))
+            fresh = names_in(self._deciding(name)) - seen
             seen |= fresh
             pending += fresh
         return parts | self.shaping
 
-    def behind(self, conditions: Iterable[str]) -> frozenset[str]:
-        """The switches that these read, also through the facts and results that they read."""
-        return frozenset().union(*map(self._behind_name, sorted(names_in(conditions))))
 
-    def _behind_name(self, name: str) -> frozenset[str]:
-        if name not in self._behind:
-            # A fact's own conditions may read it.
-            self._behind[name] = frozenset({name} & self.values.keys())
-            conditions = {
-                each for writer in self.writers.get(name, ()) for each in writer.conditions
-            }
-            self._behind[name] |= self.behind(conditions)
-        return self._behind[name]
-
-
-def _setting(definition: Definition | None) -> bool | None:
-    if definition is None or definition.source not in _SETTINGS or not definition.final:
-        return None
+def _is_one_expression(definition: Definition) -> bool:
     value = definition.value
-    return value if isinstance(value, bool) else BOOLEAN_WORDS.get(str(value).lower())
+    is_written = not (definition.final or definition.arms or definition.is_secret)
+    return (
+        is_written and isinstance(value, str) and value.startswith("{{") and value.count("{{") == 1
+    )
+
+
+def _other_settings(name: str, value: Value, condition: str) -> set[str | bool]:
+    says = value if isinstance(value, bool) else BOOLEAN_WORDS.get(str(value).lower())
+    if says is not None:
+        return {not says}
+    words = words_compared(condition).get(name, ()) if isinstance(value, str) else ()
+    return {word for word in words if word and word != value}
+
+
+@cache
+def words_compared(condition: str) -> dict[str, list[str]]:
+    """By variable: the words that the condition tests it for."""
+    tree, found = parse_condition(condition), defaultdict(list)
+    for node in () if isinstance(tree, Broken) else (tree, *tree.find_all(nodes.Compare)):
+        if isinstance(node, nodes.Compare) and isinstance(node.expr, nodes.Name):
+            operator, other = node.ops[0].op, node.ops[0].expr
+            is_listed = operator in ("in", "notin") and isinstance(other, nodes.List | nodes.Tuple)
+            for each in (
+                other.iter_child_nodes() if is_listed else [other] * (operator in ("eq", "ne"))
+            ):
+                if isinstance(each, nodes.Const) and isinstance(each.value, str):
+                    found[node.expr.name].append(each.value)
+    return found

@@ -162,6 +162,8 @@ def prepare_invented(walk: RunState, targets: Targets, pattern: Value) -> None:
     if adding[1:] and all(term.is_plain and not has_holes(term.name) for term in adding):
         walk.standing.establish(host, any_of(membership(term.name) for term in adding))
     fleet.regroup(host, fleet.environment.with_ancestors(targets.groups))
+    for group in sorted(host.groups):
+        walk.standing.establish(host, membership(group))
     if fleet.environment.inventory.hosts:
         host.inventory = _with_real_inventory(walk, host.inventory, not targets.is_off)
     fleet.forget_host(host)

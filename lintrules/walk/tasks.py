@@ -60,7 +60,10 @@ class TaskWalk(Walk):
             after_failure = {host: guard & failed for host, guard in hosts.items()}
             self.tasks(rescue, context._replace(rescuing=True), after_failure)
         else:
-            self.tasks(task.sections["block"], context, hosts)
+            is_followed_up = context.is_followed_up or bool(task.sections["always"])
+            self.tasks(
+                task.sections["block"], context._replace(is_followed_up=is_followed_up), hosts
+            )
         self.tasks(task.sections["always"], context, hosts)
 
     def _leaf(self, task: Task, context: Context, hosts: Walkers) -> None:
