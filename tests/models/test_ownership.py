@@ -10,7 +10,7 @@ UNPACK = "- unarchive: src=https://example.org/a.tgz"
 
 
 def state_after(trace, path):
-    last = trace.steps[-1]
+    last = next(step for step in trace.steps if step.task.module == "ping")
     return trace.model(Owners).of(path, last, last.machine)
 
 

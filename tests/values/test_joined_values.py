@@ -58,10 +58,11 @@ def test_the_arm_that_holds_is_picked(kind):
 
 
 @pytest.mark.parametrize("values", [["a", "b"], ["a", "b", "a"], [False, True]], ids=str)
-def test_the_last_arm_takes_the_runs_that_are_left(values):
+def test_arms_that_leave_some_runs_out_keep_their_own(values):
     method = choice("left over")
     value = joined([(taken(method, str(number)), each) for number, each in enumerate(values)])
-    assert picked(value, {method: "another"}) == values[-1]
+    assert [picked(value, {method: str(number)}) for number in range(len(values))] == values
+    assert picked(value, {method: "another"}) in values
 
 
 def test_equal_arms_are_one():
