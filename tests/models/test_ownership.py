@@ -10,7 +10,7 @@ UNPACK = "- unarchive: src=https://example.org/a.tgz"
 
 
 def state_after(trace, path):
-    last = next(step for step in trace.steps if step.task.module == "ping")
+    last = trace.steps[-1]
     return trace.model(Owners).of(path, last, last.machine)
 
 
@@ -132,7 +132,7 @@ def listed(state):
 def test_what_lies_at_a_path(check, walk):
     trace = walk("""
         $tasks
-        - ping:
+        - service: name=cron state=started
     """)
     assert listed(state_after(trace, check.row["path"])) == check.row["state"]
 
@@ -147,7 +147,7 @@ def test_which_task_set_the_mode(check, walk):
     trace = walk("""
         - file: path=/srv/d state=directory mode=0700
         - file: path=/srv/d $later
-        - ping:
+        - service: name=cron state=started
     """)
     assert state_after(trace, "/srv/d").mode_step.task.at.line == check.row["line"]
 
