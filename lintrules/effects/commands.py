@@ -185,7 +185,7 @@ class CommandReader:
                 )
             elif isinstance(effect, Read):
                 effect = replace(effect, path=self._resolve(effect.path))
-            elif isinstance(effect, Call | Wait):
+            elif isinstance(effect, (Call, Wait)):
                 effect = replace(
                     effect, host=_with_holes(effect.host), port=_with_holes(effect.port)
                 )

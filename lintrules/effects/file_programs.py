@@ -1,5 +1,7 @@
 """What programs do to files: those of programs.toml, and those whose options need more."""
 
+from __future__ import annotations
+
 import posixpath
 import re
 from collections.abc import Callable
@@ -70,7 +72,7 @@ def _effects(words: Words, facts: ProgramFacts, options: Options, operands: Word
         effects += ssh_checks(operands)
     if not set(facts.validates).isdisjoint(words):
         effects.append(Validate())
-    known = {effect.path for effect in effects if isinstance(effect, Read | Write)}
+    known = {effect.path for effect in effects if isinstance(effect, (Read, Write))}
     rest = tuple(word for word in words if word.rpartition("=")[2] not in known)
     return [*effects, Opaque(rest)]
 

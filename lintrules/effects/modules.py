@@ -137,7 +137,7 @@ def _guessed(module: str, arguments: Arguments) -> Iterator[Effect]:
     # A file's path is a write already; it must not also pass for a change to the folders above.
     is_file = bool(posixpath.splitext(to_text(path))[1])
     rest = (value for key, value in arguments.items() if key != "dest" or not is_file)
-    yield Opaque((module, *(to_text(each) for each in rest if not isinstance(each, list | dict))))
+    yield Opaque((module, *(to_text(each) for each in rest if not isinstance(each, (list, dict)))))
 
 
 def _user(arguments: Arguments) -> Iterator[Effect]:

@@ -1,7 +1,7 @@
 """Allows for relations between conditions that guards do not know.
 
 Two choices are independent in a guard, though in real runs one may follow from the other: a task
-that reads a result `when: has_feature` may well be safe, if the result's task ran `when: probe.rc == 0`.
+that reads a result `when: has_feature` may well be safe, if its task ran `when: probe.rc == 0`.
 So a value that is wrong only in some runs counts only where the reader fails however such
 conditions go. Between the platform's own choices nothing is hidden.
 """
@@ -35,7 +35,7 @@ def beyond_doubt(reached: Guard, fault: Fault, given: tuple[Guard, ...]) -> tupl
             return False
         if is_platform(choice):
             return not is_exact
-        # A reader that itself asks whether the writer's cause has changed shows that others are apart.
+        # A reader that asks whether the writer's cause has changed shows that others are apart.
         return not (
             choice.usually and all(each.usually and each in reached.choices for each in own)
         )
@@ -52,7 +52,7 @@ def is_a_guess(choice: Choice) -> bool:
 
 
 def _is_seldom_meant(choice: Choice, fault: Fault) -> bool:
-    """That a group is empty, that no item of a loop fits, or a test of the very name that is missing."""
+    """That a group is empty, that no item of a loop fits, or a test of the missing name itself."""
     subject = root_of(choice.subject)
     if subject.startswith("groups."):
         return True
@@ -63,7 +63,7 @@ def _is_seldom_meant(choice: Choice, fault: Fault) -> bool:
 def _about_one_value(
     own: frozenset[Choice], reached: Guard, given: tuple[Guard, ...]
 ) -> list[frozenset[Choice]]:
-    """Each set of choices that ask about the same value as one of these, as `v < 8` and `v == 9` do."""
+    """The sets of choices that ask about one value with any of these, like `v < 8` and `v == 9`."""
     roots = set(map(_asked_about, own)) - {""}
     asked = own.union(reached.choices, *(each.choices for each in given)) if roots else own
     alike = (

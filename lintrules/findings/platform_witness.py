@@ -61,5 +61,5 @@ def platforms_in_use(
 
 
 def _lists_platforms(reached: Guard, failing: Guard) -> bool:
-    """It works on some common platform of each common family, so the others were left out on purpose."""
+    """It works on a common platform of each common family, so others are left out on purpose."""
     return all((common & reached).allows(~failing) for common in _COMMON.values())

@@ -31,7 +31,7 @@ MUTATORS = frozenset(
 
 
 def get(evaluation: Evaluation, container: Value, key: Value) -> Value:
-    if not (has_arms(container) or (has_arms(key) and isinstance(container, dict | list))):
+    if not (has_arms(container) or (has_arms(key) and isinstance(container, (dict, list)))):
         return _get(evaluation, container, key)
     start = len(evaluation.faults)
     value = evaluation.each(partial(_get, evaluation), container, key)
@@ -54,7 +54,7 @@ def _get(evaluation: Evaluation, container: Value, key: Value) -> Value:
         if isinstance(key, str) and container.shape.lacks(key) and not is_unknown(key):
             evaluation.record(missing_field(evaluation, container, key))
         return container.part(key)
-    if isinstance(container, dict) and isinstance(key, str | Unknown) and key not in container:
+    if isinstance(container, dict) and isinstance(key, (str, Unknown)) and key not in container:
         if miss := _missing_host(evaluation, container, key):
             return miss.record(evaluation, Kind.NO_ENTRY)
     if is_unknown(key) or is_unknown(container) or isinstance(key, (list, dict)):
@@ -194,7 +194,7 @@ def _check_host_name(evaluation: Evaluation, key: Value) -> None:
     """`hostvars` goes by inventory names."""
     if isinstance(key, str) and not is_unknown(key) and evaluation.knows_host(key):
         return
-    everyone = evaluation.value_of(members_of("all")) if isinstance(key, str | Unknown) else None
+    everyone = evaluation.value_of(members_of("all")) if isinstance(key, (str, Unknown)) else None
     miss = find_miss(evaluation, everyone, everyone, key) if isinstance(everyone, Members) else None
     if miss and miss.form:
         miss.record(evaluation, Kind.NO_ENTRY)

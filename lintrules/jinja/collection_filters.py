@@ -67,7 +67,7 @@ def from_pairs(pairs: Value) -> dict[Value, Value] | None:
         if not (isinstance(pair, list) and len(pair) == 2):
             return None
         key = repr(pair[0]) if type(pair[0]) in (Unknown, Guarded) else pair[0]
-        if not isinstance(key, str | int):
+        if not isinstance(key, (str, int)):
             return None
         made[key] = pair[1]
     return made
@@ -80,7 +80,7 @@ def _items2dict(items: list[Value], key_name: str = "key", value_name: str = "va
 
 
 def _zip(*lists: Value) -> Value:
-    known = [each for each in lists if isinstance(each, list | dict | str) and not is_unknown(each)]
+    known = [each for each in lists if isinstance(each, (list, dict, str)) and not is_unknown(each)]
     return [list(row) for row in zip(*known, strict=False)] if len(known) == len(lists) else None
 
 
@@ -125,7 +125,7 @@ COLLECTION_FILTERS: dict[str, Callable[..., Value]] = {
     "list": _list,
     "sort": _sort,
     "dictsort": _dictsort,
-    "length": lambda value: len(value) if isinstance(value, list | dict) else None,
-    "count": lambda value: len(value) if isinstance(value, list | dict) else None,
+    "length": lambda value: len(value) if isinstance(value, (list, dict)) else None,
+    "count": lambda value: len(value) if isinstance(value, (list, dict)) else None,
     "reverse": lambda value: value[::-1] if isinstance(value, list) else None,
 }

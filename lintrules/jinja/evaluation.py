@@ -1,9 +1,9 @@
 """The state of an evaluation, and all that expressions, filters and lookups may ask of it.
 
 Evaluation never stops at a fault: it is recorded with the runs in which it happens, and gives an
-unknown. A branch that is taken in some runs is evaluated `assuming` them, and an operation on guarded
-values is carried out for `each` arm. All that depends on the host is read through `view`, and noted
-in `reads`, by which the memo knows when a result still holds.
+unknown. A branch that is taken in some runs is evaluated `assuming` them, and an operation on
+guarded values is carried out for `each` arm. All that depends on the host is read through `view`,
+and noted in `reads`, by which the memo knows when a result still holds.
 """
 
 from abc import ABC, abstractmethod
@@ -179,7 +179,7 @@ class Evaluation(ABC):
         return where(any_of(guard & guard_of(truth_of(arm)) for guard, arm in arms_of(value)))
 
     def caught(self, compute: Callable[[], Value]) -> tuple[Value, Guard]:
-        """Evaluate where undefined is no fault; give the value, and the runs that meet no such fault."""
+        """Evaluate where undefined is no fault; give the value, and the runs that meet none."""
         start = len(self.faults)
         value = compute()
         if len(self.faults) == start:
@@ -198,7 +198,7 @@ class Evaluation(ABC):
     def either(self, guard: Guard, one: Value, other: Value) -> Value:
         """A template's file only gives text, so arms there are not worth their cost."""
         if self.scope.in_file and guard.weight and one is not other:
-            if not (isinstance(one, bool | Test) and isinstance(other, bool | Test)):
+            if not (isinstance(one, (bool, Test)) and isinstance(other, (bool, Test))):
                 return derive("arms", where(guard), one, other)
         return joined([(guard, one), (~guard, other)])
 
@@ -257,7 +257,7 @@ class Evaluation(ABC):
         if (
             depth
             and isinstance(value, (list, dict))
-            and not isinstance(value, Members | NothingSelected)
+            and not isinstance(value, (Members, NothingSelected))
         ):
             self.spend(1 + len(value) // 8)
             if isinstance(value, list):

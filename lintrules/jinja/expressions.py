@@ -4,6 +4,8 @@ Each kind of node has a handler. A test gives a boolean or the guard under which
 both sides of an undecided `and`, `or`, `if` or `default` are evaluated, each assuming its runs.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -254,7 +256,7 @@ def _default(evaluation: Evaluation, node: nodes.Filter) -> Value:
 def _look_up_eagerly(evaluation: Evaluation, given: Sequence[nodes.Node]) -> None:
     """A filter's arguments are evaluated whichever it picks, and sums on a failed `index` fail."""
     for node in given:
-        is_a_sum = isinstance(node, nodes.Add | nodes.Sub | nodes.Mul)
+        is_a_sum = isinstance(node, (nodes.Add, nodes.Sub, nodes.Mul))
         if is_a_sum and any(each.attr == "index" for each in node.find_all(nodes.Getattr)):
             start = len(evaluation.faults)
             evaluate(evaluation, node)

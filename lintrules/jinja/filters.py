@@ -71,7 +71,7 @@ def _apply(
         value.note_read(evaluation, "")
     if name in ("random", "shuffle") and "seed" not in options:
         return derive(name, BY_CHANCE, value, str(evaluation.here))
-    if isinstance(value, list | dict):
+    if isinstance(value, (list, dict)):
         evaluation.spend(len(value) // 50)
     try:
         result = _computed(evaluation, name, value, arguments, options)
@@ -99,7 +99,7 @@ def _computed(
     """None where it cannot be worked out."""
     if name in _WITH_EVALUATION:
         return _WITH_EVALUATION[name](evaluation, name, value, *arguments, **options)
-    if name in COLLECTION_FILTERS and isinstance(value, list | dict):
+    if name in COLLECTION_FILTERS and isinstance(value, (list, dict)):
         return COLLECTION_FILTERS[name](value, *arguments, **options)
     if name in _KEEP_HOLES and isinstance(value, str) and not arguments:
         return _KEEP_HOLES[name](value)
@@ -115,7 +115,7 @@ def _read_lookups(evaluation: Evaluation, value: Value, depth: int = 4) -> None:
     if isinstance(value, Deferred):
         failed = [fault for fault in value.faults if fault.kind is Kind.NOT_MEMBER]
         value = evaluation.opened(Deferred(value.value, failed))
-    if depth and isinstance(value, list | dict) and len(value) <= limits.LOOP_ITEMS:
+    if depth and isinstance(value, (list, dict)) and len(value) <= limits.LOOP_ITEMS:
         for each in value.values() if isinstance(value, dict) else value:
             _read_lookups(evaluation, each, depth - 1)
 
@@ -127,7 +127,7 @@ def _end(evaluation: Evaluation, name: str, value: Value) -> Value:
 
 
 def _join(evaluation: Evaluation, name: str, value: Value, separator: Value = "") -> Value:
-    if not isinstance(value, list | dict):
+    if not isinstance(value, (list, dict)):
         return None
     return concatenate([evaluation.opened(item) for item in value], to_text(separator))
 
@@ -154,7 +154,7 @@ def _map(
         )
         return evaluation.either(guard_of(defined), found, options["default"])
 
-    if not isinstance(value, list | dict) or (arguments and is_unknown(arguments[0])):
+    if not isinstance(value, (list, dict)) or (arguments and is_unknown(arguments[0])):
         return None
     items, complete = access.items_of(evaluation, value)
     mapped = [evaluation.deferred(lambda: one(item)) for _, item in items]
@@ -175,7 +175,7 @@ def _select(evaluation: Evaluation, name: str, value: Value, *arguments: Value) 
         wanted = wanted.removeprefix("^").removesuffix("$")
     elif jinja_tests.COMPARISONS.get(test) != "eq" and test not in ("match", "search"):
         wanted = None
-    if not isinstance(value, list | dict):
+    if not isinstance(value, (list, dict)):
         return _if_missed(evaluation, name, value, [], wanted)
     kept: list[Value] = []
     parts: list[Value] = []
@@ -224,7 +224,7 @@ def _intersect(evaluation: Evaluation, name: str, value: Value, other: Value) ->
 def _extract(
     evaluation: Evaluation, name: str, value: Value, container: Value, more: Value = ()
 ) -> Value:
-    for key in (value, *(more if isinstance(more, list | tuple) else [more])):
+    for key in (value, *(more if isinstance(more, (list, tuple)) else [more])):
         container = access.get(evaluation, container, key)
     return container
 
@@ -237,14 +237,14 @@ def _serialise(
 
 
 def _unique(items: Value) -> list[Value]:
-    if not isinstance(items, list | tuple | dict):
+    if not isinstance(items, (list, tuple, dict)):
         raise TypeError
     # Lists and mappings raise TypeError too, which leaves the result unknown.
     return list(dict.fromkeys(items))
 
 
 def _ignoring_case(item: Value) -> Value:
-    if isinstance(item, list | dict):
+    if isinstance(item, (list, dict)):
         return json.dumps(item, sort_keys=True)
     return item.lower() if isinstance(item, str) else item
 

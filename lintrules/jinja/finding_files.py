@@ -95,7 +95,7 @@ def _fitting_files(evaluation: Evaluation, name: Value, kind: str) -> list[str]:
 
 
 def one_of(name: Value, paths: Sequence[str], or_none: bool = False) -> Found:
-    """The files that fit an unknown name. Unless the name is an input, that they do is our guess."""
+    """The files that fit an unknown name. That they do is our guess, unless it is an input."""
     if not paths:
         return []
     text = to_text(name)
@@ -142,7 +142,7 @@ def for_each_name(
 def possible_files(
     evaluation: Evaluation, name: Value, kind: str, fits: Callable[[str], bool] = bool
 ) -> Found:
-    """The files that a name stands for. `fits` sorts out what an unknown one was never meant for."""
+    """The files that a name stands for. `fits` drops what an unknown one was never meant for."""
 
     def find(arm: Value, optional: bool) -> Found:
         if is_unknown(arm):

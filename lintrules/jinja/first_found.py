@@ -1,5 +1,7 @@
 """The `first_found` lookup: each file, with the runs in which it is the first that is there."""
 
+from __future__ import annotations
+
 import os
 import re
 from functools import partial
@@ -76,7 +78,7 @@ def _may_fit(evaluation: Evaluation, name: str, kind: str) -> bool:
 
 def _entries(evaluation: Evaluation, value: Value) -> list[Value]:
     """Flattened. A text that fails stays as it is, to be passed over."""
-    if isinstance(value, Deferred) and isinstance(value.value, list | dict):
+    if isinstance(value, Deferred) and isinstance(value.value, (list, dict)):
         value = evaluation.opened(value)
     if isinstance(value, list):
         evaluation.spend(len(value))

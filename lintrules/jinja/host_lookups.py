@@ -120,7 +120,7 @@ def find_miss(reader: Reader, owner: Value, entries: Sequence[Value], wanted: Va
         is_own = isinstance(wanted, str) and wanted == reader.value_of("inventory_hostname")
         return Miss("", str(wanted)) if is_own and wanted not in owner.hosts else None
     group = owner.group if isinstance(owner, Members) else ""
-    if isinstance(wanted, list | dict) or wanted in entries or not (entries or group):
+    if isinstance(wanted, (list, dict)) or wanted in entries or not (entries or group):
         return None
     form = _own_form(reader, wanted)
     are_names = isinstance(owner, Members) or all(

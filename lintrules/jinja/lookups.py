@@ -1,5 +1,7 @@
 """Ansible's built-in lookups. Value other one is unknown, and none is ever run."""
 
+from __future__ import annotations
+
 import itertools
 import re
 from collections.abc import Callable, Iterable
@@ -71,7 +73,7 @@ def _file(evaluation: Evaluation, terms: list[Value], options: Options) -> None:
 
 def _note_read(evaluation: Evaluation, term: Value) -> None:
     """The run itself may have put the file there, or on another machine."""
-    if isinstance(term, str | Unknown) and (path := to_text(term)):
+    if isinstance(term, (str, Unknown)) and (path := to_text(term)):
         evaluation.fail(Kind.READ_FILE, path, "controller")
 
 

@@ -86,7 +86,7 @@ def arithmetic(symbol: str, left: Value, right: Value) -> Value:
         if isinstance(left, list) and isinstance(right, list):
             return bounded([*left, *right])
         texts = [side for side in (left, right) if isinstance(side, str)]
-        if texts and all(isinstance(side, str | Unknown) for side in (left, right)):
+        if texts and all(isinstance(side, (str, Unknown)) for side in (left, right)):
             return join([left, right])
     for items, times in ((left, right), (right, left)) if symbol == "*" else ():
         if type(items) is list and type(times) is int:
@@ -96,8 +96,8 @@ def arithmetic(symbol: str, left: Value, right: Value) -> Value:
                 else TOO_LARGE
             )
     if (
-        isinstance(left, int | float)
-        and isinstance(right, int | float)
+        isinstance(left, (int, float))
+        and isinstance(right, (int, float))
         and (symbol != "**" or abs(right) <= 64)
     ):
         try:
@@ -146,7 +146,7 @@ def _equality(term: Unknown, other: Value) -> Guard | None:
     if isinstance(other, bool):
         holds = guard_of(truth_of(term))
         return holds if other else ~holds
-    return equals(term, other) if other is None or isinstance(other, str | int | float) else None
+    return equals(term, other) if other is None or isinstance(other, (str, int, float)) else None
 
 
 def compare(name: str, left: Value, right: Value) -> Truth:

@@ -1,4 +1,4 @@
-"""What is read through `hostvars`: the other host makes its own choices, and has its own results."""
+"""What is read through `hostvars`: the other host has its own choices and results."""
 
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.values.conditions import Test, is_supplied, where

@@ -1,5 +1,7 @@
 """Evaluates Jinja's statements, to the text that a template gives."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Sequence
 from typing import cast
@@ -52,11 +54,11 @@ def render_scalar(evaluation: Evaluation, text: str, at: Position) -> Value:
         output: Output = []
         _run(evaluation, tree, output)
     if scope.mutated:
-        made = [part for part in output if isinstance(part, Collected | PerMember)]
+        made = [part for part in output if isinstance(part, (Collected, PerMember))]
         return (
             made[0] if len(made) == 1 and output[-1] is made[0] else derive("mutated", text, output)
         )
-    if len(output) == 1 and not isinstance(output[0], str | Guarded):
+    if len(output) == 1 and not isinstance(output[0], (str, Guarded)):
         return output[0]
     solid = [part for part in output if not isinstance(part, str) or part.strip()]
     if len(solid) == 1 and isinstance(solid[0], (list, dict, bool, Unknown)):

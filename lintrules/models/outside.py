@@ -1,8 +1,8 @@
 """What lies outside the files, and may supply what they lack.
 
 Three parties may: the caller of a role that was walked on its own, the inventory of a run that has
-none, and whoever turns on the switch of a side walk. Each answer is the guard under which the lack is
-made good. If that is plausible, no finding rests on its not being so. If it is only possible, a
+none, and whoever turns on the switch of a side walk. Each answer is the guard under which the lack
+is made good. If that is plausible, no finding rests on its not being so. If it is only possible, a
 finding assumes that it is not.
 """
 
@@ -64,7 +64,7 @@ class Outside:
         return possibly("the role's caller has no loop") if has_own_loop else BY_THE_CALLER
 
     def supplies_file(self, step: Step, kind: str, is_optional: bool) -> Guard:
-        """For a file whose name is like that of no other. `is_optional` is for one under a condition."""
+        """For a file whose name is like no other. `is_optional` is for one under a condition."""
         if kind in ("files", "vars") and (step.side or is_optional):
             return WITH_THE_SWITCH
         return BY_THE_CALLER if self.trace.lone_role and kind != "tasks" else NEVER

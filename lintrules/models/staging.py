@@ -44,7 +44,7 @@ def are_several(steps: list[Step], on_controller: bool = False) -> bool:
 
 
 def may_share_a_machine(handover: "Handover") -> bool:
-    """With no inventory, the hosts that stage a file in a temporary folder may be on one machine."""
+    """With no inventory, hosts that stage a file in a temporary folder may be on one machine."""
     step, (stager, write) = handover.step, handover.here[0]
     if not (step.host.invented and is_temporary(write.path)) or has_holes(write.path):
         return False

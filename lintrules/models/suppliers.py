@@ -125,7 +125,7 @@ class Suppliers:
         )
 
     def may_be_meant_for_others(self, step: Step, definition: Definition) -> bool:
-        """A condition may keep the read to hosts of some inventory, or to one caller of a shared task."""
+        """A condition may keep the read to some inventory, or to one caller of a shared task."""
         if step.host.invented or definition.source not in _OF_A_ROLE:
             return step.host.invented
         if self.trace.names.has(definition.name, Use.DOCUMENTED):

@@ -8,7 +8,7 @@ from lintrules.variables.hosts import Host
 
 
 def workable_platforms(trace: Trace) -> dict[Host, Guard]:
-    """An `apt` task that is not kept to some platforms shows that the hosts are of Debian's family."""
+    """An `apt` task that is not kept to some platforms shows hosts of Debian's family."""
     found: dict[Host, Guard] = {}
     for step in trace.steps:
         if family := FAMILY_OF_MODULE.get(step.task.module):

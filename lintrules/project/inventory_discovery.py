@@ -145,7 +145,7 @@ def _is_inventory(disk: Disk, path: str, folders: list[str]) -> bool:
     tree = disk.parsed(path)
     if _is_yaml_inventory(tree):
         return True
-    is_like_one = isinstance(tree, Unreadable | dict) and bool(_YAML_GROUP.search(text))
+    is_like_one = isinstance(tree, (Unreadable, dict)) and bool(_YAML_GROUP.search(text))
     return is_like_one and (is_placed or is_named or text.lstrip("-\n").startswith("all:"))
 
 

@@ -201,7 +201,7 @@ def python_literal(text: str) -> object:
         return text
     if isinstance(value, tuple):
         return list(value)
-    return value if value is None or isinstance(value, str | int | float | list | dict) else text
+    return value if value is None or isinstance(value, (str, int, float, list, dict)) else text
 
 
 def _add_hosts(

@@ -49,7 +49,7 @@ def _mapping(node: Yaml) -> dict[Yaml, Yaml]:
 
 def _task(entry: Yaml) -> Task | None:
     """Only for the modules that matter here; a task is slow to make."""
-    if isinstance(entry, Mapping) and not isinstance(entry.get("name"), list | dict):
+    if isinstance(entry, Mapping) and not isinstance(entry.get("name"), (list, dict)):
         wanted = any(isinstance(key, str) and key.endswith(_MODULES) for key in entry)
         if wanted and entry.keys().isdisjoint(SECTIONS):
             return Task(entry)

@@ -41,9 +41,9 @@ def reads_in(trees: Sequence[nodes.Node]) -> Iterator[Read]:
         if isinstance(node, nodes.Name) and node.ctx != "load":
             bound[node.name] = None
             continue
-        subject = node.node if isinstance(node, nodes.Filter | nodes.Test) else node
+        subject = node.node if isinstance(node, (nodes.Filter, nodes.Test)) else node
         if subject and (name := _variable(subject, bound)):
-            applied = _short(node.name) if isinstance(node, nodes.Filter | nodes.Test) else ""
+            applied = _short(node.name) if isinstance(node, (nodes.Filter, nodes.Test)) else ""
             of_a_host = any(each.name == "hostvars" for each in subject.find_all(nodes.Name))
             yield Read(
                 name,
@@ -77,7 +77,7 @@ def _variable(node: nodes.Node, bound: ChainMap[str, None]) -> str:
     """The variable that the node stands for, in any spelling."""
     if isinstance(node, nodes.Name):
         return "" if node.name in bound else node.name
-    if isinstance(node, nodes.Getattr | nodes.Getitem) and _holds_variables(node.node, bound):
+    if isinstance(node, (nodes.Getattr, nodes.Getitem)) and _holds_variables(node.node, bound):
         if isinstance(node, nodes.Getitem):
             return _text(node.arg)
         return "" if node.attr in _METHODS else node.attr
@@ -92,13 +92,13 @@ def _variable(node: nodes.Node, bound: ChainMap[str, None]) -> str:
 
 def _holds_variables(node: nodes.Node, bound: ChainMap[str, None]) -> bool:
     owner, wanted = node, "vars"
-    if isinstance(node, nodes.Getattr | nodes.Getitem):
+    if isinstance(node, (nodes.Getattr, nodes.Getitem)):
         owner, wanted = node.node, "hostvars"
     return isinstance(owner, nodes.Name) and owner.name == wanted and wanted not in bound
 
 
 def _is_empty(node: nodes.Node) -> bool:
-    if isinstance(node, nodes.List | nodes.Dict):
+    if isinstance(node, (nodes.List, nodes.Dict)):
         return not node.items
     return isinstance(node, nodes.Const) and not node.value
 
@@ -117,7 +117,7 @@ def _children(visit: _Visit) -> list[_Visit]:
         return [_Visit(node.expr, bound, negated != (node.ops[0].op == "eq"))]
     if isinstance(node, nodes.Stmt):
         return _parts_of_statement(node, bound)
-    keeps = isinstance(node, nodes.And | nodes.Or) or (
+    keeps = isinstance(node, (nodes.And, nodes.Or)) or (
         isinstance(node, nodes.Filter) and _short(node.name) in _KEEP_EMPTINESS
     )
     children = (child for child in node.iter_child_nodes() if not _calls(node, child))
@@ -135,12 +135,12 @@ def _parts_of_statement(node: nodes.Stmt, bound: ChainMap[str, None]) -> list[_V
     if isinstance(node, nodes.For):
         outer = [node.iter, *node.else_]
         inner = [node.target, _stored("loop"), node.test, *node.body]
-    elif isinstance(node, nodes.Macro | nodes.CallBlock):
+    elif isinstance(node, (nodes.Macro, nodes.CallBlock)):
         outer = [_stored(node.name) if isinstance(node, nodes.Macro) else node.call]
         inner = [*node.args, *node.defaults, *node.body]
     elif isinstance(node, nodes.With):
         outer, inner = node.values, [*node.targets, *node.body]
-    elif isinstance(node, nodes.Assign | nodes.AssignBlock):
+    elif isinstance(node, (nodes.Assign, nodes.AssignBlock)):
         outer = [*node.iter_child_nodes(exclude=("target",)), node.target]
     elif isinstance(node, nodes.Import):
         outer = [node.template, _stored(node.target)]

@@ -45,4 +45,4 @@ def lacks_its_dash(tree: object) -> bool:
     if any(key in tree for key in _IMPORTS):
         return True
     has_work = any(isinstance(tree.get(key), list) for key in (*PLAY_SECTIONS, "roles"))
-    return has_work and isinstance(tree.get("hosts"), str | list) and tree.keys() <= PLAY_KEYWORDS
+    return has_work and isinstance(tree.get("hosts"), (str, list)) and tree.keys() <= PLAY_KEYWORDS

@@ -109,7 +109,7 @@ def _file(found: Occurrence) -> Finding | None:
     if fault.detail == NO_CANDIDATE:
         return found.report(
             ID,
-            "each candidate reads a name that is undefined, and the loop is evaluated before `when`",
+            "each candidate reads an undefined name, and the loop is evaluated before `when`",
             label="not found",
             ansible_says="No file was found when using first_found",
             help="add `skip: true` beside `files`, or move the task into a file that is included",

@@ -31,7 +31,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 
 
 def _fails(trace: Trace, started: Started) -> Failure:
-    """A `rescue` does not make the restart wait. Outside a rolling play, it is a matter of timing."""
+    """A `rescue` does not make the restart wait. Outside a rolling play, timing decides."""
     step = started.step
     fails = whenever(trace, step, *filter(None, [started.stopped_by]))
     kept = tuple(each for each in fails.assumptions if each != UNHANDLED)

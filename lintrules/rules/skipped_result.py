@@ -25,7 +25,8 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             message = f"{read} is undefined {when} the task that registers it is skipped{whose}"
             tested = f"hostvars[...].{fault.subject}" if whose else fault.subject
             if fault.computed:
-                message = f"an entry of {fault.subject}.results has no {fault.detail} {when} its item is skipped"
+                entry = f"an entry of {fault.subject}.results"
+                message = f"{entry} has no {fault.detail} {when} its item is skipped"
                 tested = "item"
             help = f"test `{tested} is not skipped` first, or give the field a `default`"
         yield found.report(

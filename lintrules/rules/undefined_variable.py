@@ -87,7 +87,8 @@ def _out_of_reach(found: Occurrence) -> Finding | None:
     definition = found.trace.defined.get(name)
     help = "define it where this task sees it, or give it a `default`"
     if fault.kind is Kind.NO_HOST_VARIABLE:
-        message = f"hostvars has no '{name}' for {'this host' if has_holes(fault.detail) else fault.detail}"
+        host = "this host" if has_holes(fault.detail) else fault.detail
+        message = f"hostvars has no '{name}' for {host}"
         help = "define it in the inventory; hostvars holds no variables of plays or roles"
     elif fault.cause and definition and definition.source not in (Source.FACT, Source.REGISTERED):
         message = f"'{name}' is undefined in the runs that load no file which defines it"

@@ -49,4 +49,4 @@ def is_secret_file(path: str) -> bool:
 def could_be_secret(value: object) -> bool:
     if isinstance(value, str):
         return bool(value) and value.lower() not in BOOLEAN_WORDS and not _KEY_FILE.fullmatch(value)
-    return isinstance(value, int | float) and value > 999
+    return isinstance(value, (int, float)) and value > 999

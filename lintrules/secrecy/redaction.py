@@ -1,5 +1,7 @@
 """Hides the secrets that a text gives away by its own words, as in `password=...`."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable
 

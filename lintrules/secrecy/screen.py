@@ -109,6 +109,6 @@ class Screen:
 def _marked_no_log(node: object) -> Iterator[Mapping]:
     if isinstance(node, Mapping) and BOOLEAN_WORDS.get(str(node.get("no_log")).lower()):
         yield node
-    elif isinstance(node, list | dict):
+    elif isinstance(node, (list, dict)):
         for child in node.values() if isinstance(node, dict) else node:
             yield from _marked_no_log(child)

@@ -55,7 +55,7 @@ def located(text: str, at: Position, kind: type[Text] = Text) -> Text:
 
 
 def position_of(node: object, fallback: Position) -> Position:
-    return node.at if isinstance(node, Text | Mapping) else fallback
+    return node.at if isinstance(node, (Text, Mapping)) else fallback
 
 
 def as_list(value: object) -> list[Yaml]:
@@ -214,7 +214,7 @@ class _Builder:
         mapping.at = self.position(start)
         mapping.last_line = self.last_line
         for key, value in zip(children[::2], children[1::2], strict=True):
-            if isinstance(key, list | dict):
+            if isinstance(key, (list, dict)):
                 reason = "a key is a list or a mapping; quote a value that starts with {{"
                 raise Unreadable(position_of(key, mapping.at), reason)
             if type(key) is _OnlyAKey and key == "<<":

@@ -55,7 +55,7 @@ def negate(truth: Truth) -> Truth:
 
 def truth_of(value: Value) -> Truth:
     """Of a value that has no arms."""
-    if isinstance(value, bool | Test):
+    if isinstance(value, (bool, Test)):
         return value
     if isinstance(value, str) and has_holes(value) and not HOLE.sub("", value):
         value = derive("text", value)

@@ -98,14 +98,14 @@ def joined(arms: Sequence[Arm], name: str = "") -> Value:
     ]
     if len(flat) < 2:
         return flat[0][1] if flat else named(name or "nothing")
-    truths = [(guard, value) for guard, value in flat if isinstance(value, bool | Test)]
+    truths = [(guard, value) for guard, value in flat if isinstance(value, (bool, Test))]
     if len(truths) == len(flat):
         return where(any_of(guard & guard_of(truth) for guard, truth in truths))
     merged = _covering(_merged(flat))
     if len(merged) == 1:
         return merged[0][1]
     term = _term_of(merged, name)
-    are_words = not any(isinstance(value, list | dict) for _, value in merged)
+    are_words = not any(isinstance(value, (list, dict)) for _, value in merged)
     return Guarded(term, merged) if len(merged) <= _most_arms(merged, are_words) else term
 
 
@@ -122,7 +122,7 @@ def _covering(arms: list[Arm]) -> list[Arm]:
 def _is_too_intricate(arm: Arm) -> bool:
     guard, value = arm
     inner = max(each.weight for each, _ in value.arms) if isinstance(value, Guarded) else 0
-    return guard.weight + inner > limits.ARM_NODES and not isinstance(value, bool | Test)
+    return guard.weight + inner > limits.ARM_NODES and not isinstance(value, (bool, Test))
 
 
 def _most_arms(arms: Sequence[Arm], are_words: bool) -> int:
@@ -142,7 +142,7 @@ def _merged(arms: Sequence[Arm]) -> list[Arm]:
         else:
             key = (
                 type(value),
-                derive("", value) if isinstance(value, list | dict | tuple) else value,
+                derive("", value) if isinstance(value, (list, dict, tuple)) else value,
             )
         alike[key] = (alike[key][0] | guard if key in alike else guard), value
     return list(alike.values())

@@ -97,4 +97,4 @@ def is_named_after_the_platform(name: Value) -> bool:
 
 
 def is_unlisted(value: Value) -> bool:
-    return isinstance(value, str | Unknown) and f".{_MARK}" in str(value)
+    return isinstance(value, (str, Unknown)) and f".{_MARK}" in str(value)

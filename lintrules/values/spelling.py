@@ -24,7 +24,7 @@ def is_about_a_secret(value: Value, depth: int = 6) -> bool:
         return operation in ("secret", "vault") or any(
             is_about_a_secret(each, depth - 1) for each in operands
         )
-    keys = HOLE.findall(str(value)) if isinstance(value, str | Unknown) else ()
+    keys = HOLE.findall(str(value)) if isinstance(value, (str, Unknown)) else ()
     return any(is_secret_name(part) for key in keys for part in _name(key).split("."))
 
 
@@ -34,9 +34,9 @@ def _name(key: str) -> str:
 
 def _spelled(value: Value, depth: int, constants: bool) -> str:
     if not isinstance(value, Unknown):
-        if isinstance(value, list | tuple) and depth:
+        if isinstance(value, (list, tuple)) and depth:
             return f"[{', '.join(_spelled(each, depth - 1, constants) for each in value[:6])}]"
-        if isinstance(value, list | tuple | dict) or not constants:
+        if isinstance(value, (list, tuple, dict)) or not constants:
             return UNSPELLED
         return repr(show(value)[:_LONGEST] if isinstance(value, str) else value)
     if not (value.origin and value.origin[1] and depth) or value.origin[0] in _SEALED:

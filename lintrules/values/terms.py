@@ -6,8 +6,10 @@ parts and its identity through joining, path splitting and shell parsing.
 
 Invariants: a key is a name, a path below one, or a digest of an operation and the whole of its
 operands, so two terms have one key only if they are built alike. A term that stands for another
-value each time, such as some item of an unknown list, is `shifting`, and equals nothing for certain.
+value each time, such as some item of an unknown list, is `shifting`: it surely equals nothing.
 """
+
+from __future__ import annotations
 
 import re
 from typing import TypeAlias
@@ -32,7 +34,8 @@ _NOT_IN_A_KEY = re.compile(r"[^\w.-]", re.ASCII)
 _SCAN_LIMIT = 20_000
 _LONG_PRINT = 200
 
-Value: TypeAlias = "bool | int | float | str | Unknown | list[Value] | tuple[Value, ...] | dict[Value, Value] | None"
+Scalar: TypeAlias = bool | int | float | str | None
+Value: TypeAlias = "Scalar | Unknown | list[Value] | tuple[Value, ...] | dict[Value, Value]"
 
 
 class Record(Mapping):
@@ -62,7 +65,7 @@ class Unknown:
         # The argument of the project's own lookup, which may well be the file that it finds.
         self.likely: str | None = None
 
-    def stand_for(self, term: "Unknown") -> None:
+    def stand_for(self, term: Unknown) -> None:
         """In place of `__init__`, for a subclass that knows more about the same term."""
         Unknown.__init__(self, term.key, term.per_host, term.owner, term.shape, term.shifting)
         self.origin = term.origin
@@ -76,7 +79,7 @@ class Unknown:
     def __repr__(self) -> str:
         return f"{_OPEN[self.per_host, self.shifting]}{self.key}{_CLOSE}"
 
-    def part(self, name: Value) -> "Unknown":
+    def part(self, name: Value) -> Unknown:
         plain = isinstance(name, (str, int)) and _PLAIN_KEY.fullmatch(str(name))
         # `x[1]` and `x["1"]` are two things.
         if not plain or (isinstance(name, str) and name.isdecimal()) or len(self.key) > 160:
@@ -91,7 +94,7 @@ class Unknown:
     def is_some_item(self) -> bool:
         return self.shifting and self.key.endswith(".item")
 
-    def some_item(self) -> "Unknown":
+    def some_item(self) -> Unknown:
         item = self.part("item")
         item.shifting = True
         return item

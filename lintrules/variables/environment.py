@@ -61,7 +61,7 @@ class Environment:
 
     def _own_values(self, name: str) -> dict[str, object]:
         pairs = (pair for mapping in self._own_mappings(name) for pair in mapping.items())
-        return {key: len(v) if isinstance(v, list | dict) else v for key, v in pairs}
+        return {key: len(v) if isinstance(v, (list, dict)) else v for key, v in pairs}
 
     def differ_in(self, hosts: list[str], asked: set[Key]) -> bool:
         """Whether one of these variables has not the same value for all of these hosts."""

@@ -1,8 +1,8 @@
 """Remembers evaluations by the definitions that they read.
 
 Each key has a decision tree, since what an evaluation reads next depends on what it has read. An
-entry is found only if the view gives the very same definition for all that it read. So an evaluation
-must learn nothing about its host or walk but through the view, and must change no value.
+entry is found only if the view gives the very same definition for all that it read. So an
+evaluation must learn nothing about its host or walk but through the view, and must change no value.
 """
 
 from collections.abc import Hashable, Iterable

@@ -1,5 +1,7 @@
 """Evaluates what a task does once its conditions hold: arguments, files, user and keywords."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -242,7 +244,7 @@ def _render_guessed(evaluator: Evaluator, task: Task, arguments: Arguments) -> N
 def _render(evaluator: Evaluator, source: Value, arguments: Arguments) -> str | None:
     names = (*DELIMITER_OPTIONS, "lstrip_blocks")
     given = {key: arguments[key] for key in names if arguments.get(key) is not None}
-    options = tuple((key, value) for key, value in given.items() if isinstance(value, str | bool))
+    options = tuple((key, value) for key, value in given.items() if isinstance(value, (str, bool)))
     if len(options) < len(given) or not is_known(options):
         return None
     texts = [

@@ -217,7 +217,7 @@ def _may_hold_tasks(disk: Disk, path: str) -> bool:
     tree = disk.parsed(path)
     if isinstance(tree, Unreadable):
         return has_yaml_suffix(path) and "/tasks/" in path
-    is_data = isinstance(tree, dict | str) or (
+    is_data = isinstance(tree, (dict, str)) or (
         isinstance(tree, list) and any(isinstance(e, str) for e in tree)
     )
     return not (is_data or is_playbook(tree))
@@ -226,7 +226,7 @@ def _may_hold_tasks(disk: Disk, path: str) -> bool:
 def walk_each(
     walk: Walk, found: Found, context: Context, hosts: Walkers, at: Position | None = None
 ) -> None:
-    """Each file in the runs in which it is the one. `at` is the include, if the route is to show it."""
+    """Each file in the runs in which it is the one. `at` is the include, for the route."""
     for chosen, path in found:
         those = {
             host: both for host, guard in hosts.items() if (both := guard & chosen) is not NEVER

@@ -1,5 +1,7 @@
 """Finds the machine that a step acts on, from the connection settings of its host."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Hashable
 

@@ -180,7 +180,7 @@ class _Planner:
             look_up = partial(self._looked_up, lookup)
             with entered(evaluator, Scope(position_of(written, self.task.at))):
                 value = evaluator.each(look_up, value) if type(value) is Guarded else look_up(value)
-        if not isinstance(value, list | Unknown):
+        if not isinstance(value, (list, Unknown)):
             value = placeholder("loop", str(self.task.at))
         visits, complete = access.items_of(evaluator, value)
         if lookup in ("items", "flattened") and any(could_be_a_list(item) for _, item in visits):

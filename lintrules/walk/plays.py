@@ -75,7 +75,7 @@ def _start(walk: Walk, play: Play, folder: str, imported: Imported) -> Context:
 
 def _value(walk: Walk, context: Context, written: Yaml) -> Value:
     """A keyword of the play itself, which no host's variables reach."""
-    if not isinstance(written, list | str):
+    if not isinstance(written, (list, str)):
         plain: Value = written
         return plain
     evaluator, at = walk.evaluator, context.play.play.at

@@ -1,5 +1,7 @@
 """Completes a step's effects with what earlier steps did: paths in results, deployed scripts."""
 
+from __future__ import annotations
+
 import posixpath
 import re
 from collections import defaultdict
@@ -67,7 +69,7 @@ class Resolver:
 
     def _with_home(self, step: Step, effect: Effect) -> Effect:
         """`~` is the home of the user that the task becomes."""
-        if not isinstance(effect, Read | Write) or effect.local or effect.path[:1] != "~":
+        if not isinstance(effect, (Read, Write)) or effect.local or effect.path[:1] != "~":
             return effect
         name, slash, rest = effect.path[1:].partition("/")
         user = step.outcome.user
@@ -88,7 +90,7 @@ class Resolver:
         def filled(text: str) -> str:
             return HOLE.sub(path_for, text) if has_holes(text) else text
 
-        if isinstance(effect, Read | Write | Listing) and has_holes(effect.path):
+        if isinstance(effect, (Read, Write, Listing)) and has_holes(effect.path):
             return replace(effect, path=filled(effect.path))
         if isinstance(effect, Need) and has_holes(effect.name):
             return replace(effect, name=filled(effect.name))

@@ -1,9 +1,12 @@
-"""Walks a run again with other settings of its switches, to see which facts and results it then lacks.
+"""Walks a run again with other settings of its switches, to see which facts and results it lacks.
 
 The likeliest settings come first, then those with the fewest changes, for as long as the allowance
-lasts. A retrial starts at the top and takes no side walks, so unlike one it knows what earlier tasks
-have left. It evaluates only the suspects and what they depend on. Its faults join the first trace.
+lasts. A retrial starts at the top and takes no side walks, so unlike one it knows what earlier
+tasks have left. It evaluates only the suspects and what they depend on. Its faults join the first
+trace.
 """
+
+from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace

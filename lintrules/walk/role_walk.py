@@ -1,5 +1,7 @@
 """Walks roles: their dependencies, variables, tasks and handlers."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Hashable
 from dataclasses import replace

@@ -1,5 +1,7 @@
 """From a playbook or a lone role to its traces: one, or one for each value of an unknown name."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Callable, Iterator

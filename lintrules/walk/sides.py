@@ -1,9 +1,11 @@
 """Side walks: what a switch that is off would run, walked with the switch on and then undone.
 
-A side walk covers only what its condition guards, once in a run, and its steps carry what it assumes.
-The tasks before it were walked with the switch off, so it cannot tell which facts and results would
-be there: `retrials.py` finds that out.
+A side walk covers only what its condition guards, once in a run, and its steps carry what it
+assumes. The tasks before it were walked with the switch off, so it cannot tell which facts and
+results would be there: `retrials.py` finds that out.
 """
+
+from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -152,14 +154,14 @@ def _wish(state: RunState, node: nodes.Node, wanted: bool, wishes: dict[str, Val
 
     if isinstance(node, nodes.Not):
         _wish(state, node.node, not wanted, wishes)
-    elif isinstance(node, nodes.And | nodes.Or):
+    elif isinstance(node, (nodes.And, nodes.Or)):
         before = len(wishes)
         _wish(state, node.left, wanted, wishes)
         if isinstance(node, nodes.And) is wanted or len(wishes) == before:
             _wish(state, node.right, wanted, wishes)
     elif isinstance(node, nodes.Compare):
         operator, other = node.ops[0].op, node.ops[0].expr
-        options = other.items if isinstance(other, nodes.List | nodes.Tuple) else [other]
+        options = other.items if isinstance(other, (nodes.List, nodes.Tuple)) else [other]
         plain = (
             isinstance(node.expr, nodes.Name) and options and isinstance(options[0], nodes.Const)
         )

@@ -35,7 +35,7 @@ class Standing:
     ended: set[Host] = field(default_factory=set)
     # The runs in which an `end_host` has not ended the host.
     remaining: dict[Host, Guard] = field(default_factory=dict)
-    # What holds in the runs that no `assert` or `fail` has stopped. Each is kept apart, as few matter.
+    # What holds in the runs that no `assert` or `fail` has stopped. Kept apart, as few matter.
     given: dict[Host, tuple[Guard, ...]] = field(default_factory=dict)
 
     def copy(self) -> "Standing":
@@ -66,7 +66,7 @@ class RunState:
         self.standing = Standing()
         self.side: Side | None = None
         self.takes_side_walks = True
-        # In a retrial: the parts that matter, and the tasks that do besides those that change the state.
+        # In a retrial: the parts that matter, and the tasks that do though they change no state.
         self.wanted_parts: Collection[Part] | None = None
         self.wanted: frozenset[Task] | None = None
         self.turn = self.spent = 0

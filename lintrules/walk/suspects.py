@@ -1,8 +1,8 @@
 """The reads of facts and results that another setting of the switches could leave undefined.
 
-A read is suspect if a switch decides whether its value is there, and the reader does not stand under
-the writer's conditions. In a small run, the switches behind both are then set in every way. In a
-large one, only a switch that the reader does not depend on is changed, and only one.
+A read is suspect if a switch decides whether its value is there, and the reader does not stand
+under the writer's conditions. In a small run, the switches behind both are then set in every way.
+In a large one, only a switch that the reader does not depend on is changed, and only one.
 """
 
 from collections import defaultdict
@@ -84,7 +84,7 @@ def _setting_of(step: Step, switches: Switches) -> dict[str, str | bool]:
         pair for side in (step.side.chain() if step.side else ()) for pair in side.bindings.items()
     )
     values = ((name, definition.value) for name, definition in bindings if name in switches.others)
-    return {name: value for name, value in values if isinstance(value, str | bool)}
+    return {name: value for name, value in values if isinstance(value, (str, bool))}
 
 
 def _all_settings(switches: Switches, free: frozenset[str]) -> Iterator[Setting]:

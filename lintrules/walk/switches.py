@@ -54,7 +54,7 @@ def names_in(conditions: Iterable[str]) -> set[str]:
 
 class Switches:
     def __init__(self) -> None:
-        # A switch is a setting that a condition reads: its opposite, or the words it is compared with.
+        # For each setting that a condition reads: its opposite, or the words it is compared with.
         self.others: dict[str, set[str | bool]] = {}
         self.writers: dict[str, list[Writer]] = defaultdict(list)
         # The conditions under which each part of the run stops.
@@ -100,7 +100,7 @@ class Switches:
         return name in self.others or name in self._expressions
 
     def behind(self, conditions: Iterable[str]) -> frozenset[str]:
-        """The switches that these read, also through the variables, facts and results that they do."""
+        """The switches that these read, also through other variables, facts and results."""
         return frozenset().union(*map(self.behind_name, sorted(names_in(conditions))))
 
     def behind_name(self, name: str) -> frozenset[str]:
@@ -151,7 +151,7 @@ def words_compared(condition: str) -> dict[str, list[str]]:
     for node in () if isinstance(tree, Broken) else (tree, *tree.find_all(nodes.Compare)):
         if isinstance(node, nodes.Compare) and isinstance(node.expr, nodes.Name):
             operator, other = node.ops[0].op, node.ops[0].expr
-            is_listed = operator in ("in", "notin") and isinstance(other, nodes.List | nodes.Tuple)
+            is_listed = operator in ("in", "notin") and isinstance(other, (nodes.List, nodes.Tuple))
             for each in (
                 other.iter_child_nodes() if is_listed else [other] * (operator in ("eq", "ne"))
             ):

@@ -1,5 +1,7 @@
 """The user that a task runs as: variables outrank keywords, which outrank ansible.cfg."""
 
+from __future__ import annotations
+
 from lintrules.jinja.operations import to_bool
 from lintrules.syntax.position import Position
 from lintrules.trace.context import Keywords

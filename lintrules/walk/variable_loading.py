@@ -1,5 +1,7 @@
 """Variables that a run reads from files as it goes: `include_vars` and `vars_files`."""
 
+from __future__ import annotations
+
 from functools import partial
 
 from lintrules.jinja import finding_files
@@ -43,7 +45,7 @@ def _holds_variables(disk: Disk, path: str) -> bool:
     tree = disk.parsed(path)
     if isinstance(tree, Unreadable):
         return "vars/" in path and has_yaml_suffix(path)
-    return not isinstance(tree, list | str)
+    return not isinstance(tree, (list, str))
 
 
 def _one_is_loaded(found: Found) -> Found:
