@@ -1,3 +1,6 @@
+from rules.tables import table
+
+
 def test_a_service_user_cannot_write_to_usr_local_bin(check):
     check.tasks("""
         - ansible.builtin.get_url:  <- error
@@ -649,4 +652,74 @@ def test_a_mode_without_its_zero_is_decimal_unless_a_template_gives_it(check):
             - copy: content=x dest=/srv/a/file  <- error
             - copy: content=x dest=/srv/a/other
             - copy: content=x dest=/srv/b/file
+    """)
+
+
+@table(
+    "task level",
+    module=("copy: content=x dest=/etc/a", 'error with "Destination /etc not writable"'),
+    shell=("shell: date > /etc/a", 'error with "Permission denied"'),
+    read=("slurp: src=/etc/shadow", 'error with "give it to that user"'),
+    closed_folder=("copy: content=x dest=/root/a", 'error with "Permission denied"'),
+    named_user=("copy: content=x dest=/etc/a", 'error with "shop may not write in /etc"'),
+)
+def test_what_a_refusal_says(check):
+    check.tasks("""
+        - $task  <- $level
+          become_user: shop
+    """)
+
+
+def test_an_unnamed_user_is_called_the_login_user(check):
+    check.tasks(
+        """
+        - {apt: name=shop, become: true}
+        - copy: content=x dest=/etc/a  <- warning with "the login user may not write in /etc"
+    """,
+        become=False,
+    )
+
+
+def test_a_task_is_refused_once_whatever_else_it_would_do(check):
+    check.tasks("""
+        - command: cp /etc/shadow /etc/shadow.old  <- error with "may not write in /etc"
+          become_user: shop
+    """)
+
+
+@table(
+    "keywords command",
+    become_user=("become: true\nbecome_user: shop", "touch"),
+    sudo=("", "sudo -u shop touch"),
+)
+def test_tasks_that_choose_their_user_have_not_lost_a_become(check):
+    check.project("""
+        - hosts: web
+          $keywords
+          tasks:
+            - command: $command /etc/a  <- error
+            - command: $command /etc/b  <- error
+    """)
+
+
+def test_become_would_not_help_tasks_that_write_on_the_controller(check):
+    check.project("""
+        - hosts: localhost
+          tasks:
+            - {file: path=/tmp/out state=directory, become: true}
+        - hosts: web1
+          tasks:
+            - fetch: src=/etc/hosts dest=/tmp/out/a flat=true  <- warning
+            - fetch: src=/etc/motd dest=/tmp/out/b flat=true  <- warning
+    """)
+
+
+def test_a_write_that_an_assertion_rules_out_is_not_reported(check):
+    check.project("""
+        - hosts: web
+          remote_user: deploy
+          tasks:
+            - assert: {that: ansible_os_family == 'Debian'}
+            - copy: content=x dest=/etc/a
+              when: ansible_os_family == 'RedHat'
     """)

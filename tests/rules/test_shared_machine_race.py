@@ -1,3 +1,6 @@
+from rules.tables import table
+
+
 def test_a_block_edit_through_local_action_counts(check):
     check.tasks("""
         - local_action:  <- warning
@@ -162,3 +165,95 @@ def test_an_unknown_host_is_not_reached_as_the_inventorys_are(check):
         -- hosts.ini --
         builder ansible_connection=local
     """)
+
+
+@table(
+    "task level",
+    plain_mkdir=("command: mkdir /tmp/a", 'warning with "make /tmp/a"'),
+    plain_rm=("command: rm /tmp/a", 'warning with "remove /tmp/a"'),
+    mkdir_that_may_fail=("shell: mkdir /tmp/a || true", None),
+    mkdir_whose_failure_is_ignored=("command: mkdir /tmp/a\nignore_errors: true", None),
+    mkdir_under_a_condition=("command: mkdir /tmp/a\nwhen: ansible_memtotal_mb > 512", "warning"),
+    own_content_under_a_condition=(
+        "copy: content={{ inventory_hostname }} dest=/tmp/a\nwhen: ansible_local.shop.leads",
+        None,
+    ),
+    one_file_moved=("command: mv /tmp/a /srv/a", 'warning with "move one file to /srv/a"'),
+    own_file_moved=("command: mv /tmp/{{ ansible_hostname }} /srv/reports", None),
+    one_file_copied=("command: cp /tmp/a /srv/a", None),
+    archive=("command: tar xf /tmp/a.tar -C /srv/a", 'warning with "unpack into /srv/a"'),
+    tree_of_equal_files=("copy: src=/tmp/a/ dest=/srv/a remote_src=true", None),
+    appended_lines=("shell: echo {{ inventory_hostname }} >> /tmp/a", None),
+    own_path_by_a_fact=("command: mkdir /tmp/{{ ansible_hostname }}", None),
+    unknown_path=("command: mkdir /tmp/{{ release }}", "warning"),
+)
+def test_what_hosts_may_do_side_by_side(check):
+    check.tasks("""
+        - delegate_to: lb1  <- $level
+          $task
+    """)
+
+
+@table(
+    "before after level",
+    remade=("", "- file: path=/tmp/a state=directory", 'warning with "remove and remake"'),
+    made_before=("- file: path=/tmp/a state=directory", "", None),
+    removed_again=("", "- file: path=/tmp/a state=absent", None),
+    remade_once=("", "- {file: path=/tmp/a state=directory, run_once: true}", None),
+)
+def test_a_folder_that_every_host_removes(check):
+    check.tasks("""
+        - delegate_to: lb1
+          block:
+            $before
+            - file: path=/tmp/a state=absent  <- $level
+            $after
+    """)
+
+
+def test_a_later_play_may_remake_what_every_host_removed(check):
+    check.project("""
+        - hosts: web
+          tasks:
+            - {file: path=/tmp/a state=absent, delegate_to: lb1}
+        - hosts: lb
+          tasks:
+            - file: path=/tmp/a state=directory
+    """)
+
+
+def test_a_staged_file_and_its_move_are_left_to_template_then_mv(check):
+    check.tasks(
+        """
+        - delegate_to: localhost
+          block:
+            - copy: content={{ inventory_hostname }} dest=/tmp/a
+            - command: mv /tmp/a /srv/a
+    """,
+        inventory=False,
+    )
+
+
+@table(
+    "path inventory level",
+    fixed=("/tmp/a", "", "warning"),
+    variable_with_no_inventory=("/tmp/{{ shop }}", "", None),
+    variable_with_a_sample_inventory=(
+        "/tmp/{{ shop }}",
+        ["-- inventory.sample.ini --", "[web]", "web[1:2]"],
+        None,
+    ),
+)
+def test_a_variable_that_the_real_inventory_may_set_for_each_host(check):
+    check.tasks(
+        """
+        - command: mkdir $path  <- $level
+          delegate_to: localhost
+        $inventory
+    """,
+        inventory=False,
+    )
+
+
+def test_hosts_that_no_inventory_lists_have_their_own_machines(check):
+    check.tasks("- command: mkdir /tmp/a", inventory=False)

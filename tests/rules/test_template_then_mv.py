@@ -1,3 +1,6 @@
+from rules.tables import table
+
+
 def test_hosts_of_a_local_play_race_for_one_staged_file(check):
     check.project("""
         - hosts: web
@@ -508,4 +511,153 @@ def test_an_archive_in_tmp_does_not_bring_files_of_other_names(check):
         - unarchive: src=https://example.com/shop-1.tgz dest=/tmp remote_src=true
         - copy: src=/tmp/licence.txt dest=/etc/licence.txt
         - copy: src=/tmp/shop-1/shop dest=/usr/bin/shop  <- error
+    """)
+
+
+@table(
+    "stage use level",
+    moved=("content=x", "command: mv /tmp/a /srv/a", 'error with "2 hosts stage /tmp/a"'),
+    moved_whatever_the_content=(
+        "content={{ ansible_kernel }}",
+        "command: mv /tmp/a /srv/a",
+        "error",
+    ),
+    moved_once=("content=x", "command: mv /tmp/a /srv/a\nrun_once: true", None),
+    read=(
+        "content={{ inventory_hostname }}",
+        "slurp: src=/tmp/a",
+        'error with "another\'s content"',
+    ),
+)
+def test_what_hosts_on_one_machine_lose(check):
+    check.tasks("""
+        - copy: $stage dest=/tmp/a
+          delegate_to: lb1
+        - delegate_to: lb1  <- $level
+          $use
+    """)
+
+
+def test_hosts_that_no_inventory_lists_are_not_counted(check):
+    check.tasks(
+        """
+        - copy: content=x dest=/tmp/a
+        - command: mv /tmp/a /srv/a  <- warning with "several hosts stage"
+    """,
+        inventory=False,
+    )
+
+
+@table(
+    "use",
+    by_a_pattern=("shell: mv /tmp/a* /srv/{{ inventory_hostname }}.conf",),
+    by_one_host=("command: cp /tmp/a /srv/a.conf\nrun_once: true",),
+)
+def test_no_fix_renames_a_file_whose_reader_could_not_follow(check):
+    [found] = check.tasks("""
+        - copy: content={{ inventory_hostname }} dest=/tmp/a
+          delegate_to: lb1
+        - delegate_to: lb1  <- error
+          $use
+    """)
+    assert found.fix is None
+
+
+@table(
+    "stage use level",
+    staged_once=("run_once: true", "slurp: src=/etc/a", 'warning with "nothing else has put"'),
+    staged_on_a_delegate=("delegate_to: lb1", "slurp: src=/etc/a", "warning"),
+    used_on_a_delegate=("", "slurp: src=/etc/a\ndelegate_to: lb1", "warning"),
+    used_on_the_controller=("", "copy: src=/etc/a dest=/etc/b", "warning"),
+    staged_on_some_hosts=("when: inventory_hostname == 'web1'", "slurp: src=/etc/a", None),
+)
+def test_a_file_that_the_system_may_have_too(check):
+    check.tasks("""
+        - copy: content=x dest=/etc/a
+          $stage
+        - name: Use  <- $level
+          $use
+    """)
+
+
+def test_another_role_may_mean_the_file_that_the_system_has(check):
+    check.project("""
+        - hosts: web
+          roles: [shop]
+          tasks:
+            - slurp: src=/etc/a
+        -- roles/shop/tasks/main.yml --
+        - {copy: content=x dest=/etc/a, run_once: true}
+    """)
+
+
+@table(
+    "stage use level",
+    key_that_is_looked_up=(
+        "openssh_keypair: path=/etc/ssh/a",
+        "copy: src=/etc/ssh/a dest=/etc/b",
+        "warning",
+    ),
+    key_on_other_hosts=("openssh_keypair: path=/etc/ssh/a", "slurp: src=/etc/ssh/a", None),
+    setting_that_is_looked_up=("copy: content=x dest=/etc/a", "copy: src=/etc/a dest=/etc/b", None),
+    file_in_tmp=("copy: content=x dest=/tmp/a", "slurp: src=/tmp/a", "error"),
+    file_of_another_playbook=("copy: content=x dest=/srv/a", "slurp: src=/srv/a", None),
+    file_that_is_looked_up=("copy: content=x dest=/srv/a", "copy: src=/srv/a dest=/etc/b", "error"),
+)
+def test_a_file_of_an_earlier_play_on_other_hosts(check):
+    check.project("""
+        - hosts: lb
+          tasks:
+            - $stage
+        - hosts: web
+          tasks:
+            - $use  <- $level
+    """)
+
+
+def test_with_no_inventory_a_key_may_be_generated_on_the_controller(check):
+    check.project(
+        """
+        - hosts: builder
+          tasks:
+            - openssh_keypair: path=/etc/ssh/a
+        - hosts: web
+          tasks:
+            - copy: src=/etc/ssh/a dest=/etc/b
+    """,
+        inventory=False,
+    )
+
+
+@table(
+    "stage use level",
+    copy=("", "copy: src=/tmp/a dest=/etc/a", 'error with "set `remote_src: true`"'),
+    script=("", "script: /tmp/a", 'error with "bring the file over"'),
+    remote_copy=(
+        "delegate_to: lb1",
+        "copy: src=/tmp/a dest=/etc/a remote_src=true",
+        'error with "bring the file over"',
+    ),
+)
+def test_remote_src_is_advised_only_where_it_helps(check):
+    check.tasks("""
+        - copy: content=x dest=/tmp/a
+          $stage
+        - $use  <- $level
+    """)
+
+
+def test_remote_src_is_not_advised_for_a_name_that_was_never_staged(check):
+    check.tasks("""
+        - copy: content=x dest=/tmp/{{ inventory_hostname }}
+          delegate_to: localhost
+          run_once: true
+        - copy: src=/tmp/{{ inventory_hostname }} dest=/etc/a  <- error without "remote_src"
+    """)
+
+
+def test_a_lone_role_may_be_run_on_the_controller(check):
+    check.role("""
+        - copy: content=x dest=/tmp/a
+        - copy: src=/tmp/a dest=/etc/a  <- warning with "controller itself"
     """)
