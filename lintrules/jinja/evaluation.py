@@ -98,7 +98,8 @@ class Evaluation(ABC):
         outer = self.reads, self.faults
         self.reads, self.faults = set(), []
         try:
-            return Entry(compute(), distinct(self.faults), frozenset(self.reads))
+            value = compute()
+            return Entry(value, distinct(self.faults) if self.faults else (), frozenset(self.reads))
         finally:
             self.reads, self.faults = outer
 
@@ -106,8 +107,13 @@ class Evaluation(ABC):
         """A memoised part of an evaluation. Its faults are left to the caller."""
         entry = memo.find(key, self.view)
         if entry is None:
-            entry = self.computed(compute)
-            memo.store(key, self.view, entry)
+            return self.learnt(memo, key, compute)
+        self.reads |= entry.reads
+        return entry
+
+    def learnt(self, memo: Memo[T], key: Hashable, compute: Callable[[], T]) -> Entry[T]:
+        entry = self.computed(compute)
+        memo.store(key, self.view, entry)
         self.reads |= entry.reads
         return entry
 
@@ -166,7 +172,8 @@ class Evaluation(ABC):
             (guard, self.in_arm(guard, lambda: operation(*map(self.opened, parts))))
             for guard, parts in ways
         ]
-        self.faults[start:] = distinct(self.faults[start:])
+        if len(self.faults) > start:
+            self.faults[start:] = distinct(self.faults[start:])
         return joined(arms)
 
     def test_each(self, test: Callable[..., Value], *operands: Value) -> Truth:

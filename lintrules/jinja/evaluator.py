@@ -184,6 +184,10 @@ class Evaluator(Evaluation):
         return value_of_host(self, host, name, value)
 
     def value(self, written: Yaml, near: Position = NOWHERE, secret: str = "") -> Value:
+        if type(written) is Text and not secret:
+            if "{" in written and jinja.is_template(written):
+                written = statements.render_scalar(self, written, written.at)
+            return concealing.concealed_credentials(written)
         if isinstance(written, list):
             self.spend(len(written) // 8)
             return [self.deferred(lambda: self._item(item, near, secret)) for item in written]
@@ -221,7 +225,8 @@ class Evaluator(Evaluation):
         result.at = at
         for key, item in written.items():
             secret = concealing.secret_name_of(key, written, around, listed)
-            if secret or type(item) is not Text or "{" in item or "@" in item:
+            is_plain = type(item) is Text and "{" not in item and "@" not in item
+            if secret or not (is_plain or type(item) in (bool, int)):
                 item = self.deferred(lambda: self.value(item, at, secret))
             if isinstance(key, str) and "{" in key:
                 key = self.deferred(lambda: self.value(key, at))
@@ -259,7 +264,10 @@ class Evaluator(Evaluation):
         if not isinstance(written, str):
             return True if written is None else bool(written)
         at = position_of(written, near)
-        entry = self.remembered(self._truths, (written, at), lambda: self._condition(written, at))
+        if entry := self._truths.find((written, at), self.view):
+            self.reads |= entry.reads
+        else:
+            entry = self.learnt(self._truths, (written, at), lambda: self._condition(written, at))
         self.faults += entry.faults
         return entry.value
 
@@ -286,7 +294,12 @@ class Evaluator(Evaluation):
         """Evaluate in order, as `when` does."""
         guard = ALWAYS
         for each in written:
-            truth = self.assuming(guard, lambda: self.condition(each, near))
+            start = len(self.faults)
+            truth = self.condition(each, near)
+            if guard is not ALWAYS and len(self.faults) > start:
+                self.narrow(start, guard)
+            if truth is True:
+                continue
             if truth is False:
                 return Conditions(NEVER, each if isinstance(each, str) else False, guard)
             if (guard := guard & guard_of(truth)) is NEVER:

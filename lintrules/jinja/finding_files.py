@@ -57,6 +57,12 @@ def first_existing(
 def find_file(evaluation: Evaluation, name: Value, kind: str, optional: bool = False) -> str | None:
     if not isinstance(name, str) or has_holes(name) or not name:
         return None
+    # Most lie in the role itself, and are then the same whichever playbook or role has led here.
+    role = evaluation.value_of("role_path")
+    if isinstance(role, str) and not name.startswith(("/", "~")):
+        own = file_candidates(name, kind, [role])
+        if path := next(filter(evaluation.project.disk.exists, own), None):
+            return path
     candidates = file_candidates(name, kind, search_path(evaluation))
     return first_existing(evaluation, name, candidates, kind, optional)
 

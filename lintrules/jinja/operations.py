@@ -70,7 +70,7 @@ def listed(items: Iterable[Value]) -> Value:
 
 
 def join(parts: Sequence[Value], separator: str = "") -> Value:
-    texts = [to_text(part) for part in parts]
+    texts = [part if isinstance(part, str) else to_text(part) for part in parts]
     if sum(map(len, texts)) + len(separator) * len(texts) > limits.VALUE_CHARACTERS:
         return TOO_LARGE
     return spliced(separator.join(texts), parts)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
+from operator import is_
 from typing import cast
 
 from jinja2 import nodes
@@ -12,7 +14,7 @@ from lintrules.jinja import access, finding_files
 from lintrules.jinja.evaluation import Evaluation, entered
 from lintrules.jinja.expressions import entry, evaluate, test
 from lintrules.jinja.host_lookups import Collected, PerMember
-from lintrules.jinja.operations import join
+from lintrules.jinja.operations import bounded, join
 from lintrules.jinja.scope import Cells, Macro, Scope
 from lintrules.project.inventory_sources import python_literal
 from lintrules.syntax import jinja
@@ -150,7 +152,11 @@ def _undecided(
     one, one_names, one_ending = _branch(evaluation, guard, if_true)
     other, other_names, other_ending = _branch(evaluation, ~guard, if_false)
     names = evaluation.scope.names
-    for name in one_names.keys() | other_names.keys():
+    is_unchanged = all(
+        len(each) == len(names) and all(map(is_, each.values(), names.values()))
+        for each in (one_names, other_names)
+    )
+    for name in () if is_unchanged else one_names.keys() | other_names.keys():
         cells = one_names.get(name), other_names.get(name)
         if cells[0] is not names.get(name) or cells[1] is not names.get(name):
             if_so, if_not = (cell[0] if cell else placeholder(name) for cell in cells)
@@ -158,31 +164,32 @@ def _undecided(
     if evaluation.scope.in_file:
         for part in filter(None, (one, other)):
             lines = to_text(join(part)).splitlines(keepends=True)
-            output.append(join([MAYBE + line for line in lines]))
+            output.append(bounded(MAYBE.join(["", *lines])))
     elif one or other:
         output.append(evaluation.either(guard, _whole(one), _whole(other)))
     return "maybe" if one_ending or other_ending else None
 
 
-def _if(evaluation: Evaluation, node: nodes.If, output: Output) -> str | None:
-    def from_arm(index: int, into: Output) -> str | None:
-        if index == len(arms):
-            return _run(evaluation, node.else_, into)
-        arm = arms[index]
-        branches = [*(part for each in arms[index:] for part in each.body), *node.else_]
-        truth = test(evaluation, arm.test, branches)
-        if isinstance(truth, bool):
-            return _run(evaluation, arm.body, into) if truth else from_arm(index + 1, into)
-        return _undecided(
-            evaluation,
-            truth.guard,
-            lambda out: _run(evaluation, arm.body, out),
-            into,
-            lambda out: from_arm(index + 1, out),
-        )
-
+def _if(evaluation: Evaluation, node: nodes.If, output: Output, first: int = 0) -> str | None:
+    """From its arm of this number on."""
     arms = [node, *node.elif_]
-    return from_arm(0, output)
+    for index in range(first, len(arms)):
+        arm = arms[index]
+        branches = arm.body + node.else_
+        for later in arms[index + 1 :]:
+            branches += later.body
+        truth = test(evaluation, arm.test, branches)
+        if truth is True:
+            return _run(evaluation, arm.body, output)
+        if truth is not False:
+            return _undecided(
+                evaluation,
+                truth.guard,
+                partial(_run, evaluation, arm.body),
+                output,
+                partial(_if, evaluation, node, first=index + 1),
+            )
+    return _run(evaluation, node.else_, output)
 
 
 def _bind(evaluation: Evaluation, target: nodes.Node, value: Value) -> None:

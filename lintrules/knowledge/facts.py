@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _FACT = re.compile(
@@ -33,6 +34,7 @@ ALWAYS_DEFINED = frozenset(
 )
 
 
+@lru_cache(maxsize=1 << 10)
 def is_fact(name: str) -> bool:
     return bool(_FACT.fullmatch(name))
 
@@ -43,6 +45,8 @@ class Gathered(NamedTuple):
     filters: frozenset[str] = frozenset()
 
     def holds(self, fact: str) -> bool:
+        if "*" in self.filters:
+            return True
         if MINIMAL in self.filters and not _BEYOND_MINIMAL.match(fact):
             return True
         names = (fact, f"ansible_{fact}")

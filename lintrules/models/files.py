@@ -5,8 +5,7 @@ import glob
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from lintrules.effects.kinds import WILDCARD, Account, Install, Opaque, Write
 from lintrules.knowledge.tables import PLACES, plain_name
@@ -33,10 +32,13 @@ def is_stock_folder(path: str) -> bool:
     return path in SYSTEM_FOLDERS or path in TEMPORARY_FOLDERS
 
 
-def parents(path: str) -> Iterator[str]:
+@lru_cache(maxsize=1 << 12)
+def parents(path: str) -> tuple[str, ...]:
+    """The nearest first."""
+    found = []
     while (parent := posixpath.dirname(path)) not in (path, ""):
-        path = parent
-        yield path
+        found.append(path := parent)
+    return tuple(found)
 
 
 class Files:
@@ -53,9 +55,11 @@ class Files:
                 for parent in parents(event[1].path):
                     if parent not in SYSTEM_FOLDERS:
                         self.through[parent].append(event)
-        self._opaque: dict[Opaque, list[Step]] = defaultdict(list)
+        self._with_trees = {write.path for _, write in trace.effects(Write) if write.recursive}
+        self._links = {write.path for _, write in trace.effects(Write) if write.is_link}
+        self._opaque: dict[str, list[Step]] = defaultdict(list)
         for step, opaque in trace.effects(Opaque):
-            self._opaque[opaque].append(step)
+            self._opaque["\0".join(opaque.words)].append(step)
         self._naming: dict[str, list[Step]] = {}
 
     @staticmethod
@@ -79,8 +83,9 @@ class Files:
         events = self.before(self.at.get(path, []), step, machine, own)
         events += self.before(self.through.get(path, []), step, machine, own)
         for parent in parents(path):
-            above = self.before(self.at.get(parent, []), step, machine, own)
-            events += [event for event in above if event[1].recursive]
+            if parent in self._with_trees:
+                above = self.before(self.at[parent], step, machine, own)
+                events += [event for event in above if event[1].recursive]
         return sorted(events, key=lambda event: event[0].index)
 
     def matching(self, pattern: str) -> list[Event]:
@@ -109,7 +114,7 @@ class Files:
 
     def is_behind_a_link(self, path: str, step: Step) -> bool:
         """Such a path lies wherever the link points, which is not followed."""
-        around = (self.at.get(each, []) for each in (path, *parents(path)))
+        around = (self.at[each] for each in self._links.intersection((path, *parents(path))))
         earlier = (e for events in around for e in self.before(events, step, step.machine))
         return any(write.is_link and other is not step for other, write in earlier)
 
@@ -118,10 +123,10 @@ class Files:
         if text not in self._naming:
             whole = re.compile(re.escape(text) + r"/?(?![\w./-])")
             naming = (
-                s
-                for opaque, steps in self._opaque.items()
-                if any(text in word and whole.search(word) for word in opaque.words)
-                for s in steps
+                each
+                for words, steps in self._opaque.items()
+                if text in words and whole.search(words)
+                for each in steps
             )
             self._naming[text] = sorted(naming, key=lambda other: other.index)
         return [s for s in self._naming[text] if s.index <= step.index and step.sees(s)]

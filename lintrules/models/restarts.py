@@ -1,6 +1,7 @@
 """Whether anything waits for a restart, and what is assumed when nothing seems to."""
 
 import re
+from collections.abc import Iterator
 
 from lintrules.effects.kinds import Call, Opaque
 from lintrules.models.services import Started, Waiting
@@ -34,10 +35,10 @@ def _comes_soon_after(wait: Step, restart: Step) -> bool:
     return wait.turn - restart.turn < _NEXT_FEW_TASKS
 
 
-def _following(restart: Started) -> list[Waiting]:
+def _following(restart: Started) -> Iterator[Waiting]:
     """The waits that run whenever the restart has, on its machine, before the next batch."""
     step = restart.step
-    return [
+    return (
         wait
         for wait in restart.services.waits_after(restart)
         if (wait.step.play is step.play or not step.play.rolling)
@@ -45,7 +46,7 @@ def _following(restart: Started) -> list[Waiting]:
         and not _follows_fewer_changes(step, wait.step)
         and not _is_for_the_first_host(step, wait)
         and not _needs_a_failure(restart, wait.step)
-    ]
+    )
 
 
 def _is_for_another_service(restart: Started, wait: Waiting) -> bool:

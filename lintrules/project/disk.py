@@ -11,6 +11,8 @@ from lintrules.syntax.position import Malformed, Position, TooLarge, Unreadable
 from lintrules.syntax.yaml_tree import Yaml, parse_yaml
 
 YAML_SUFFIXES = (".yml", ".yaml", ".json", "")
+# A longer file is read anew each time, so that many of them do not fill the memory.
+_KEPT_BYTES = 50_000
 NOT_UTF_8 = "not UTF-8, which Ansible needs"
 
 
@@ -30,6 +32,7 @@ class Disk:
         self.snapshot = snapshot or Snapshot()
         self.digests: dict[str, str] = {}
         self.problems: dict[Position, Unreadable] = {}
+        self._contents: dict[str, bytes] = {}
         self._trees: dict[str, Yaml] = {}
         self._listings: dict[str, dict[str, bool]] = {}
 
@@ -48,30 +51,36 @@ class Disk:
         return self.entries(folder or "/").get(name, False)
 
     def is_file(self, path: str) -> bool:
-        return self.exists(path) and not self.is_folder(path)
+        folder, _, name = path.rpartition("/")
+        return self.entries(folder or "/").get(name) is False
 
     def files_below(self, folder: str, skip: frozenset[str] = frozenset()) -> Iterator[str]:
         """Every file below a folder, without hidden ones, entering each real folder once."""
         seen: set[str] = set()
-        folders = [folder]
+        folders = [(folder, os.path.realpath(folder))]
         while folders:
-            current = folders.pop()
-            if (real := os.path.realpath(current)) in seen:
+            current, real = folders.pop()
+            if real in seen:
                 continue
             seen.add(real)
-            below = []
+            own, links = [], []
             for name, is_folder in self.entries(current).items():
-                if not name.startswith(".") and not (is_folder and name in skip):
-                    if is_folder:
-                        below.append(f"{current}/{name}")
-                    else:
-                        yield f"{current}/{name}"
+                if name.startswith(".") or (is_folder and name in skip):
+                    continue
+                path = f"{current}/{name}"
+                if not is_folder:
+                    yield path
+                elif os.path.islink(path):
+                    links.append((path, os.path.realpath(path)))
+                else:
+                    own.append((path, f"{real.rstrip('/')}/{name}"))
             # Links go last, so that a folder is met under its own name.
-            folders[:0] = [path for path in below if os.path.islink(path)]
-            folders += [path for path in reversed(below) if not os.path.islink(path)]
+            folders = [*links, *folders, *reversed(own)]
 
     def content(self, path: str) -> bytes:
         """Raises Unreadable."""
+        if path in self._contents:
+            return self._contents[path]
         try:
             content = self.snapshot.content(path, limits.FILE_BYTES + 1)
         except OSError as error:
@@ -79,7 +88,10 @@ class Disk:
         if len(content) > limits.FILE_BYTES:
             raise TooLarge(Position(path), f"larger than the limit of {limits.FILE_BYTES:,} bytes")
         self.digests[path] = hashlib.sha256(content).hexdigest()
-        return self.overlay[path].encode() if path in self.overlay else content
+        content = self.overlay[path].encode() if path in self.overlay else content
+        if len(content) <= _KEPT_BYTES:
+            self._contents[path] = content
+        return content
 
     def read(self, path: str, errors: str = "replace") -> str:
         """Raises Unreadable."""

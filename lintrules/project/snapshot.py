@@ -20,7 +20,11 @@ class Snapshot:
 
     def entries(self, folder: str) -> dict[str, bool]:
         try:
-            found = {name: os.path.isdir(f"{folder}/{name}") for name in os.listdir(folder)}
+            with os.scandir(folder) as listing:
+                found = {
+                    each.name: os.path.isdir(each) if each.is_symlink() else each.is_dir()
+                    for each in listing
+                }
         except OSError:
             found = {}
         except ValueError:
@@ -39,7 +43,9 @@ class Snapshot:
         if not (os.path.isfile(path) and self._has(real)):
             raise OSError(errno.ENOENT, "not a regular file, or a broken link")
         with open(path, "rb") as file:
-            return file.read(most_bytes)
+            # Asking for more than there is would set that much memory aside.
+            is_long = most_bytes is not None and os.fstat(file.fileno()).st_size > most_bytes
+            return file.read(most_bytes if is_long else None)
 
     def _has(self, real: str) -> bool:
         while self._absent and real:

@@ -26,7 +26,8 @@ class NoqaComments:
 
     def in_file(self, path: str) -> list[Noqa]:
         if path not in self._by_file:
-            self._by_file[path] = list(_comments(path, self._sources.lines(path)))
+            lines = self._sources.lines(path) if "noqa" in self._sources.disk.peek(path) else []
+            self._by_file[path] = list(_comments(path, lines))
         return self._by_file[path]
 
     def suppressing(self, finding: Finding) -> list[Noqa]:

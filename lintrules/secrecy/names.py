@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 # Every secret's name has one of these, which makes a quick first test of a text.
-HINT = re.compile(r"pass|secret|token|cred|pw|psk|key|salt|auth|vault|jwt|pat\b|cookie")
+HINTS = r"pass secret token cred pw psk key salt auth vault jwt pat\b cookie".split()
 _SECRET = re.compile(
     r"passw|passphrase|secret|token|credential|private_?key|api_?key|access_?key|^vault_"
     r"|(?:^|[_-])(?:pass|pwd|psk|salt|creds)(?:[_-]|$)"

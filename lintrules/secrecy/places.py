@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from lintrules.secrecy.names import (
     BOOLEAN_WORDS,
-    HINT,
+    HINTS,
     NAMING_KEYS,
     VALUE_KEYS,
     could_be_secret,
     is_label,
     is_secret_name,
 )
-from lintrules.secrecy.redaction import FORM_HINT, values_by_form
+from lintrules.secrecy.redaction import FORM_HINTS, values_by_form
 from lintrules.syntax.jinja import Broken, is_template, parse_expression
 
 # `name: `, `name=`, `<name>`, `--name `, a name before a quoted text, or a line's first word.
@@ -35,12 +35,15 @@ _ONE_EXPRESSION = re.compile(r"\s*\{\{(?:(?!\}\}).)*\}\}\s*", re.DOTALL)
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 _FIRST_VALUE = re.compile(r"""\\?"[^"]*"?|'[^']*'?|(?:\{\{.*?\}\}|[^\s,;&<])+""")
 _RANDOM_KEY = re.compile(r"(?=.*\d)[A-Za-z0-9]{10,}")
+# Each by itself is found many times faster than their alternation.
+_HINTS = [re.compile(hint) for hint in (*HINTS, *FORM_HINTS)]
 YAML_BREAK = re.compile("[\n\x85\u2028\u2029]")
 
 
 def secrets_in(text: str, *, throughout: bool = False) -> dict[int, list[str]]:
     """The lines that give or continue a secret's value, each with the values that it spells."""
-    lines, yaml_lines = text.split("\n"), YAML_BREAK.split(text)
+    lines = text.split("\n")
+    yaml_lines = lines if text.isascii() else YAML_BREAK.split(text)
     found = dict(_scan(lines, throughout))
     # YAML counts more characters as line breaks, and a report may number the lines either way.
     for number, values in _scan(yaml_lines, throughout) if len(yaml_lines) > len(lines) else ():
@@ -48,14 +51,21 @@ def secrets_in(text: str, *, throughout: bool = False) -> dict[int, list[str]]:
     return found
 
 
+def _hinted_lines(text: str) -> set[int]:
+    numbers, number, counted = set(), 1, 0
+    for offset in sorted([found.start() for hint in _HINTS for found in hint.finditer(text)]):
+        number, counted = number + text.count("\n", counted, offset), offset
+        numbers.add(number)
+    return numbers
+
+
 def _scan(lines: list[str], throughout: bool) -> Iterator[tuple[int, list[str]]]:
     hidden_below: int | None = -1 if throughout else None
     # A name on the last line has said that the next `value` is a secret.
     awaits_value = False
-    for number, line in enumerate(lines, 1):
-        lower = line.lower()
-        may_hold_one = HINT.search(lower) or FORM_HINT.search(lower)
-        if not line or not (may_hold_one or awaits_value or hidden_below is not None):
+    hinted = _hinted_lines("\n".join(lines).lower())
+    for number, line in enumerate(lines if hinted or throughout else (), 1):
+        if not (number in hinted or awaits_value or hidden_below is not None) or not line:
             continue
         indent = len(line) - len(line.lstrip(" \t-"))
         awaits_value = awaits_value and not line.lstrip().startswith("-")

@@ -37,16 +37,17 @@ class Keywords:
 
     def __init__(self, pool: dict[Hashable, "Keywords"]) -> None:
         self._pool = pool
-        self._children: dict[int, tuple[Mapping, Keywords]] = {}
+        self._children: dict[Hashable, tuple[Mapping, Keywords]] = {}
+        self._unconditional: Keywords | None = None
         self.when: tuple[Yaml, ...] = ()
         self.values: dict[str, Yaml] = {}
         self.places: dict[str, Position] = {}
 
     def child(self, written: Mapping, skip: tuple[str, ...] = ()) -> "Keywords":
+        if known := self._children.get((id(written), skip)):
+            return known[1]
         if _RELEVANT.isdisjoint(written):
             return self
-        if not skip and id(written) in self._children:
-            return self._children[id(written)][1]
         child = Keywords(self._pool)
         child.when = (*self.when, *(() if "when" in skip else as_list(written.get("when"))))
         child.values, child.places = dict(self.values), dict(self.places)
@@ -64,15 +65,16 @@ class Keywords:
         if "never" in as_list(written.get("tags")):
             child.values["never"] = True
         child = child._pooled()
-        if not skip:
-            self._children[id(written)] = (written, child)
+        self._children[id(written), skip] = (written, child)
         return child
 
     def without(self, condition: Yaml) -> "Keywords":
         return self._with_conditions(tuple(each for each in self.when if each is not condition))
 
     def unconditional(self) -> "Keywords":
-        return self._with_conditions(()) if self.when else self
+        if self._unconditional is None:
+            self._unconditional = self._with_conditions(()) if self.when else self
+        return self._unconditional
 
     def _with_conditions(self, when: tuple[Yaml, ...]) -> "Keywords":
         child = Keywords(self._pool)

@@ -76,6 +76,13 @@ class Outcome:
     no_log: bool = False
     notifies: tuple[Notice, ...] = ()
     reads: frozenset[Key] = frozenset()
+    # Its effects neither rest on earlier steps nor bear on later ones. None until that is asked.
+    stands_alone: bool | None = None
+
+    def copy(self) -> "Outcome":
+        made = object.__new__(Outcome)
+        made.__dict__.update(self.__dict__)
+        return made
 
     @property
     def is_opaque(self) -> bool:

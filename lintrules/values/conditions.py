@@ -4,7 +4,7 @@ A term is true or not by one choice, and equals a constant by another, which has
 each constant. Other relations between two tests of one term are not known; see `findings/doubt.py`.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 
 from lintrules.knowledge.shapes import BOOLEAN
 from lintrules.values.choices import Choice, Owner, Taken
@@ -55,7 +55,7 @@ def negate(truth: Truth) -> Truth:
 
 def truth_of(value: Value) -> Truth:
     """Of a value that has no arms."""
-    if isinstance(value, (bool, Test)):
+    if type(value) is bool or type(value) is Test:
         return value
     if isinstance(value, str) and has_holes(value) and not HOLE.sub("", value):
         value = derive("text", value)
@@ -121,6 +121,7 @@ def asks_if_defined(choice: Choice) -> bool:
     return choice.key.endswith(_DEFINED)
 
 
+@lru_cache(maxsize=1 << 12)
 def is_supplied(name: str) -> Guard:
     """Something that we do not see defines the variable."""
     return is_defined(named(name))
@@ -158,14 +159,12 @@ def has_changed(result: Unknown, always: bool) -> Guard:
     )
 
 
-def changes_asked(guard: Guard) -> list[str]:
+@lru_cache(maxsize=1 << 12)
+def changes_asked(guard: Guard) -> tuple[str, ...]:
     """The keys of the results whose having changed can make the guard hold."""
     asked = (choice for choice in guard.choices if choice.subject.startswith(_CHANGED))
-    return sorted(
-        choice.subject.removeprefix(_CHANGED)
-        for choice in asked
-        if not guard.taking(choice.__eq__).implies(guard)
-    )
+    deciding = (choice for choice in asked if not guard.taking(choice.__eq__).implies(guard))
+    return tuple(sorted(choice.subject.removeprefix(_CHANGED) for choice in deciding))
 
 
 def has_items(term: Unknown) -> Guard:

@@ -46,6 +46,7 @@ class Kind(Enum):
     __hash__ = object.__hash__
 
 
+_READ_FIELD = Kind.READ_FIELD
 ALL_FAULTS = frozenset(Kind) - {Kind.READ_FILE, Kind.READ_FIELD}
 # These give an undefined value, which `default` and `is defined` can catch.
 UNDEFINED_KINDS = frozenset(
@@ -92,16 +93,22 @@ def under(faults: Iterable[Fault], guard: Guard) -> list[Fault]:
     """The faults that remain for code that runs only where the guard holds."""
     if guard is ALWAYS:
         return list(faults)
-    narrowed = (
-        f if f.kind is Kind.READ_FIELD else f._replace(reached=f.reached & guard) for f in faults
-    )
-    return [fault for fault in narrowed if fault.guard is not NEVER]
+    return _narrowed(faults, guard, ALWAYS)
 
 
 def in_arm(faults: Iterable[Fault], guard: Guard) -> list[Fault]:
     """The faults that one arm of a value gives."""
-    narrowed = (f if f.kind is Kind.READ_FIELD else f._replace(bad=f.bad & guard) for f in faults)
-    return [fault for fault in narrowed if fault.guard is not NEVER]
+    return _narrowed(faults, ALWAYS, guard)
+
+
+def _narrowed(faults: Iterable[Fault], reaching: Guard, spoiling: Guard) -> list[Fault]:
+    kept = []
+    for fault in faults:
+        if fault.kind is _READ_FIELD:
+            kept.append(fault)
+        elif (reached := fault.reached & reaching) & (bad := fault.bad & spoiling) is not NEVER:
+            kept.append(Fault._make((*fault[:5], reached, bad, *fault[7:])))
+    return kept
 
 
 def distinct(faults: list[Fault]) -> tuple[Fault, ...]:
@@ -110,7 +117,7 @@ def distinct(faults: list[Fault]) -> tuple[Fault, ...]:
         return tuple(faults)
     first: dict[tuple[object, ...], Fault] = {}
     for fault in faults:
-        key = fault[:4] if fault.kind is Kind.READ_FIELD else (*fault[:3], fault.reached)
+        key = fault[:4] if fault.kind is _READ_FIELD else (*fault[:3], fault.reached)
         old = first.setdefault(key, fault)
         if old.bad is not fault.bad:
             first[key] = old._replace(bad=old.bad | fault.bad)

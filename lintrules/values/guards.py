@@ -10,11 +10,11 @@ the analyser's.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from hashlib import blake2b
-from itertools import starmap
+from itertools import chain, starmap
 from operator import attrgetter
-from weakref import WeakValueDictionary
+from weakref import ref
 
 from lintrules import limits
 from lintrules.values.choices import Choice, Option, Owner, Taken, is_expected
@@ -34,12 +34,18 @@ class Guard:
     def __and__(self, other: "Guard") -> "Guard":
         if other is ALWAYS or self is other:
             return self
-        return other if self is ALWAYS else _bounded(_both(self, other))
+        if self is ALWAYS:
+            return other
+        both = _combined(self, other, NEVER)
+        return both if both.weight <= limits.GUARD_NODES else _widened(both)
 
     def __or__(self, other: "Guard") -> "Guard":
         if other is NEVER or self is other:
             return self
-        return other if self is NEVER else _bounded(_combined(self, other, ALWAYS))
+        if self is NEVER:
+            return other
+        either = _combined(self, other, ALWAYS)
+        return either if either.weight <= limits.GUARD_NODES else _widened(either)
 
     def __invert__(self) -> "Guard":
         if self._opposite is None:
@@ -48,7 +54,7 @@ class Guard:
         return self._opposite
 
     def implies(self, other: "Guard") -> bool:
-        return _both(self, other) is self
+        return _combined(self, other, NEVER) is self
 
     @cached_property
     def choices(self) -> frozenset[Choice]:
@@ -59,9 +65,12 @@ class Guard:
         )
 
     def allows(self, other: "Guard") -> bool:
-        return _both(self, other) is not NEVER
+        return _combined(self, other, NEVER) is not NEVER
 
     def _with_children(self, change: Callable[["Guard"], "Guard"]) -> "Guard":
+        if len(self.edges) == 1:
+            ((option, child),) = self.edges.items()
+            return _fork(self.choice, option, change(child), change(self.rest))
         edges = {option: change(child) for option, child in self.edges.items()}
         return _node(self.choice, edges, change(self.rest))
 
@@ -70,17 +79,7 @@ class Guard:
     ) -> "Guard":
         """Bottom up, with `join` for each node whose choice is affected."""
         affected = frozenset(filter(affects, self.choices))
-        done: dict[Guard, Guard] = {}
-
-        def visit(guard: Guard) -> Guard:
-            if affected.isdisjoint(guard.choices):
-                return guard
-            if guard not in done:
-                made = guard._with_children(visit)
-                done[guard] = join(made) if made.weight and made.choice in affected else made
-            return done[guard]
-
-        return visit(self)
+        return _rebuilt(self, affected, join, {}) if affected else self
 
     def taking(self, holds: Callable[[Choice], bool]) -> "Guard":
         """With each of these choices answered yes."""
@@ -173,22 +172,53 @@ def digest_of(text: str) -> str:
 
 ALWAYS, NEVER = Guard(), Guard()
 ALWAYS._opposite, NEVER._opposite = NEVER, ALWAYS
-_made: WeakValueDictionary[object, Guard] = WeakValueDictionary()
+_made: dict[tuple[object, ...], ref[Guard]] = {}
 
 
 def _node(choice: Choice, edges: dict[Option, Guard], rest: Guard) -> Guard:
     kept = [pair for pair in edges.items() if pair[1] is not rest]
-    if not kept:
+    if len(kept) < 2:
+        return _fork(choice, *kept[0], rest) if kept else rest
+    # A choice with several options names them by text, so no two guards are compared.
+    kept.sort()
+    key = (choice.key, rest, *chain.from_iterable(kept))
+    known = _made.get(key)
+    weight = 1 + sum([child.weight for child in {rest, *edges.values()}])
+    return (known and known()) or _new(key, choice, dict(kept), rest, weight)
+
+
+def _fork(choice: Choice, option: Option, child: Guard, rest: Guard) -> Guard:
+    """A node with one edge, as nearly all are."""
+    if child is rest:
         return rest
-    if len(kept) > 1:
-        kept.sort(key=lambda pair: str(pair[0]))
-    key = (choice.key, rest, *kept)
-    guard = _made.get(key)
-    if guard is None:
-        guard = _made[key] = Guard()
-        guard.choice, guard.edges, guard.rest = choice, dict(kept), rest
-        guard.weight = 1 + sum([child.weight for child in {rest, *guard.edges.values()}])
+    key = (choice.key, rest, option, child)
+    known = _made.get(key)
+    return (known and known()) or _new(
+        key, choice, {option: child}, rest, 1 + child.weight + rest.weight
+    )
+
+
+def _new(
+    key: tuple[object, ...], choice: Choice, edges: dict[Option, Guard], rest: Guard, weight: int
+) -> Guard:
+    guard = Guard()
+    guard.choice, guard.edges, guard.rest, guard.weight = choice, edges, rest, weight
+    _made[key] = ref(guard, partial(_made.pop, key))
     return guard
+
+
+def _rebuilt(
+    guard: Guard,
+    affected: frozenset[Choice],
+    join: Callable[[Guard], Guard],
+    done: dict[Guard, Guard],
+) -> Guard:
+    if affected.isdisjoint(guard.choices):
+        return guard
+    if guard not in done:
+        made = guard._with_children(lambda child: _rebuilt(child, affected, join, done))
+        done[guard] = join(made) if made.weight and made.choice in affected else made
+    return done[guard]
 
 
 def _both(one: Guard, other: Guard) -> Guard:
@@ -205,6 +235,10 @@ def _combined(one: Guard, other: Guard, decisive: Guard) -> Guard:
     if other.choice.key < one.choice.key:
         one, other = other, one
     if one.choice.key != other.choice.key:
+        if len(one.edges) == 1:
+            ((option, child),) = one.edges.items()
+            child, rest = _combined(child, other, decisive), _combined(one.rest, other, decisive)
+            return _fork(one.choice, option, child, rest)
         edges = {option: _combined(child, other, decisive) for option, child in one.edges.items()}
         return _node(one.choice, edges, _combined(one.rest, other, decisive))
     edges = {
@@ -226,10 +260,6 @@ def _on_host(guard: Guard, host: str) -> Guard:
     return any_of(way & _on_host(child, host) for way, child in ways)
 
 
-def _bounded(guard: Guard) -> Guard:
-    return guard if guard.weight <= limits.GUARD_NODES else _widened(guard)
-
-
 @lru_cache(maxsize=1 << 10)
 def _widened(guard: Guard) -> Guard:
     nodes, pending = {guard}, [guard]
@@ -248,7 +278,7 @@ def is_widened(choice: Choice) -> bool:
 
 
 def taken(choice: Choice, option: Option = True) -> Guard:
-    return _node(choice, {option: ALWAYS}, NEVER)
+    return _fork(choice, option, ALWAYS, NEVER)
 
 
 def all_of(guards: Iterable[Guard]) -> Guard:

@@ -33,6 +33,7 @@ _PLAIN_KEY = re.compile(r"[\w-]{1,40}", re.ASCII)
 _NOT_IN_A_KEY = re.compile(r"[^\w.-]", re.ASCII)
 _SCAN_LIMIT = 20_000
 _LONG_PRINT = 200
+_OPERATOR = Owner.OPERATOR
 
 Scalar: TypeAlias = bool | int | float | str | None
 Value: TypeAlias = "Scalar | Unknown | list[Value] | tuple[Value, ...] | dict[Value, Value]"
@@ -108,7 +109,8 @@ BY_CHANCE = Unknown("random", True, Owner.RUN_TIME)
 def named(
     name: str, per_host: bool = False, owner: Owner = Owner.OPERATOR, shape: Shape = ANYTHING
 ) -> Unknown:
-    return Unknown(_NOT_IN_A_KEY.sub("_", name), per_host, owner, shape)
+    is_a_key = name.isascii() and name.isidentifier()
+    return Unknown(str(name) if is_a_key else _NOT_IN_A_KEY.sub("_", name), per_host, owner, shape)
 
 
 def placeholder(name: str, *identity: Value, per_host: bool = False) -> Unknown:
@@ -125,13 +127,15 @@ def derive(operation: str, *operands: Value, shape: Shape = ANYTHING) -> Unknown
             prints.append(f"{_OPEN[operand.per_host, operand.shifting]}{operand.key}")
             root = root or ("" if operand is OMIT else operand.key)
             owner = operand.owner if owner is None or operand.owner > owner else owner
+        elif isinstance(operand, str):
+            prints.append(f"{len(operand)}'{operand}")
         else:
             prints.append(_print(operand, {}))
     printed = ",".join(prints)
     result = Unknown(
         f"{root_of(root) or '...'}+{digest_of(printed)}",
         varies_by_host(printed),
-        Owner.OPERATOR if owner is None else owner,
+        _OPERATOR if owner is None else owner,
         shape,
         is_shifting(printed),
     )

@@ -63,6 +63,8 @@ class Fleet:
         self.walked_for = {name: lead for lead, names in walked.items() for name in names}
         for name in filter(walked.__contains__, environment.inventory.hosts):
             self.add_host(name, environment.groups_of[name]).names = walked[name]
+        # What tells this fleet from others, besides the hosts that it walks.
+        self._hosts_left_out = environment if len(self.walked_for) > len(self.hosts) else None
         self.invented = self.add_host(repr(OWN_NAME), ())
         self.invented.invented, self.invented.names = True, []
         self.invented_pattern = ""
@@ -284,7 +286,7 @@ class Fleet:
     def _watch(self, key: Key) -> Definition:
         if key not in self._watched:
             state = tuple(host.hostvars[key] for host in self.hosts.values())
-            self._watched[key] = self.definitions.shared((self.environment, state), "", None)
+            self._watched[key] = self.definitions.shared((self._hosts_left_out, state), "", None)
         return self._watched[key]
 
     def _sample(self, host: Host) -> Definition | None:

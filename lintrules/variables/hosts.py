@@ -104,7 +104,8 @@ class View(dict[Key, Definition | None]):
     def forget(self, *layers: Collection[str]) -> None:
         """Look again for the names of layers that have come or gone."""
         for layer in layers:
-            for name in self.keys() & layer:
+            few, many = (self, layer) if len(self) < len(layer) else (layer, self)
+            for name in [*filter(many.__contains__, few)]:
                 del self[name]
 
     def __missing__(self, key: Key) -> Definition | None:

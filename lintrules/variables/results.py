@@ -5,6 +5,7 @@ skipped one. Each execution of a task gives another term, and so does each host.
 """
 
 from copy import copy
+from functools import lru_cache
 
 from lintrules.knowledge.shapes import ANYTHING, LIST, OF_RESULTS, RECORD, Shape
 from lintrules.project.tasks import Task
@@ -28,6 +29,7 @@ _STATUS_TESTS = {
 }
 
 
+@lru_cache(maxsize=1 << 12)
 def key_of_result(task: Task, execution: int = 0) -> str:
     """The key of an item's result starts with that of the whole."""
     return f"{named(task.register or '').key}@{digest_of(f'{task.at} {execution}')}_"
@@ -38,6 +40,7 @@ def shape_of_result(task: Task) -> Shape:
     return RECORD if "async" in task.written else OF_RESULTS.get(task.full_module, RECORD)
 
 
+@lru_cache(maxsize=1 << 12)
 def _always_changes(task: Task) -> bool:
     words = f"{task.arguments} {task.written.get('args')}"
     is_a_command = task.full_module in OF_RESULTS and "changed_when" not in task.written

@@ -38,6 +38,7 @@ from lintrules.values.terms import (
     to_text,
 )
 from lintrules.variables.definitions import Definition, Source
+from lintrules.variables.structures import Deferred
 from lintrules.walk.registering import constant_result
 from lintrules.walk.session import Session
 from lintrules.walk.users import user_of
@@ -45,6 +46,7 @@ from lintrules.walk.users import user_of
 _NEVER_CHANGE = frozenset({"debug", "set_fact", "assert", "fail", "stat", "meta", "wait_for"})
 _INCLUDES = frozenset({"include", "include_tasks", "include_role", "import_role", "import_tasks"})
 _ONLY_ARGUMENTS = _INCLUDES | {"assert", "fail"}
+_AFTERWARDS = frozenset({"until", "retries", "failed_when", "changed_when", "async"})
 _SMALL_FILE = 20_000
 
 
@@ -71,8 +73,10 @@ def act(
             session.kept.actions, key, lambda: _action(session, task, keywords)
         )
         evaluator.faults += found.faults
-        outcome = replace(found.value, item=item)
-        if task.module not in _ONLY_ARGUMENTS:
+        outcome = found.value.copy()
+        outcome.item = item
+        has_more = "notify" in keywords.values or not _AFTERWARDS.isdisjoint(task.written)
+        if has_more and task.module not in _ONLY_ARGUMENTS:
             _afterwards(session, task, keywords, outcome, bound)
     return outcome
 
@@ -141,8 +145,9 @@ def _arguments(evaluator: Evaluator, task: Task, keywords: Keywords) -> Argument
         if lazy or (task.module in _INCLUDES and key in ("apply", "vars")):
             continue
         value = evaluator.value(item, task.at, secret_name_of(key, written))
-        with entered(evaluator, Scope(position_of(item, task.at))):
-            value = evaluator.used_whole(value)
+        if isinstance(value, (list, dict, Deferred)):
+            with entered(evaluator, Scope(position_of(item, task.at))):
+                value = evaluator.used_whole(value)
         if (
             isinstance(value, str)
             and isinstance(item, Text)
@@ -156,7 +161,8 @@ def _arguments(evaluator: Evaluator, task: Task, keywords: Keywords) -> Argument
         if key == FREE_FORM and isinstance(value, dict):
             arguments.update((to_text(name), each) for name, each in value.items())
         elif not (isinstance(value, Unknown) and value == OMIT):
-            arguments[to_text(evaluator.value(key, task.at))] = value
+            is_plain = type(key) is Text and "{" not in key
+            arguments[key if is_plain else to_text(evaluator.value(key, task.at))] = value
     if lazy:
         evaluator.definition(re.split(r"\W", str(written["var"]))[0])
     return arguments
@@ -164,20 +170,23 @@ def _arguments(evaluator: Evaluator, task: Task, keywords: Keywords) -> Argument
 
 def _keywords(evaluator: Evaluator, task: Task, keywords: Keywords, outcome: Outcome) -> None:
     def keyword(name: str) -> Value:
-        value = evaluator.value(keywords.values.get(name), task.at)
+        if name not in keywords.values:
+            return None
+        value = evaluator.value(keywords.values[name], task.at)
         return None if isinstance(value, Unknown) and value == OMIT else value
 
     if task.module_key == "local_action":
         outcome.delegate = "localhost"
     elif delegate := keyword("delegate_to"):
         outcome.delegate = to_text(delegate)
-    evaluator.used_whole(evaluator.value(task.written.get("environment"), task.at))
-    if not keywords.values:
-        return
-    if to_bool(keyword("ignore_errors")) is True:
+    if "environment" in task.written:
+        evaluator.used_whole(evaluator.value(task.written["environment"], task.at))
+    if (ignores := keyword("ignore_errors")) and to_bool(ignores) is True:
         outcome.ignores = "ignore_errors"
-    outcome.throttled = keyword("throttle") in (1, "1") or is_unknown(keyword("throttle"))
-    outcome.delegates_facts = bool(to_bool(keyword("delegate_facts")))
+    if throttle := keyword("throttle"):
+        outcome.throttled = throttle in (1, "1") or is_unknown(throttle)
+    if delegates_facts := keyword("delegate_facts"):
+        outcome.delegates_facts = bool(to_bool(delegates_facts))
 
 
 def _source(evaluator: Evaluator, task: Task, arguments: Arguments) -> str | None:

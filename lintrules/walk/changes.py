@@ -54,15 +54,9 @@ def apply(
         if step.outcome.notifies:
             walk.handlers.notify(step, list(hosts) if once else [step.host])
     if task.register:
+        must_pass = _must_pass(task, ran)
         for host, plan in plans.items():
-            _register(
-                walk,
-                task,
-                host,
-                hosts[host],
-                (first if once else plan).result,
-                _must_pass(task, ran),
-            )
+            _register(walk, task, host, hosts[host], (first if once else plan).result, must_pass)
 
 
 def _targets(walk: Walk, step: Step, hosts: Walkers) -> list[Host]:
@@ -123,7 +117,8 @@ def _set_fact(walk: Walk, step: Step, host: Host, complete: bool) -> None:
 def gather(walk: Walk, host: Host, filters: list[str]) -> None:
     if walk.side and walk.trace.gathered_aside is None:
         walk.trace.gathered_aside = len(walk.trace.steps)
-    walk.fleet.set_gathered(host, Gathered(host.gathered.filters | set(filters)))
+    held = host.gathered.filters.union(filters)
+    walk.fleet.set_gathered(host, Gathered(frozenset("*") if "*" in held else held))
 
 
 def _setup(walk: Walk, step: Step, host: Host, complete: bool) -> None:

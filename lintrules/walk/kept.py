@@ -8,6 +8,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from lintrules.effects.kinds import Effect
 from lintrules.jinja.access import Items
 from lintrules.jinja.finding_files import Found
 from lintrules.project.playbooks import Play
@@ -63,6 +64,8 @@ class Kept:
         self.dependencies: dict[tuple[Role, str], list[Role]] = {}
         self.role_layers: dict[tuple[Role, tuple[str, ...], str], RoleLayers] = {}
         self.handlers: dict[tuple[Task | None, str], HandlerList] = {}
+        # By a script's text and the words that run it.
+        self.scripts: dict[tuple[str, tuple[str, ...]], list[Effect] | None] = {}
         # By folder: the names of the files that its own files include.
         self.included: dict[str, set[str]] = {}
         # By the `id`s of the layers that it is made of, which it keeps alive.

@@ -28,6 +28,31 @@ from lintrules.walk.session import Session
 # `found.files[0].path` and its like, however the list was sorted or looped over.
 _FOUND_PATH = re.compile(r"(.+)\.files(?:[.+][^+]*)?\.path")
 _HOME_FACTS = ("ansible_env.HOME", "ansible_user_dir")
+# The key of a result has an `@`.
+_FILLED = re.compile("|".join(("@", *_HOME_FACTS)))
+
+
+def _is_a_script(write: Write) -> bool:
+    content = write.content if write.kind == "file" else None
+    return bool(content and (content.startswith("#!") or write.path.endswith(".sh")))
+
+
+def _may_be_filled(text: str) -> bool:
+    return has_holes(text) and _FILLED.search(text) is not None
+
+
+def _stands_alone(effect: Effect) -> bool:
+    if isinstance(effect, (Account, Listing)):
+        return False
+    if isinstance(effect, Write) and (effect.returned_as or _is_a_script(effect)):
+        return False
+    if isinstance(effect, Read) and effect.runs:
+        return False
+    if isinstance(effect, (Read, Write)):
+        return not (effect.path.startswith("~") or _may_be_filled(effect.path))
+    if isinstance(effect, Opaque):
+        return not any(map(_may_be_filled, effect.words))
+    return not (isinstance(effect, Need) and _may_be_filled(effect.name))
 
 
 class Resolver:
@@ -47,6 +72,13 @@ class Resolver:
         self._gathered_by_root[host] = user.becomes_root and self._gathered_by_root.get(host, True)
 
     def resolve(self, step: Step) -> None:
+        outcome = step.outcome
+        if outcome.stands_alone is None:
+            outcome.stands_alone = all(map(_stands_alone, outcome.effects))
+        if not outcome.stands_alone:
+            self._resolve(step)
+
+    def _resolve(self, step: Step) -> None:
         for account in step.outcome.effects:
             if isinstance(account, Account) and (account.home or account.makes_home):
                 known = self._account_homes.get(account.name, f"/home/{account.name}")
@@ -58,14 +90,14 @@ class Resolver:
             key = f"{step.result_key}{step.item_number or ''}"
             effects = [self._note_returned(step, key, effect) for effect in effects]
         for write in effects:
-            if isinstance(write, Write) and write.kind == "file" and write.content:
-                if write.content.startswith("#!") or write.path.endswith(".sh"):
-                    for name in (write.path, posixpath.basename(write.path)):
-                        self._scripts[step.host, name] = write.content
-                    if step.handles_secrets:
-                        self._secret_scripts.add(write.content)
+            if isinstance(write, Write) and write.content and _is_a_script(write):
+                for name in (write.path, posixpath.basename(write.path)):
+                    self._scripts[step.host, name] = write.content
+                if step.handles_secrets:
+                    self._secret_scripts.add(write.content)
         if tuple(effects) != step.outcome.effects:
-            step.outcome = replace(step.outcome, effects=tuple(effects))
+            step.outcome = step.outcome.copy()
+            step.outcome.effects = tuple(effects)
 
     def _with_home(self, step: Step, effect: Effect) -> Effect:
         """`~` is the home of the user that the task becomes."""
@@ -88,14 +120,16 @@ class Resolver:
             return by_host.get(step.host, only)
 
         def filled(text: str) -> str:
-            return HOLE.sub(path_for, text) if has_holes(text) else text
+            return HOLE.sub(path_for, text) if _may_be_filled(text) else text
 
-        if isinstance(effect, (Read, Write, Listing)) and has_holes(effect.path):
-            return replace(effect, path=filled(effect.path))
-        if isinstance(effect, Need) and has_holes(effect.name):
+        if isinstance(effect, (Read, Write, Listing)):
+            if (path := filled(effect.path)) != effect.path:
+                return replace(effect, path=path)
+        elif isinstance(effect, Need):
             return replace(effect, name=filled(effect.name))
-        if isinstance(effect, Opaque) and any(map(has_holes, effect.words)):
-            return replace(effect, words=tuple(map(filled, effect.words)))
+        elif isinstance(effect, Opaque):
+            if (words := tuple(map(filled, effect.words))) != effect.words:
+                return replace(effect, words=words)
         return effect
 
     def _note_returned(self, step: Step, key: str, effect: Effect) -> Effect:
@@ -114,7 +148,10 @@ class Resolver:
         folder, name = posixpath.split(read.path)
         if text is None and has_holes(folder):
             text = self._scripts.get((step.host, name))
-        inner = effects_of_script(text, list(read.runs), self.session.tables) if text else None
+        known = self.session.kept.scripts
+        if text and (text, read.runs) not in known:
+            known[text, read.runs] = effects_of_script(text, list(read.runs), self.session.tables)
+        inner = known[text, read.runs] if text else None
         if inner is None:
             return effects
         if text in self._secret_scripts:
@@ -126,5 +163,7 @@ class Resolver:
             effects = [e for e in effects if not (isinstance(e, Service) and e.guessed)]
         return effects + [
             replace(each, sudo=each.sudo or read.sudo, optional=each.optional or read.optional)
+            if read.sudo or read.optional
+            else each
             for each in inner
         ]

@@ -40,9 +40,8 @@ def _try(first: RunState, walk_again: WalkAgain, setting: Setting, suspects: Sus
 
     def prepare(walk: RunState) -> None:
         walk.takes_side_walks, walk.wanted = False, frozenset(suspects.readers)
-        walk.wanted_parts = suspects.parts | first.switches.parts_behind(
-            suspects.reads, side.bindings
-        )
+        names = [key for key in suspects.reads if isinstance(key, str)]
+        walk.wanted_parts = suspects.parts | first.switches.parts_behind(names, side.bindings)
         for name, definition in side.bindings.items():
             walk.fleet.bind(name, definition)
 

@@ -14,6 +14,7 @@ from lintrules import limits
 from lintrules.project.tasks import Task
 from lintrules.trace.context import Part
 from lintrules.trace.steps import Step
+from lintrules.variables.questions import Key
 from lintrules.walk.state import RunState
 from lintrules.walk.switches import Switches, Writer, conditions_of, names_in
 
@@ -30,7 +31,7 @@ class Suspects:
     # Each with the names that it may find missing.
     readers: dict[Task, set[str]] = field(default_factory=dict)
     # All that they read, and the parts of the run that they are in.
-    reads: set[str] = field(default_factory=set)
+    reads: set[Key] = field(default_factory=set)
     parts: set[Part] = field(default_factory=set)
     # Some reader stands under none of the switches that are changed.
     is_likely: bool = False
@@ -38,7 +39,7 @@ class Suspects:
     def add(self, step: Step, name: str, is_likely: bool) -> None:
         self.readers.setdefault(step.task, set()).add(name)
         self.reads |= names_in(conditions_of(step.context))
-        self.reads.update(key for key in step.outcome.reads if isinstance(key, str))
+        self.reads |= step.outcome.reads
         self.parts.add(step.context.part)
         self.is_likely |= is_likely
 

@@ -64,6 +64,8 @@ class Switches:
         # By the name of a variable that is worked out from others.
         self._expressions: dict[str, str] = {}
         self._seen: set[Keywords | str] = set()
+        # Worked out once the walk is over.
+        self._deciders: dict[str, set[str]] = {}
         self._behind: dict[str, frozenset[str]] = {}
 
     def note(self, task: Task, context: Context, view: View, turn: int) -> None:
@@ -101,14 +103,23 @@ class Switches:
 
     def behind(self, conditions: Iterable[str]) -> frozenset[str]:
         """The switches that these read, also through other variables, facts and results."""
-        return frozenset().union(*map(self.behind_name, sorted(names_in(conditions))))
+        return frozenset().union(*map(self.behind_name, names_in(conditions)))
 
     def behind_name(self, name: str) -> frozenset[str]:
         if name not in self._behind:
-            # A fact's own conditions may read it.
-            self._behind[name] = frozenset({name} & self.others.keys())
-            self._behind[name] |= self.behind(self._deciding(name))
+            self._behind[name] = frozenset(self._leading_to([name]) & self.others.keys())
         return self._behind[name]
+
+    def _leading_to(self, names: Collection[str]) -> set[str]:
+        """These and all that decide them. Facts may decide each other in a circle."""
+        pending, seen = [*names], set(names)
+        for name in pending:
+            if name not in self._deciders:
+                self._deciders[name] = names_in(self._deciding(name))
+            fresh = self._deciders[name] - seen
+            seen |= fresh
+            pending += fresh
+        return seen
 
     def _deciding(self, name: str) -> set[str]:
         conditions = {each for writer in self.writers.get(name, ()) for each in writer.conditions}
@@ -119,12 +130,8 @@ class Switches:
         parts = {
             part for part, stops in self.stops.items() if not self.behind(stops).isdisjoint(changed)
         }
-        pending, seen = [*names], set(names)
-        for name in pending:
+        for name in self._leading_to(names):
             parts.update(writer.context.part for writer in self.writers.get(name, ()))
-            fresh = names_in(self._deciding(name)) - seen
-            seen |= fresh
-            pending += fresh
         return parts | self.shaping
 
 
