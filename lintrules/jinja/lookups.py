@@ -1,4 +1,4 @@
-"""Ansible's built-in lookups. Value other one is unknown, and none is ever run."""
+"""Ansible's built-in lookups. Any other one is unknown, and none is ever run."""
 
 from __future__ import annotations
 

@@ -4,10 +4,10 @@ import difflib
 import fnmatch
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar, cast
 
 from lintrules.errors import CannotCheck
 
@@ -87,9 +87,9 @@ class ProgramFacts:
 Facts = TypeVar("Facts", ModuleFacts, ServiceFacts, ProgramFacts)
 
 
-def _entry(form: type[Facts], where: str, entry: Mapping[str, Any]) -> Facts:
+def _entry(form: type[Facts], where: str, entry: Mapping[str, object]) -> Facts:
     defaults = {field.name: field.default for field in fields(form)}
-    values: dict[str, Any] = {}
+    values: dict[str, object] = {}
     for key, value in entry.items():
         if key not in defaults:
             near = difflib.get_close_matches(key, defaults, 1)
@@ -103,10 +103,13 @@ def _entry(form: type[Facts], where: str, entry: Mapping[str, Any]) -> Facts:
         else:
             kinds = {tuple: "a list of names", bool: "true or false", str: "a name"}
             raise CannotCheck(f"{where}: '{key}' should be {kinds[type(defaults[key])]}")
-    return form(**values)
+    build: Callable[..., Facts] = form
+    return build(**values)
 
 
-def check_entry(kind: Literal["modules", "services"], name: str, entry: Mapping[str, Any]) -> None:
+def check_entry(
+    kind: Literal["modules", "services"], name: str, entry: Mapping[str, object]
+) -> None:
     if kind == "modules":
         _entry(ModuleFacts, f"{kind}.{name}", entry)
     else:
@@ -114,12 +117,12 @@ def check_entry(kind: Literal["modules", "services"], name: str, entry: Mapping[
 
 
 @cache
-def _built_in(kind: str) -> dict[str, Any]:
+def _built_in(kind: str) -> Entries:
     with open(os.path.join(os.path.dirname(__file__), f"{kind}.toml"), "rb") as file:
         return tomllib.load(file)
 
 
-def _table(form: type[Facts], kind: str, own: Mapping[str, Any]) -> dict[str, Facts]:
+def _table(form: type[Facts], kind: str, own: Entries) -> dict[str, Facts]:
     entries = {**own, **{name: e for name, e in _built_in(kind).items() if name not in own}}
     return {name: _entry(form, f"{kind}.{name}", entry) for name, entry in entries.items()}
 
@@ -127,16 +130,19 @@ def _table(form: type[Facts], kind: str, own: Mapping[str, Any]) -> dict[str, Fa
 class Places:
     """The folders of a new Linux host, and whose they are."""
 
-    def __init__(self, table: Mapping[str, Any]) -> None:
-        self.system = frozenset(table["system"])
-        self.packaged = frozenset(table["packaged"])
-        self.temporary: Names = tuple(table["temporary"])
-        self.anyones: Names = tuple(table["anyones"])
-        self.shared: Names = tuple(table["shared"])
-        self.state: Names = tuple(table["state"])
-        self.modes: dict[str, str] = table["modes"]
-        self.homes: dict[str, str] = table["homes"]
-        self.of_account: dict[str, list[str]] = table["accounts"]
+    def __init__(self, table: Mapping[str, object]) -> None:
+        def paths(key: str) -> Names:
+            return tuple(cast(list[str], table[key]))
+
+        self.system = frozenset(paths("system"))
+        self.packaged = frozenset(paths("packaged"))
+        self.temporary = paths("temporary")
+        self.anyones = paths("anyones")
+        self.shared = paths("shared")
+        self.state = paths("state")
+        self.modes = cast(dict[str, str], table["modes"])
+        self.homes = cast(dict[str, str], table["homes"])
+        self.of_account = cast(dict[str, list[str]], table["accounts"])
 
     def is_folder(self, path: str) -> bool:
         return path in self.system or path in self.packaged or path in self.temporary

@@ -57,8 +57,8 @@ RULE = Rule(
     a loop keeps those fields in `results`.
 
     It is an error when the task is certainly skipped for a host that reads the field, and a
-    warning when it may be and the reader has no condition of its own. Sharing the condition, or
-    testing `is not skipped`, `is changed` or `is defined` on the field, is a guard.
+    warning when some platform, switch or outcome skips it but not the reader. Sharing the
+    condition, or testing `is not skipped`, `is changed` or `is defined` on the field, is a guard.
     """,
     bad="""
     -- site.yml --

@@ -160,14 +160,15 @@ RULE = Rule(
     "No definition reaches the place where a variable is read",
     """
     It is an error when this run loads a definition for another host, role or play but none for
-    this read, or when a known mapping or another host's `hostvars` lacks the key. It is a warning
-    when the name is defined nowhere but nearly matches one that is.
+    this read, or when a known mapping, a result, a fact or another host's `hostvars` lacks the key.
+    It is a warning when some platform or switch skips the task that defines the name, or when the
+    name is defined nowhere but nearly matches one that is.
 
     A name that is defined nowhere and resembles nothing is taken for an input, from `-e`, a vault
     or a caller; so is one in `argument_specs`, one that the project asserts or tests to be defined,
     and one that its shell scripts pass with `-e`. The summary lists inputs once. A default that a
-    `fail` or `assert` refuses is unknown from there on. After an encrypted file or an absent role,
-    any name may be defined, and none is reported.
+    `fail` or `assert` refuses is unknown from there on. An encrypted file may define a name that
+    looks like a secret, and an absent role one with its prefix.
     """,
     bad="""
     -- hosts.ini --

@@ -1,4 +1,4 @@
-"""What a walk could not look into. `models/outside.py` says which names each could define."""
+"""What a walk could not look into. `models/suppliers.py` says which names each could define."""
 
 from enum import Enum, auto
 from typing import NamedTuple
