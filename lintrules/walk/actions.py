@@ -284,18 +284,28 @@ def _afterwards(
         "changed_when" not in written and _never_changes(task, outcome.arguments)
     )
     if "notify" in keywords.values and not unchanged:
-        listed = as_list(keywords.values["notify"])
-        for each in listed:
-            for name in as_list(evaluator.used_whole(evaluator.value(each, task.at))):
-                is_spelled_out = _is_spelled_out(name) and not is_named_after_the_platform(name)
-                for guard, arm in arms_of(name) if is_spelled_out else [(ALWAYS, name)]:
-                    outcome.notifies += (
-                        Notice(located(to_text(arm), position_of(each, task.at)), guard),
-                    )
+        for each in as_list(keywords.values["notify"]):
+            at = position_of(each, task.at)
+            for guard, name in _names_in(evaluator, evaluator.value(each, task.at)):
+                outcome.notifies += (Notice(located(to_text(name), at), guard),)
     if "until" in written or "retries" in written:
         outcome.retries_for = _retry_seconds(evaluator, task, outcome)
     if "async" in written and _number(evaluator, task, "async", 0):
         outcome.detached = _number(evaluator, task, "poll", 15) == 0
+
+
+def _names_in(evaluator: Evaluator, value: Value) -> list[tuple[Guard, Value]]:
+    """A name or a list of them, either of which may differ from run to run."""
+    value = evaluator.used_whole(value)
+    if has_arms(value) and _is_spelled_out(value) and not is_named_after_the_platform(value):
+        return [
+            (guard & inner, name)
+            for guard, arm in arms_of(value)
+            for inner, name in evaluator.in_arm(guard, partial(_names_in, evaluator, arm))
+        ]
+    if isinstance(value, list):
+        return [found for item in value for found in _names_in(evaluator, item)]
+    return [] if value is None else [(ALWAYS, value)]
 
 
 def _never_changes(task: Task, arguments: Arguments) -> bool:

@@ -182,3 +182,19 @@ def test_a_daemon_reload_notifies_nobody(check):
         - systemd: name=shop enabled=true daemon_reload=true
           notify: Restart shop  <- error
     """)
+
+
+def test_a_list_that_differs_by_run_gives_the_names_of_each_arm(check):
+    check.project("""
+        - hosts: web
+          tasks:
+            - command: /bin/true
+              register: probe
+            - command: /bin/true
+              notify: "{{ ['reload shop'] if probe.stdout else [] }}"
+            - command: /bin/true
+              notify: "{{ ['reload shop', 'reload mill'] if probe.stdout else [] }}"  <- warning
+          handlers:
+            - name: reload shop
+              ping:
+    """)
