@@ -290,10 +290,7 @@ def _test(evaluation: Evaluation, node: nodes.Test) -> Truth:
     else:
         value, defined = evaluate(evaluation, node.node), True
     evaluation.line = node.lineno
-    positional, by_name = arguments(evaluation, node)
-    truth = jinja_tests.apply(evaluation, name, value, positional)
-    if by_name:
-        truth = truth_of(derive(f"is {name}", value, *positional, as_mapping(by_name)))
+    truth = jinja_tests.apply(evaluation, name, value, *arguments(evaluation, node))
     return where(guard_of(defined) & guard_of(truth))
 
 

@@ -4,7 +4,7 @@ import re
 
 from lintrules.jinja import access
 from lintrules.jinja.evaluation import Evaluation
-from lintrules.jinja.operations import compare
+from lintrules.jinja.operations import as_mapping, compare
 from lintrules.knowledge.plugin_names import TESTS
 from lintrules.syntax.regex import bounded_regex
 from lintrules.values.conditions import Truth, negate, truth_of, where
@@ -39,6 +39,8 @@ _VERSION_SIGNS = {
     "eq": ("==", True),
     "ne": ("==", False),
 }
+_OF_VERSIONS = ("version", "version_compare")
+_VERSION_PARAMETERS = ("version", "operator")
 _VERSION = re.compile(r"v?(\d{1,9}(?:\.\d{1,9})*)")
 
 
@@ -50,8 +52,23 @@ def check_name(evaluation: Evaluation, name: str, known: frozenset[str], what: s
         evaluation.fail(Kind.NO_PLUGIN, name, what)
 
 
-def apply(evaluation: Evaluation, name: str, value: Value, arguments: list[Value]) -> Truth:
+def apply(
+    evaluation: Evaluation,
+    name: str,
+    value: Value,
+    arguments: list[Value],
+    by_name: dict[str, Value] | None = None,
+) -> Truth:
     check_name(evaluation, name, TESTS, "test")
+    if name in _OF_VERSIONS:
+        by_name = {"operator": "eq", **(by_name or {})}
+        given = [
+            by_name.pop(key) for key in _VERSION_PARAMETERS[len(arguments) :] if key in by_name
+        ]
+        arguments = [*arguments, *given]
+        by_name.pop("operator", None)
+    if by_name:
+        return truth_of(derive(f"is {name}", value, *arguments, as_mapping(by_name)))
     return evaluation.test_each(
         lambda one, *others: _apply(evaluation, name, one, [*others]), value, *arguments
     )
@@ -86,7 +103,7 @@ def _apply(evaluation: Evaluation, name: str, value: Value, arguments: list[Valu
 
 def _undecided(name: str, value: Value, arguments: list[Value]) -> Truth:
     """`>=` is the opposite of `<`, and so asks the same choice."""
-    if name in ("version", "version_compare") and len(arguments) == 2:
+    if name in _OF_VERSIONS and len(arguments) == 2:
         operator = COMPARISONS.get(str(arguments[1]), "")
         if operator in _VERSION_SIGNS:
             sign, holds = _VERSION_SIGNS[operator]
@@ -103,7 +120,7 @@ def _on_known(name: str, value: Value, arguments: list[Value]) -> Truth | None:
     if name in ("match", "search") and len(arguments) == 1 and isinstance(value, str):
         regex = bounded_regex(str(arguments[0]), len(value))
         return bool(getattr(regex, name)(value)) if regex else None
-    if name in ("version", "version_compare") and len(arguments) == 2:
+    if name in _OF_VERSIONS and len(arguments) == 2:
         texts = (str(value), str(arguments[0]))
         left, right = (_VERSION.fullmatch(text) for text in texts)
         alike = texts[0].startswith("v") == texts[1].startswith("v")

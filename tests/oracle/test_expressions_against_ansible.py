@@ -41,7 +41,8 @@ none | default(3); true | ternary('a', 'b'); [] | ternary('a', 'b'); 'a' | safe
 {} is sequence; 1 is iterable; 'no' is truthy; [] is falsy; 1 is true; false is false; 4 is even
 1 is eq(1.0); 2 is gt(1); 'a' is in(['a']); [1] is contains(1); absent is defined; 1 is undefined
 'abc' is match('b'); 'abc' is search('b'); '1.10' is version('1.9', '>')
-'1.0' is version('1', '==')
+'1.0' is version('1', '=='); '2' is version('2'); '1.10' is version('1.9', operator='>')
+'1' is version(version='2', operator='ge'); '1' is version(version='1')
 'v2' is version('v10', 'lt'); 1.5 is version(1.10, '>='); '2' is version('2', '=')
 1 + 2 * 3; 7 / 2; 7 // 2; -7 % 3; 2 ** 10; 'a' + 'b'; [1] + [2]; 'a' ~ 1; 1 == '1'; 'a' < 'b'
 0 or 'a'; 1 and []; not 'false'; 'b' in 'abc'; 'a' not in {'a': 1}; 'a' if 0 else 'b'
