@@ -1,13 +1,11 @@
 """The ways into the analysis: a check of some paths, and the traces of one playbook."""
 
-import gc
 import os
-import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 
 from lintrules.analysis import screening
 from lintrules.analysis.concluding import Analysis, conclude
+from lintrules.analysis.interpreter import tuned_interpreter, with_room_for_frames
 from lintrules.analysis.projects import Projects, SettingsAt
 from lintrules.analysis.selection import Selection
 from lintrules.analysis.walks import Progress, Walks
@@ -18,22 +16,7 @@ from lintrules.secrecy.screen import Screen
 from lintrules.syntax.position import Unreadable
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 from lintrules.trace.trace import Trace
-from lintrules.walk.runs import (
-    playbook_traces,
-)
-
-
-@contextmanager
-def _tuned_interpreter() -> Iterator[None]:
-    """Evaluation recurses deeply, and makes many objects that live to the end."""
-    depth, thresholds = sys.getrecursionlimit(), gc.get_threshold()
-    sys.setrecursionlimit(max(depth, 2500))
-    gc.set_threshold(1_500_000, 5, 100)
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(depth)
-        gc.set_threshold(*thresholds)
+from lintrules.walk.runs import playbook_traces
 
 
 def analyse(
@@ -48,7 +31,8 @@ def analyse(
     disk: Disk | None = None,
 ) -> Analysis:
     """`changed` are a commit's files, which decide whether a finding `is_touched`."""
-    with _tuned_interpreter():
+
+    def walk_all() -> Analysis:
         projects = Projects(disk or Disk(), settings_at, inventories, extra_vars)
         walks = Walks(Selection(projects, paths or ["."], lenient), changed)
         walks.playbooks(progress)
@@ -56,6 +40,9 @@ def analyse(
         if not walks.summary.playbooks and not lenient:
             raise CannotCheck(f"found nothing to check: {_why_nothing(projects.disk, paths)}")
         return conclude(walks)
+
+    with tuned_interpreter():
+        return with_room_for_frames(walk_all)
 
 
 def _why_nothing(disk: Disk, paths: Sequence[str]) -> str:
@@ -79,7 +66,7 @@ def traces(
     path = os.path.abspath(playbook)
     if not projects.disk.is_file(path) or not discovery.holds_plays(projects.disk, path):
         raise CannotCheck(f"{playbook} is not a playbook")
-    with _tuned_interpreter():
+    with tuned_interpreter():
         for run in projects.runs(path):
             for trace in playbook_traces(projects.session_of(path), run):
                 if screen:

@@ -1,7 +1,5 @@
 """Finds the file that an evaluated name stands for, and records a fault when there is none."""
 
-import fnmatch
-import glob
 import os
 from collections.abc import Callable, Sequence
 
@@ -74,15 +72,26 @@ def matching_files(evaluation: Evaluation, candidates: Sequence[str]) -> list[st
         paths = [""]
         for part in candidate.split("/")[1:]:
             if has_holes(part):
-                pattern = HOLE.sub("*", glob.escape(part))
-                paths = [
-                    f"{p}/{n}" for p in paths for n in fnmatch.filter(disk.entries(p), pattern)
-                ]
+                known = HOLE.split(part)[::2]
+                paths = [f"{p}/{n}" for p in paths for n in disk.entries(p) if _fits(n, known)]
             else:
                 paths = [f"{path}/{part}" for path in paths]
         if found := [p for p in paths if evaluation.project.holds(p) and disk.is_file(p)]:
             return found
     return []
+
+
+def _fits(name: str, known: list[str]) -> bool:
+    """Whether it has these parts in order, with anything between them."""
+    first, *middle, last = known
+    if not (name.startswith(first) and name.endswith(last, len(first))):
+        return False
+    rest = name[len(first) : len(name) - len(last)]
+    for part in filter(None, middle):
+        _, found, rest = rest.partition(part)
+        if not found:
+            return False
+    return True
 
 
 def _fitting_files(evaluation: Evaluation, name: Value, kind: str) -> list[str]:

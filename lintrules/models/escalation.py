@@ -79,10 +79,14 @@ class Escalation:
             self._habits[role, everywhere] = bool(escalating) and ((often and few) or one_play)
         return self._habits[role, everywhere]
 
+    @cached_property
+    def _is_run_with_become(self) -> bool:
+        return self.trace.vocabulary.is_run_with_become(self.trace.playbook)
+
     def is_a_habit_around(self, step: Step) -> bool:
         """A project that seldom escalates is run as root, or with --become."""
         trace, role = self.trace, step.context.role
-        if trace.vocabulary.is_run_with_become(trace.playbook):
+        if self._is_run_with_become:
             return False
         if (role or trace.lone_role) and self._is_a_habit(role, everywhere=False):
             return True

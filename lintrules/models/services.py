@@ -19,6 +19,7 @@ from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.conditions import changes_asked
 from lintrules.values.terms import HOLE, has_holes, root_of, show
+from lintrules.variables.hosts import Host
 
 # A client that tries again for this many seconds is a wait.
 PATIENT = 30
@@ -263,10 +264,18 @@ class Services:
         """Whether another service of the same host has that port."""
         step = besides.step
         # One invented host stands for those of every play.
-        near = (s for s in self.starts if s.step.play is step.play or not step.host.invented)
         return any(
-            s.step.host is step.host and s.name != besides.name and port in s.ports for s in near
+            each.name != besides.name and (each.step.play is step.play or not step.host.invented)
+            for each in self._listeners.get((step.host, port), ())
         )
+
+    @cached_property
+    def _listeners(self) -> dict[tuple[Host, str], list[Started]]:
+        found = defaultdict(list)
+        for started in self.starts:
+            for port in started.ports:
+                found[started.step.host, port].append(started)
+        return found
 
     @cached_property
     def waits(self) -> list[Waiting]:

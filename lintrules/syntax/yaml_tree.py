@@ -45,7 +45,10 @@ class Mapping(dict[Yaml, Yaml]):
     last_line: int
 
     def key_position(self, name: str) -> Position:
-        return next((key.at for key in self if key == name and isinstance(key, Text)), self.at)
+        for key in self:
+            if key == name and isinstance(key, Text):
+                return key.at
+        return self.at
 
 
 def located(text: str, at: Position, kind: type[Text] = Text) -> Text:
