@@ -1,3 +1,6 @@
+from rules.tables import table
+
+
 def test_a_database_module_follows_a_restart(check):
     check.tasks(
         """
@@ -282,4 +285,77 @@ def test_an_unknown_program_in_a_container_of_an_unknown_module(check):
         - house_container: name=memcached action=restart_container
         - wait_for: port=22
         - command: docker exec memcached prepare-folders
+    """)
+
+
+RAN_BEFORE = "was not running before"
+
+
+@table(
+    "before start level",
+    bare=("ping:", "service: name=grafana state=started", f'warning with "{RAN_BEFORE}"'),
+    installed=("package: name=grafana", "service: name=grafana state=started", "error"),
+    configured=(
+        "copy: content=a dest=/etc/grafana.ini",
+        "service: name=grafana state=started",
+        "error",
+    ),
+    container=("ping:", "docker_container: name=grafana", "error"),
+    restarted=("ping:", "service: name=grafana state=restarted", "error"),
+    forking=(
+        "copy: content=Type=forking dest=/etc/systemd/system/grafana.service",
+        "systemd: name=grafana state=restarted daemon_reload=true",
+        'warning with "returns before"',
+    ),
+)
+def test_what_shows_that_the_service_is_not_ready(check):
+    check.tasks("""
+        - $before
+        - $start
+        - uri: url=http://localhost:3000/api  <- $level
+    """)
+
+
+@table(
+    "client level",
+    ignored=("uri: 'url=http://localhost:3000', ignore_errors: true", None),
+    passed_over=("shell: 'curl http://localhost:3000 || true'", None),
+    brief=("uri: 'url=http://localhost:3000 method=PUT', retries: 2", 'warning with "only 10 s"'),
+    single=("uri: 'url=http://localhost:3000'", 'error without "retries for"'),
+)
+def test_how_a_client_takes_a_refusal(check):
+    check.tasks("""
+        - service: name=grafana state=restarted
+        - {$client}  <- $level
+    """)
+
+
+@table(
+    "before level",
+    old_process_serves=("- ping:", None),
+    new_port=("- copy: content='port 3000' dest=/etc/grafana/a.ini", 'warning with "old process"'),
+    new_unit=(
+        "- copy: content=User=a dest=/etc/systemd/system/grafana.service",
+        'error without "old"',
+    ),
+    packaged_too=(
+        [
+            "- package: name=grafana",
+            "- copy: content=User=a dest=/etc/systemd/system/grafana.service",
+        ],
+        'warning with "old process"',
+    ),
+)
+def test_a_pending_restart_leaves_an_old_process_or_none(check):
+    check.project("""
+        - hosts: web
+          become: true
+          handlers:
+            - {name: restart, systemd: name=grafana state=restarted daemon_reload=true}
+          tasks:
+            - import_tasks: before.yml
+            - {copy: content=a dest=/etc/grafana.ini, notify: restart}
+            - uri: url=http://localhost:3000/api  <- $level
+        -- before.yml --
+        $before
     """)

@@ -1,3 +1,6 @@
+from rules.tables import table
+
+
 def test_an_ignored_start_counts(check):
     check.tasks("""
         - ansible.builtin.systemd: name=shop state=started  <- warning
@@ -191,4 +194,84 @@ def test_output_that_is_only_collected_if_it_is_there(check):
           failed_when: false
         - fetch: src=/tmp/kernel.txt dest=reports/
           failed_when: false
+    """)
+
+
+@table(
+    "task level",
+    wait=("wait_for: port=80", "warning"),
+    reboot=("reboot: {}", None),
+    guessed_wait=("command: /opt/wait-for-shop.sh", None),
+    polled_request=("uri: 'url=http://localhost:81', retries: 5", "warning"),
+    single_request=("uri: 'url=http://localhost:81'", None),
+    retried_client=("command: psql -c vacuum, retries: 5", None),
+    making_command=("command: shopctl create", "warning"),
+    making_command_raw=("raw: shopctl create", None),
+    other_command=("command: shopctl list", None),
+    copy=("copy: content=a dest=/etc/a", "warning"),
+    spare_copy=("copy: content=a dest=/etc/a.bak", None),
+    copy_that_never_changes=("copy: content=a dest=/etc/a, changed_when: false", "warning"),
+    copy_by_shell=("command: cp /etc/b /etc/a", "warning"),
+    probe_by_shell=("command: cp /etc/b /etc/a, changed_when: false", None),
+    optional_copy=("shell: cp /etc/b /etc/a || true", None),
+    fetch=("fetch: src=/etc/a dest=/tmp/a flat=true", None),
+    unknown_module=("shop_settings: dest=/etc/a src=b", None),
+    clone=("git: 'repo=https://example.org/a dest=/srv/a'", "warning"),
+    edit=("lineinfile: path=/etc/a line=b", None),
+    edit_that_creates=("lineinfile: path=/etc/a line=b create=true", "warning"),
+    folder=("file: path=/etc/a state=directory", None),
+    redirected_download=("shell: 'curl https://example.org/a > /etc/a'", "warning"),
+    redirected_copy=("shell: cat /etc/b > /etc/a", "warning"),
+    output_of_a_script=("shell: /opt/report.sh > /etc/a", None),
+)
+def test_which_ignored_work_is_relied_on(check):
+    check.tasks("""
+        - {$task, ignore_errors: true}  <- $level
+    """)
+
+
+ASKS = "command: shopctl show, register: shown, failed_when: shown.rc != 0"
+
+
+@table(
+    "then level",
+    checked=(ASKS, None),
+    check_ignored=(f"{ASKS}, ignore_errors: true", "warning"),
+    not_judged=("command: shopctl show", "warning"),
+    other_program=(ASKS.replace("shopctl", "millctl"), "warning"),
+    no_program=("ping: {}, failed_when: 1 == ansible_processor_count", "warning"),
+    file_read=(ASKS.replace("shopctl show", "cat /etc/a"), "warning"),
+)
+def test_the_next_task_may_check_what_was_made(check):
+    check.tasks("""
+        - {command: shopctl create, ignore_errors: true}  <- $level
+        - {$then}
+    """)
+
+
+@table(
+    "name reader level",
+    overwritten=("outcome", "outcome", "warning"),
+    another_result=("other", "other", None),
+    never_tested=("outcome", "ansible_facts", None),
+)
+def test_an_edit_counts_when_a_test_was_meant_for_it(check):
+    check.tasks("""
+        - {lineinfile: path=/etc/a line=b, ignore_errors: true, register: outcome}  <- $level
+        - {command: shopctl list, ignore_errors: true, register: $name}
+        - {debug: msg=failed, when: $reader is failed}
+    """)
+
+
+@table(
+    "kind name level",
+    notify=("notify", "shop", 'warning with "Type=notify"'),
+    simple=("simple", "shop", 'warning without "Type=notify"'),
+    another_service=("notify", "mill", 'warning without "Type=notify"'),
+)
+def test_a_notify_unit_is_named_for_its_own_start_only(check):
+    check.tasks("""
+        - copy: {content: "[Service]\\nType=$kind\\n", dest: /etc/systemd/system/shop.service}
+        - systemd: name=shop state=started daemon_reload=true
+        - {systemd: name=$name state=restarted, ignore_errors: true}  <- $level
     """)

@@ -1,4 +1,5 @@
 import pytest
+from rules.tables import table
 
 
 def test_a_template_in_the_files_folder_is_not_found(check):
@@ -285,4 +286,54 @@ def test_braces_inside_a_lookups_term(check):
                 msg: "{{ lookup('file', '{{ stem }}.md') }}"  <- error
         -- files/motd.txt --
         Welcome
+    """)
+
+
+LOCALLY = "delegate_to: localhost, become: false, run_once: true"
+
+
+@table(
+    "before after level",
+    nothing=("ping:", "ping:", "error"),
+    made_before=(f"{{copy: content=a dest=/tmp/motd.j2, {LOCALLY}}}", "ping:", None),
+    made_after=("ping:", f"{{copy: content=a dest=/tmp/motd.j2, {LOCALLY}}}", "error"),
+    made_on_the_host=("copy: content=a dest=/tmp/motd.j2", "ping:", "error"),
+    another_file=(f"{{copy: content=a dest=/tmp/a, {LOCALLY}}}", "ping:", "error"),
+    unknown_file=(f"{{copy: 'content=a dest=/tmp/{{{{ a }}}}', {LOCALLY}}}", "ping:", "warning"),
+    unknown_folder=(
+        f"{{file: 'path=/tmp/{{{{ a }}}} state=directory', {LOCALLY}}}",
+        "ping:",
+        "error",
+    ),
+    cloned=(f"{{git: 'repo=https://a/b dest={{{{ playbook_dir }}}}', {LOCALLY}}}", "ping:", None),
+    cloned_elsewhere=(f"{{git: 'repo=https://a/b dest=/tmp/b', {LOCALLY}}}", "ping:", "error"),
+    empty_folder=(
+        f"{{file: 'path={{{{ playbook_dir }}}}/templates state=directory', {LOCALLY}}}",
+        "ping:",
+        "error",
+    ),
+    program_names_it=(f"{{command: build motd.j2, {LOCALLY}}}", "ping:", None),
+    another_program=(f"{{command: build, {LOCALLY}}}", "ping:", "error"),
+    program_after=("ping:", f"{{command: build motd.j2, {LOCALLY}}}", "error"),
+    program_on_the_host=("command: build motd.j2", "ping:", "error"),
+)
+def test_what_may_make_a_template_on_the_controller(check):
+    check.tasks("""
+        - $before
+        - template: src=motd.j2 dest=/etc/motd  <- $level
+        - $after
+    """)
+
+
+@table(
+    "more level",
+    ignored=("ignore_errors: true", None),
+    tested=("when: probe.stat.exists", None),
+    other_condition=("when: probe.stat.size == 1", "warning"),
+    test_that_decides_nothing=("when: true or probe.stat.exists", "error"),
+)
+def test_a_task_may_expect_its_file_to_be_missing(check):
+    check.tasks("""
+        - {stat: path=/etc/a, register: probe}
+        - {template: src=motd.j2 dest=/etc/motd, $more}  <- $level
     """)

@@ -1,3 +1,6 @@
+from rules.tables import table
+
+
 def test_a_condition_on_the_last_host_counts(check):
     check.tasks("""
         - command: migrate  <- error
@@ -146,4 +149,80 @@ def test_serial_one_makes_every_host_the_first(check):
             - command: migrate
               run_once: true
               when: inventory_hostname == 'web2'
+    """)
+
+
+@table(
+    "hosts task level",
+    shared=(
+        "web",
+        "set_fact: 'n={{ groups.web.index(inventory_hostname) }}', run_once: true",
+        "warning",
+    ),
+    by_each_host=("web", "set_fact: 'n={{ groups.web.index(inventory_hostname) }}'", None),
+    one_host=(
+        "web1",
+        "set_fact: 'n={{ groups.web.index(inventory_hostname) }}', run_once: true",
+        None,
+    ),
+    only_shown=(
+        "web",
+        "debug: 'msg={{ groups.web.index(inventory_hostname) }}', run_once: true",
+        None,
+    ),
+)
+def test_a_place_in_a_list_is_each_hosts_own(check):
+    check.project("""
+        - hosts: $hosts
+          tasks:
+            - {$task}  <- $level
+    """)
+
+
+@table(
+    "condition level",
+    second_host=("inventory_hostname == 'db1'", "error"),
+    second_host_at_times=(
+        "inventory_hostname == 'db1' and ansible_processor_count == 2",
+        "warning",
+    ),
+    group_of_the_first=("\"'web' in group_names\"", "warning"),
+    first_by_name=("inventory_hostname == 'web1'", None),
+    first_of_a_shared_group=("inventory_hostname == groups.app[0]", None),
+    by_a_variable=("is_first", None),
+    no_host=("false", None),
+)
+def test_which_conditions_depend_on_who_comes_first(check):
+    check.project("""
+        - hosts: web1:db1
+          vars: {is_first: "{{ 'web' in group_names }}"}
+          tasks:
+            - command: migrate  <- $level
+              run_once: true
+              when: $condition
+    """)
+
+
+@table(
+    "that level",
+    only_the_first_passes=("inventory_hostname == 'web1'", "warning"),
+    both_pass=("inventory_hostname != 'db1'", None),
+    neither_passes=("inventory_hostname == 'db1'", None),
+)
+def test_an_assertion_is_made_for_the_first_host_alone(check):
+    check.tasks("""
+        - {assert: {that: "$that"}, run_once: true}  <- $level
+    """)
+
+
+@table(
+    "word level",
+    each_its_own=("{{ inventory_hostname }}", "warning"),
+    always_the_first=("{{ 'web1' if inventory_hostname else '' }}", None),
+    the_second_or_none=("{{ 'web2' if inventory_hostname == 'web2' else 'none' }}", None),
+    both_alike=("{{ 'web1 web2' if inventory_hostname else '' }}", None),
+)
+def test_arguments_count_only_if_each_host_names_itself(check):
+    check.tasks("""
+        - {command: "enrol $word", run_once: true, delegate_to: lb1}  <- $level
     """)

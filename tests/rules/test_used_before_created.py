@@ -1,3 +1,6 @@
+from rules.tables import table
+
+
 def test_a_group_is_needed_by_a_user(check):
     check.tasks("""
         - user: name=shop group=shop  <- error
@@ -182,4 +185,133 @@ def test_adding_a_made_user_to_a_group_does_not_show_that_it_was_there(check):
         - file: path=/opt/ledger state=directory owner=clerk  <- error
         - user: name=clerk
         - user: name=clerk groups=adm append=true
+    """)
+
+
+@table(
+    "use level",
+    copy=("copy: content=a dest=/srv/shop/a", "error"),
+    ignored=("copy: content=a dest=/srv/shop/a, ignore_errors: true", None),
+    optional=("shell: cp /etc/a /srv/shop/a || true", None),
+    on_the_controller=("synchronize: mode=pull src=/etc/a dest=/srv/shop/a", None),
+    unknown_module=("shop_settings: src=b dest=/srv/shop/a", None),
+    removal=("file: path=/srv/shop/a state=absent", None),
+    makes_parents=("lineinfile: path=/srv/shop/a line=a create=true", None),
+    working_folder=("command: ls chdir=/srv/shop", "warning"),
+    working_folder_ignored=("command: ls chdir=/srv/shop, ignore_errors: true", None),
+    on_another_machine=("copy: content=a dest=/srv/shop/a, delegate_to: lb1", None),
+)
+def test_which_uses_need_the_folder(check):
+    check.tasks("""
+        - {$use}  <- $level
+        - file: path=/srv/shop state=directory
+    """)
+
+
+@table(
+    "folder level",
+    plain=("/srv/shop", "error"),
+    stock=("/opt", None),
+    relative=("shop/data", None),
+    partly_known=("/srv/{{ stage }}", None),
+    home_of_an_account_that_is_there=("/home/anna", None),
+)
+def test_which_folders_may_be_missing(check):
+    check.tasks("""
+        - copy: content=a dest=$folder/a  <- $level
+        - file: path=$folder state=directory
+    """)
+
+
+@table(
+    "before level",
+    another_home=("user: name=mill", "error"),
+    home_inside_it=("user: name=mill home=/srv/shop/home", None),
+    program_names_it=("command: setup /srv/shop", None),
+    package_of_its_name=("package: name=shop", None),
+    service_of_its_name=("service: name=shop state=stopped", None),
+    another_package=("package: name=mill", "warning"),
+    another_program=("command: setup", "warning"),
+)
+def test_what_may_have_made_the_folder(check):
+    check.tasks("""
+        - $before
+        - copy: content=a dest=/srv/shop/a  <- $level
+        - file: path=/srv/shop state=directory
+    """)
+
+
+def test_a_home_is_missing_until_its_user_is_made(check):
+    check.tasks("""
+        - copy: content=a dest=/home/anna/a  <- error
+        - user: name=anna
+        - file: path=/home/anna state=directory
+    """)
+
+
+def test_the_homes_lie_in_a_folder_by_default(check):
+    check.tasks("""
+        - user: name=anna
+        - copy: content=a dest=/home/anna/a
+        - file: path=/home/anna state=directory
+    """)
+
+
+MAKE = "file: path=/srv/shop state=directory"
+USE = "copy: content=a dest=/srv/shop/a"
+ON_WEB, ON_DB = "when: inventory_hostname == 'web1'", "when: inventory_hostname == 'db1'"
+
+
+@table(
+    "first second level",
+    made_on_another_host=(f"{MAKE}, {ON_DB}", f"{USE}, {ON_WEB}", "warning"),
+    made_by_delegation=(f"{MAKE}, delegate_to: lb1", USE, None),
+    used_by_delegation=(MAKE, f"{USE}, delegate_to: lb1", None),
+    made_later_on_another_host=(f"{USE}, {ON_WEB}", f"{MAKE}, {ON_DB}", None),
+)
+def test_a_folder_that_the_play_makes_only_elsewhere(check):
+    check.tasks(
+        """
+        - {$first}
+        - {$second}  <- $level
+        """,
+        hosts="web1:db1",
+    )
+
+
+def test_a_folder_of_another_plays_hosts_shows_nothing(check):
+    check.project("""
+        - hosts: db
+          tasks:
+            - file: path=/srv/shop state=directory
+        - hosts: web
+          tasks:
+            - copy: content=a dest=/srv/shop/a
+    """)
+
+
+@table(
+    "use level",
+    owner=("copy: content=a dest=/etc/a owner=shop", "error"),
+    ignored=("copy: content=a dest=/etc/a owner=shop, ignore_errors: true", None),
+    optional=("shell: chown shop /etc/a || true", None),
+    removal=("file: path=/etc/a state=absent owner=shop", None),
+    becomes_it=("command: setup, become_user: shop", "error"),
+    logs_in_as_it=("command: setup, become: false, vars: {ansible_ssh_user: shop}", None),
+    only_the_controller_writes=("fetch: src=/etc/a dest=/tmp/a, become_user: shop", None),
+    on_another_machine=("copy: content=a dest=/etc/a owner=shop, delegate_to: lb1", None),
+)
+def test_which_uses_need_the_account(check):
+    check.tasks("""
+        - {$use}  <- $level
+        - user: name=shop
+    """)
+
+
+def test_an_account_of_other_runs_or_of_an_unknown_name_is_not_missed(check):
+    check.tasks("""
+        - {copy: content=a dest=/etc/a owner=shop, when: ansible_os_family == 'Debian'}
+        - copy: content=a dest=/etc/b owner={{ someone }}
+        - {user: name=shop, when: ansible_os_family == 'RedHat'}
+        - user: name={{ someone }}
     """)
