@@ -1,5 +1,8 @@
 from rules.tables import table
 
+from lintrules.effects.kinds import WILDCARD
+from lintrules.models.files import Files
+
 RULE = "used-before-created"
 IN_DOUBT = 'warning with "no package or script has made it"'
 
@@ -58,3 +61,12 @@ def test_a_roles_unknown_packages_are_named_as_it_is(check):
         - copy: content=x dest=/etc/a owner=shop  <- $level
         - user: name=shop
     """)
+
+
+def test_a_wildcard_matches_at_its_own_depth_only(walk):
+    files = walk("""
+        - copy: content=a dest=/srv/a.conf
+        - copy: content=a dest=/srv/a.txt
+        - copy: content=a dest=/srv/inner/b.conf
+    """).model(Files)
+    assert [write.path for _, write in files.matching(f"/srv/{WILDCARD}.conf")] == ["/srv/a.conf"]

@@ -1,3 +1,6 @@
+from rules.tables import table
+
+
 def test_a_fact_in_a_template_counts(check):
     check.project("""
         - hosts: web
@@ -202,3 +205,22 @@ def test_with_no_inventory_a_group_may_be_a_part_of_the_plays(check):
     """,
         inventory=False,
     )
+
+
+@table(
+    "cache timeout level",
+    never_expires=("jsonfile", 0, None),
+    expires=("jsonfile", 600, "warning"),
+    none=("memory", 0, "error"),
+)
+def test_a_cache_may_hold_the_facts(check):
+    check.project("""
+        - hosts: web
+          gather_facts: false
+          tasks:
+            - debug: msg={{ ansible_hostname }}  <- $level
+        -- ansible.cfg --
+        [defaults]
+        fact_caching = $cache
+        fact_caching_timeout = $timeout
+    """)

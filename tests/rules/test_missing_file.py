@@ -337,3 +337,31 @@ def test_a_task_may_expect_its_file_to_be_missing(check):
         - {stat: path=/etc/a, register: probe}
         - {template: src=motd.j2 dest=/etc/motd, $more}  <- $level
     """)
+
+
+@table(
+    "inventory ignored level",
+    absent=("inventory/prod", "", "warning"),
+    made_by_each_user=("inventory/prod", "inventory/prod", None),
+    outside_the_project=("/etc/shop/hosts", "", None),
+)
+def test_the_inventory_that_the_configuration_names(check):
+    check.project(
+        """
+        - {hosts: web, tasks: [ping: ]}
+        -- ansible.cfg --
+        [defaults]
+        inventory = $inventory  <- $level
+        -- .gitignore --
+        $ignored
+        """,
+        inventory=False,
+    )
+
+
+def test_a_file_that_git_ignores_is_made_by_each_user(check):
+    check.tasks("""
+        - template: src=motd.j2 dest=/etc/motd
+        -- .gitignore --
+        motd.j2
+    """)

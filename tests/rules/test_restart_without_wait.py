@@ -512,3 +512,26 @@ def test_the_warning_stands_at_the_service_that_shows_clients(check):
         - service: name=shop-applier state=restarted
         - service: name=shop-api state=restarted  <- warning
     """)
+
+
+def test_a_restart_in_a_rescue_needs_no_wait(check):
+    check.tasks("""
+        - block: [command: upgrade]
+          rescue: [service: name=grafana state=restarted]
+    """)
+
+
+def test_each_role_and_each_play_has_its_own_finding(check):
+    check.project("""
+        - hosts: web
+          roles: [shop, mill]
+          tasks:
+            - service: name=grafana state=restarted  <- warning
+        - hosts: db
+          tasks:
+            - service: name=vault state=restarted  <- warning
+        -- roles/shop/tasks/main.yml --
+        - service: name=shop state=restarted  <- warning
+        -- roles/mill/tasks/main.yml --
+        - service: name=mill state=restarted  <- warning
+    """)

@@ -1,3 +1,6 @@
+from rules.tables import table
+
+
 def test_a_broken_condition_counts(check):
     check.tasks("""
         - ping:
@@ -153,4 +156,15 @@ def test_an_escaped_quote_keeps_a_string_open(check):
         - debug:
             msg: >-
               {{ 'the shop\'s token' ~ "a \"word\"" ~ 'ends in \\' }}
+    """)
+
+
+@table(
+    "expression level",
+    test_as_a_filter=("'a' | match('a')", 'error with "tests are no filters"'),
+    unknown_filter=("'a' | uper", 'error without "tests are no filters"'),
+)
+def test_the_help_tells_a_test_from_a_slip(check):
+    check.tasks("""
+        - debug: msg={{ $expression }}  <- $level
     """)

@@ -1,3 +1,6 @@
+from rules.tables import table
+
+
 def test_a_restart_straight_after_the_unit_counts(check):
     check.tasks("""
         - copy: content=x dest=/etc/systemd/system/shop.service
@@ -108,4 +111,46 @@ def test_a_unit_on_other_hosts_needs_no_reload_here(check):
         - hosts: web
           tasks:
             - service: name=shop state=restarted
+    """)
+
+
+@table(
+    "before between level",
+    package_between=("ping:", "package: name=mill", None),
+    package_before=("package: name=mill", "ping:", "warning"),
+    package_on_another_host=(
+        "ping:",
+        "{package: name=mill, when: inventory_hostname == 'web2'}",
+        "warning",
+    ),
+    reload_on_another_host=(
+        "ping:",
+        "{systemd: daemon_reload=true, when: inventory_hostname == 'web2'}",
+        "warning",
+    ),
+)
+def test_only_a_later_reload_on_the_same_host_counts(check):
+    check.tasks("""
+        - $before
+        - copy: content=[Service] dest=/etc/systemd/system/shop.service
+        - $between
+        - service: name=shop state=restarted  <- $level
+    """)
+
+
+def test_a_container_has_no_use_for_the_unit_of_its_name(check):
+    check.tasks("""
+        - copy: content=[Service] dest=/etc/systemd/system/shop.service
+        - command: docker restart shop
+    """)
+
+
+def test_a_start_counts_when_its_reload_comes_too_late(check):
+    check.project("""
+        - hosts: web
+          become: true
+          handlers: [{name: reload, systemd: daemon_reload=true}]
+          tasks:
+            - {copy: "content=[Service] dest=/etc/systemd/system/shop.service", notify: reload}
+            - service: name=shop state=started  <- warning with "too late"
     """)
