@@ -16,7 +16,7 @@ from lintrules.findings.finding import LEVELS, Finding, Level
 from lintrules.findings.platform_witness import on_one_platform, platforms_in_use
 from lintrules.values.choices import Choice, Owner, Taken
 from lintrules.values.conditions import asks_if_defined
-from lintrules.values.guards import ALWAYS, NEVER, Guard, all_of, clause, stated
+from lintrules.values.guards import ALWAYS, NEVER, Guard, all_of, clause, stated, taken
 from lintrules.values.platforms import LISTED, is_platform
 from lintrules.values.spelling import UNSPELLED
 from lintrules.values.terms import root_of
@@ -98,7 +98,7 @@ def _grade(failure: Failure) -> Grade | None:
         return None
     way = [
         (choice, option)
-        for choice, option in runs.shortest_way
+        for choice, option in _with_what_is_read(runs).shortest_way
         if is_platform(choice)
         or (choice in fails.choices and not world.implies(clause(choice, option)))
     ]
@@ -124,9 +124,19 @@ def _in_use(failure: Failure, world: Guard, runs: Guard) -> Guard:
     )
 
 
+def _with_what_is_read(runs: Guard) -> Guard:
+    """A witness should not test a part of `x`, and also say that `x` is not set."""
+    for choice, option in runs.shortest_way:
+        if asks_if_defined(choice) and option is not True and runs.allows(taken(choice)):
+            if any(each.subject.startswith(f"{choice.subject}.") for each, _ in runs.shortest_way):
+                return _with_what_is_read(runs & taken(choice))
+    return runs
+
+
 def _without_the_obvious(way: list[tuple[Choice, Taken]]) -> list[tuple[Choice, Taken]]:
     """A distribution says its family, and what has some value is set."""
     tested = {root_of(choice.subject) for choice, _ in way if not asks_if_defined(choice)}
+    tested |= {subject.partition(".")[0] for subject in tested}
     return [
         (choice, option)
         for choice, option in way

@@ -9,7 +9,7 @@ from jinja2 import nodes
 
 from lintrules.project.tasks import Task
 from lintrules.secrecy.names import BOOLEAN_WORDS
-from lintrules.syntax.jinja import Broken, names_in_condition, parse_condition
+from lintrules.syntax.jinja import Broken, is_template, names_in_condition, parse_condition
 from lintrules.syntax.yaml_tree import Yaml, as_list
 from lintrules.trace.context import Context, Keywords, Part
 from lintrules.values.terms import Value
@@ -148,7 +148,7 @@ def _other_settings(name: str, value: Value, condition: str) -> set[str | bool]:
     if says is not None:
         return {not says}
     words = words_compared(condition).get(name, ()) if isinstance(value, str) else ()
-    return {word for word in words if word and word != value}
+    return {word for word in words if word and word != value and not is_template(word)}
 
 
 @cache

@@ -1,3 +1,6 @@
+from rules.tables import table
+
+
 def test_a_return_code_skipped_by_a_block_counts(check):
     check.tasks(
         """
@@ -178,3 +181,16 @@ def test_a_result_may_be_read_in_a_lone_role(check):
         inventory=False,
         arguments="roles/shop",
     )
+
+
+@table(
+    "said", names_the_part=('with "shop.user is not set"',), not_the_whole=('without "shop is"',)
+)
+def test_a_witness_does_not_test_a_part_of_what_it_says_is_not_set(check):
+    check.role("""
+        - command: fetch
+          register: fetched
+          when: [shop.source is match('http'), shop.user is defined]
+        - debug: msg={{ fetched.stdout }}  <- warning $said
+          when: shop.source is match('http')
+    """)

@@ -780,3 +780,14 @@ def test_a_shared_role_may_read_what_another_caller_has(check):
         - debug: msg={{ store_shards }}
           when: ansible_hostname == "store"
     """)
+
+
+def test_a_template_in_a_condition_is_no_setting_of_a_switch(check):
+    check.project("""
+        - hosts: web
+          vars: {flavour: plain}
+          tasks:
+            - {ping: , when: "flavour == '{{ ansible_hostname }}'"}
+            - {set_fact: unit=shop, when: flavour == 'plain'}
+            - debug: msg={{ unit }}
+    """)
