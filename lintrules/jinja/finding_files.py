@@ -26,6 +26,8 @@ from lintrules.variables.questions import TASK_FOLDER
 
 # A file, with the runs in which it is the one that is meant.
 Found = list[tuple[Guard, str]]
+# Where more fit one name, some are there for another purpose.
+_FEW_FILES = 6
 
 
 def search_path(evaluation: Evaluation) -> list[str]:
@@ -114,15 +116,15 @@ def one_of(name: Value, paths: Sequence[str], or_none: bool = False) -> Found:
     if not paths:
         return []
     text = to_text(name)
-    is_an_input = all(root_of(key) == key for key in HOLE.findall(text))
+    is_an_input = len(paths) <= _FEW_FILES and all(root_of(k) == k for k in HOLE.findall(text))
 
     def words(way: Taken) -> str:
-        chosen = os.path.basename(paths[-1] if isinstance(way, tuple) else str(way))
-        return (
-            ""
-            if or_none and isinstance(way, tuple)
-            else f"{show(os.path.basename(text))} is {chosen}"
-        )
+        if or_none and isinstance(way, tuple):
+            return ""
+        parts = text.split("/")
+        first = next((n for n, part in enumerate(parts) if has_holes(part)), 0) - len(parts)
+        chosen = (paths[-1] if isinstance(way, tuple) else str(way)).split("/")
+        return f"{show('/'.join(parts[first:]))} is {'/'.join(chosen[first:])}"
 
     owner = Owner.OPERATOR if is_an_input else Owner.ANALYSER
     key = f"file {text} {digest_of(repr(paths))}"

@@ -79,7 +79,8 @@ def _fails_out_of_reach(met: Meeting) -> Failure:
         return met.fails_beyond_doubt(curable=True).unless(cured)
     if definition and met.is_undecided and suppliers.may_be_meant_for_others(step, definition):
         return NO_FAILURE
-    return met.fails(curable=True).unless(cured)
+    fails = met.fails_beyond_doubt if fault.cause else met.fails
+    return fails(curable=True).unless(cured)
 
 
 def _out_of_reach(found: Occurrence) -> Finding | None:

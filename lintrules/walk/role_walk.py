@@ -20,7 +20,7 @@ from lintrules.trace.context import Context, Hop, Walkers
 from lintrules.trace.steps import Outcome
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.gaps import NO_GAPS, SUPPLIER, Gap, Unseen, vaults
-from lintrules.values.guards import ALWAYS
+from lintrules.values.guards import ALWAYS, NEVER, Guard
 from lintrules.values.platforms import is_named_after_the_platform
 from lintrules.values.terms import Value, has_holes, show, to_text
 from lintrules.variables.definitions import Source
@@ -224,7 +224,9 @@ def listed_role(walk: Walk, entry: RoleEntry, context: Context, hosts: Walkers) 
     key = (role, repr([entry.parameters, settings]))
     if not role.meta.get("allow_duplicates"):
         hosts = {
-            host: guard for host, guard in hosts.items() if (key, host) not in walk.completed_roles
+            host: guard
+            for host, guard in hosts.items()
+            if not guard.implies(walk.completed_roles.get((key, host), NEVER))
         }
     if not hosts:
         return
@@ -235,10 +237,13 @@ def listed_role(walk: Walk, entry: RoleEntry, context: Context, hosts: Walkers) 
     walk.guarded(entry.keywords, inner, hosts, lambda c, h: _run(walk, role, MAIN, c, h))
     # Under an inherited condition it may have been skipped, and Ansible then runs it again.
     if context.off is None:
-        certain = (host for host, guard in hosts.items() if guard is ALWAYS)
-        done = {(key, host) for host in certain if _passes_conditions(walk, host, context)}
-        walk.completed_roles |= done
-        walk.fleet.record(lambda: walk.completed_roles.difference_update(done))
+        completed = walk.completed_roles
+        passing = (host for host in hosts if _passes_conditions(walk, host, context))
+        before: dict[tuple[Hashable, Host], Guard] = {
+            (key, host): completed.get((key, host), NEVER) for host in passing
+        }
+        completed |= {(key, host): guard | hosts[host] for (_, host), guard in before.items()}
+        walk.fleet.record(lambda: completed.update(before))
 
 
 def _passes_conditions(walk: Walk, host: Host, context: Context) -> bool:

@@ -78,18 +78,18 @@ class TaskWalk(Walk):
         for host, plan in [(first, first_plan)] if once else plans.items():
             ran += self.add_steps(task, context, host, hosts[host], plan, once)
         if once and first_plan.once and context.play.many:
-            self._compare_with_first(task, context, plans, ran)
+            self._compare_with_first(task, context, hosts, plans, ran)
         changes.apply(self, task, hosts, plans, ran, once)
 
     def _compare_with_first(
-        self, task: Task, context: Context, plans: dict[Host, Plan], ran: list[Step]
+        self, task: Task, context: Context, hosts: Walkers, plans: dict[Host, Plan], ran: list[Step]
     ) -> None:
         (first, first_plan), *others = plans.items()
         for other, plan in others:
             if plan is not first_plan and first_plan.outcomes:
-                step = (
-                    ran[0] if ran else Step(task, context, first, first_plan.outcomes[0], self.side)
-                )
+                skipped = Step(task, context, first, first_plan.outcomes[0], self.side)
+                skipped.guard = skipped.outer = self.standing.reach(first, hosts[first])
+                step = ran[0] if ran else skipped
                 outcomes = tuple(first_plan.outcomes), tuple(plan.outcomes)
                 self.trace.once_conflicts.append(OnceConflict(step, other, *outcomes))
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from functools import partial
 
 from lintrules.jinja import finding_files
@@ -27,6 +29,9 @@ from lintrules.variables.hosts import Host
 from lintrules.walk.stopping import support
 from lintrules.walk.walk import Walk
 
+# These lie beside `staging.yml` and `production.yml`, but are not what `{{ stage }}.yml` is for.
+_FOR_ALL_SETTINGS = re.compile(r"(?:all|common|main|shared|secrets?|vault)(?:\.\w+)?")
+
 
 def _layer(walk: Walk, host: Host, paths: list[str], source: Source, secret: bool = False) -> Layer:
     found = Variables()
@@ -40,8 +45,11 @@ def _layer(walk: Walk, host: Host, paths: list[str], source: Source, secret: boo
     return walk.definitions.stack(*map(walk.note_definitions, layers))
 
 
-def _holds_variables(disk: Disk, path: str) -> bool:
+def _could_be_meant(disk: Disk, name: Value, path: str) -> bool:
     """A name that is partly unknown also fits files that were never meant."""
+    own = os.path.basename(path)
+    if _FOR_ALL_SETTINGS.fullmatch(own) and own not in to_text(name):
+        return False
     tree = disk.parsed(path)
     if isinstance(tree, Unreadable):
         return "vars/" in path and has_yaml_suffix(path)
@@ -69,7 +77,7 @@ def include_vars(walk: Walk, step: Step, host: Host, complete: bool) -> None:
     arguments, disk, evaluator = step.outcome.arguments, walk.project.disk, walk.evaluator
     name = arguments.first("file", FREE_FORM, "dir")
     search = partial(
-        finding_files.possible_files, evaluator, name, "vars", partial(_holds_variables, disk)
+        finding_files.possible_files, evaluator, name, "vars", partial(_could_be_meant, disk, name)
     )
     key = to_text(name), position_of(name, NOWHERE)
     entry = walk.evaluate(
@@ -113,7 +121,7 @@ def load_vars_files(
         candidates = file_candidates(to_text(arm), "vars", [folder])
         if is_unknown(arm):
             paths = finding_files.matching_files(evaluator, candidates)
-            fitting = [path for path in paths if _holds_variables(walk.project.disk, path)]
+            fitting = [path for path in paths if _could_be_meant(walk.project.disk, arm, path)]
             return finding_files.one_of(arm, fitting, or_none=is_one_of_several)
         name = located(to_text(arm), position_of(written, task.at))
         path = finding_files.first_existing(

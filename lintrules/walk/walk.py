@@ -39,7 +39,8 @@ class Walk(RunState, ABC):
         self.handlers = Handlers(self, self.tasks, self.add_faults)
         self.machines = Machines(self)
         self.exposed: set[tuple[int, int]] = set()
-        self.completed_roles: set[Hashable] = set()
+        # By role and parameters, and host: the runs in which it has been completed.
+        self.completed_roles: dict[tuple[Hashable, Host], Guard] = {}
         self.standing = Standing(given=self.standing.given)
         # An `end_role` has been met in the role that is being walked.
         self.is_role_ending = False

@@ -226,3 +226,34 @@ def test_arguments_count_only_if_each_host_names_itself(check):
     check.tasks("""
         - {command: "enrol $word", run_once: true, delegate_to: lb1}  <- $level
     """)
+
+
+@table("first level", has_run=("keys", None), has_not=("other", "warning"))
+def test_a_role_runs_once_also_for_hosts_that_an_input_picks(check):
+    check.project("""
+        - hosts: "{{ stage }}_shop"
+          roles:
+            - $first
+            - {role: worker, when: "'worker' in inventory_hostname"}
+        -- roles/worker/meta/main.yml --
+        dependencies: [keys]
+        -- roles/other/tasks/main.yml --
+        - ping:
+        -- roles/keys/tasks/main.yml --
+        - {command: list-keys, run_once: true}  <- $level
+        -- hosts.ini --
+        [live_shop]
+        front1
+        worker1
+        [test_shop]
+        front2
+    """)
+
+
+@table("condition level", always=("true", "error"), at_times=("ansible_memtotal_mb > 9", "warning"))
+def test_a_task_that_only_some_runs_reach_is_no_error(check):
+    check.tasks("""
+        - {include_tasks: once.yml, when: $condition}
+        -- once.yml --
+        - {command: migrate, run_once: true, when: inventory_hostname == 'web2'}  <- $level
+    """)

@@ -1,4 +1,5 @@
 import pytest
+from rules.tables import table
 
 
 def test_a_default_of_a_role_in_another_play_does_not_reach(check):
@@ -790,4 +791,53 @@ def test_a_template_in_a_condition_is_no_setting_of_a_switch(check):
             - {ping: , when: "flavour == '{{ ansible_hostname }}'"}
             - {set_fact: unit=shop, when: flavour == 'plain'}
             - debug: msg={{ unit }}
+    """)
+
+
+@table(
+    "name other level",
+    another_stage=("{{ stage }}.yml", "test.yml", 'warning with "{{ stage }}.yml is test.yml"'),
+    common_file=("{{ stage }}.yml", "common.yml", None),
+    vault=("{{ stage }}.yml", "vault.yml", None),
+)
+def test_an_input_picks_a_file_of_variables_that_is_for_one_setting(check):
+    check.project("""
+        - hosts: web
+          vars_files: ["stages/$name"]
+          tasks:
+            - debug: msg={{ shop_port }}  <- $level
+        -- stages/live.yml --
+        shop_port: 1
+        -- stages/$other --
+        mill_port: 1
+    """)
+
+
+def test_an_input_may_pick_the_folder_of_a_common_name(check):
+    check.project("""
+        - hosts: web
+          vars_files: ["stages/{{ stage }}/main.yml"]
+          tasks:
+            - debug: msg={{ shop_port }}  <- warning with "{{ stage }}/main.yml is test/main.yml"
+        -- stages/live/main.yml --
+        shop_port: 1
+        -- stages/test/main.yml --
+        mill_port: 1
+    """)
+
+
+def stages(count):
+    return [line for n in range(count) for line in (f"-- stages/s{n}.yml --", "mill_port: 1")]
+
+
+@table("others level", six_files=(stages(5), "warning"), seven_files=(stages(6), None))
+def test_of_many_files_that_fit_an_input_some_are_not_meant(check):
+    check.project("""
+        - hosts: web
+          vars_files: ["stages/{{ stage }}.yml"]
+          tasks:
+            - debug: msg={{ shop_port }}  <- $level
+        -- stages/live.yml --
+        shop_port: 1
+        $others
     """)
