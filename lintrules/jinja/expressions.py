@@ -11,13 +11,17 @@ from functools import partial
 
 from jinja2 import nodes
 
-from lintrules import limits
-from lintrules.jinja import access, filters, host_lookups, jinja_tests, lookups, string_booleans
-from lintrules.jinja.collection_filters import from_pairs
+from lintrules.jinja import (
+    access,
+    calls,
+    filters,
+    jinja_tests,
+    string_booleans,
+)
 from lintrules.jinja.evaluation import Evaluation, may_be_undefined
-from lintrules.jinja.operations import arithmetic, as_mapping, compare, concatenate, listed
-from lintrules.jinja.scope import Macro
+from lintrules.jinja.operations import arithmetic, compare, concatenate
 from lintrules.jinja.string_booleans import spell
+from lintrules.jinja.subscripts import part_of, sliced
 from lintrules.values.conditions import Truth, guard_of, is_defined, negate, truth_of, where
 from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind
 from lintrules.values.guarded import has_arms
@@ -29,8 +33,6 @@ from lintrules.variables.results import Result
 _GLOBALS = frozenset(
     "range dict lipsum cycler joiner namespace lookup query q now undef self super _".split()
 )
-
-
 Branches = Sequence[nodes.Node]
 
 
@@ -101,55 +103,17 @@ def _name(evaluation: Evaluation, node: nodes.Name) -> Value:
     return evaluation.variable(name)
 
 
-def _get(
-    evaluation: Evaluation, node: nodes.Getattr | nodes.Getitem, key: Value, container: Value
-) -> Value:
-    start = len(evaluation.faults)
-    value = access.get(evaluation, container, key)
-    if len(evaluation.faults) > start and isinstance(node.node, (nodes.Name, nodes.Getattr)):
-        computed = isinstance(node, nodes.Getitem) and not isinstance(node.arg, nodes.Const)
-        for index, fault in enumerate(evaluation.faults[start:], start):
-            if fault.kind in (Kind.NO_KEY, Kind.NO_ELEMENT) and not fault.via:
-                evaluation.faults[index] = fault._replace(
-                    detail=spell(node.node), computed=computed
-                )
-                _check_hidden_item(evaluation, index, key)
-    return value
-
-
-def _check_hidden_item(evaluation: Evaluation, index: int, key: Value) -> None:
-    """The key that the fault at this index misses may be one of an outer loop's item."""
-    fault = evaluation.faults[index]
-    inner = None if fault.detail in evaluation.scope.names else evaluation.definition(fault.detail)
-    outer = inner.hides.value if inner and inner.hides else None
-    if inner and isinstance(outer, dict) and key in outer:
-        evaluation.faults[index] = fault._replace(kind=Kind.NO_ELEMENT)
-        evaluation.record(Fault(Kind.HIDDEN_ITEM, fault.detail, evaluation.here, cause=inner.at))
-
-
 def _getattr(evaluation: Evaluation, node: nodes.Getattr) -> Value:
-    return _get(evaluation, node, node.attr, evaluate(evaluation, node.node))
+    return part_of(evaluation, node, node.attr, evaluate(evaluation, node.node))
 
 
 def _getitem(evaluation: Evaluation, node: nodes.Getitem) -> Value:
     container = evaluate(evaluation, node.node)
     if not isinstance(node.arg, nodes.Slice):
-        return _get(evaluation, node, evaluate(evaluation, node.arg), container)
+        return part_of(evaluation, node, evaluate(evaluation, node.arg), container)
     parts = (node.arg.start, node.arg.stop, node.arg.step)
     ends = [None if part is None else evaluate(evaluation, part) for part in parts]
-    return evaluation.each(_sliced, container, *ends)
-
-
-def _sliced(container: Value, *ends: Value) -> Value:
-    numbers = [end for end in ends if end is None or isinstance(end, int)]
-    if (
-        isinstance(container, (list, str))
-        and not is_unknown(container)
-        and len(numbers) == 3
-        and numbers[2] != 0
-    ):
-        return container[numbers[0] : numbers[1] : numbers[2]]
-    return derive("slice", container, *ends)
+    return evaluation.each(sliced, container, *ends)
 
 
 def _compare(evaluation: Evaluation, node: nodes.Compare) -> Truth:
@@ -299,57 +263,9 @@ def _call(evaluation: Evaluation, node: nodes.Call) -> Value:
     target = node.node
     if isinstance(target, nodes.Getattr):
         owner = evaluate(evaluation, target.node)
-        positional, by_name = arguments(evaluation, node)
-        if isinstance(owner, dict) and isinstance(macro := owner.get(target.attr), Macro):
-            return macro.call(positional, by_name)
-        if target.attr in access.MUTATORS:
-            _mutate(evaluation, target, owner, positional)
-        if by_name:
-            return derive(target.attr, owner, positional, as_mapping(by_name))
-        return evaluation.each(
-            lambda one: access.call_method(evaluation, one, target.attr, positional), owner
-        )
+        return calls.method(evaluation, target, owner, *arguments(evaluation, node))
     function = evaluate(evaluation, target)
-    positional, by_name = arguments(evaluation, node)
-    name = spell(target)
-    if isinstance(function, Macro):
-        return function.call(positional, by_name)
-    if name in ("lookup", "query", "q") and positional:
-        evaluation.line = node.lineno
-        return lookups.call(evaluation, positional, by_name, as_list=name != "lookup")
-    if name == "dict" and not positional:
-        return as_mapping(by_name)
-    if name == "dict" and len(positional) == 1 and not by_name:
-        pairs = from_pairs(positional[0])
-        made = derive(name, *positional) if pairs is None else pairs
-        return host_lookups.carried_over(name, positional[0], made)
-    if name == "range" and all(isinstance(each, int) for each in positional):
-        try:
-            evaluation.spend(
-                min(
-                    len(numbers := range(*(n for n in positional if isinstance(n, int)))),
-                    limits.VALUE_ITEMS,
-                )
-                // 100
-            )
-            return listed(numbers)
-        except (TypeError, ValueError, OverflowError):
-            pass
-    made = derive(name, positional, as_mapping(by_name))
-    made.shifting |= name == "now"
-    return made
-
-
-def _mutate(
-    evaluation: Evaluation, method: nodes.Getattr, owner: Value, given: list[Value]
-) -> None:
-    scope, name = evaluation.scope, spell(method.node).split(".")[0].split("[")[0]
-    is_own = isinstance(method.node, nodes.Name) and name in scope.names
-    scope.mutate(name, method.attr, *given)
-    if is_own:
-        cell = scope.names[name]
-        assert isinstance(cell[0], Unknown)
-        cell[0] = host_lookups.filled(evaluation, owner, method.attr, given, cell[0])
+    return calls.function(evaluation, node, function, *arguments(evaluation, node))
 
 
 def entry(evaluation: Evaluation, node: nodes.Node) -> Value:
@@ -405,10 +321,7 @@ _HANDLERS: dict[type, Callable[..., Value]] = {
     nodes.Concat: lambda evaluation, node: concatenate(
         [evaluate(evaluation, n) for n in node.nodes]
     ),
-    **dict.fromkeys(
-        (nodes.And, nodes.Or),
-        _logic,
-    ),
+    **dict.fromkeys((nodes.And, nodes.Or), _logic),
     **dict.fromkeys(
         (nodes.Add, nodes.Sub, nodes.Mul, nodes.Div, nodes.FloorDiv, nodes.Mod, nodes.Pow),
         _arithmetic,

@@ -166,7 +166,7 @@ def _adjusted(state: Ownership, step: Step, write: Write) -> Ownership:
         mode = state.mode
     elif write.mode and mode is not None:
         mode_step = step
-    state = replace(state, group=write.group or state.group, mode=mode, mode_step=mode_step)
+    group = write.group or state.group
     if write.owner:
-        return replace(state, owner=write.owner, step=step, stated=True, presumed="")
-    return state
+        return Ownership(write.owner, group, mode, state.is_folder, step, True, mode_step)
+    return replace(state, group=group, mode=mode, mode_step=mode_step)
