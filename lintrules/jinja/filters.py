@@ -36,6 +36,7 @@ from lintrules.variables.objects import Members, OpenGroup
 from lintrules.variables.results import Result
 from lintrules.variables.structures import Deferred
 
+_TESTS_ONLY = TESTS - FILTERS
 _MISFITS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
 
@@ -49,6 +50,9 @@ def apply(
     if name == "bool":
         return to_bool(value)
     jinja_tests.check_name(evaluation, name, FILTERS, "filter")
+    if name in _TESTS_ONLY and not evaluation.project.plugins.may_define_jinja_name(name):
+        # Until Ansible 2.9, every test was a filter too.
+        return jinja_tests.apply(evaluation, name, value, arguments, options)
     # A text keeps its known parts where it can, and a plugin's answer is unknown for each arm.
     is_plain = WITH_ARMS.isdisjoint(map(type, (value, *arguments)))
     if is_plain or name not in FILTERS or (name in _KEEP_HOLES and isinstance(value, str)):

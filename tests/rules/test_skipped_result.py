@@ -194,3 +194,17 @@ def test_a_witness_does_not_test_a_part_of_what_it_says_is_not_set(check):
         - debug: msg={{ fetched.stdout }}  <- warning $said
           when: shop.source is match('http')
     """)
+
+
+@table("release level", too_new=("2.0", "warning"), old_enough=("0.9", None))
+def test_a_test_that_is_written_as_a_filter_still_decides(check):
+    check.project("""
+        - hosts: web
+          vars: {release: "$release"}
+          tasks:
+            - command: probe
+              register: probe
+              when: [ansible_processor_count == 2, "release | version_compare('1.0', '<')"]
+            - debug: msg={{ probe.stdout }}  <- $level
+              when: ansible_processor_count == 2
+    """)
