@@ -1,7 +1,7 @@
 """What a walk leaves behind for the rules to read."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
@@ -136,6 +136,9 @@ class Trace:
     def add_fault(self, step: Step, fault: Fault) -> None:
         if step.outer.allows(fault.guard):
             self._faults[fault.kind].append((step, fault))
+
+    def drop_faults(self, kind: Kind, is_dropped: Callable[[Step, Fault], bool]) -> None:
+        self._faults[kind] = [pair for pair in self._faults[kind] if not is_dropped(*pair)]
 
     def note_fields(self, fields: Iterable[tuple[Position, str]]) -> None:
         for at, name in fields:

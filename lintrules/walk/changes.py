@@ -94,12 +94,12 @@ def _register(
 
 def pass_over(walk: Walk, task: Task, context: Context, hosts: Walkers) -> None:
     """A task under a condition that is false for all hosts only registers that it was skipped."""
-    if task.register:
+    if task.register or task.module == "set_fact":
         first = next(iter(hosts))
         first.view.enter(context.frame)
         walk.switches.note(task, walk.inherit(context, task.written), first.view, walk.turn)
-        for host, guard in hosts.items():
-            _register(walk, task, host, guard, constant_result(walk.session, task, False))
+    for host, guard in hosts.items() if task.register else ():
+        _register(walk, task, host, guard, constant_result(walk.session, task, False))
 
 
 def _set_fact(walk: Walk, step: Step, host: Host, complete: bool) -> None:

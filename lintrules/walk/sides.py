@@ -93,6 +93,8 @@ def explore(
         return
     state.explored.add(key)
     host = next(iter(hosts))
+    # Inside the side walk, its switch would pass for an extra variable.
+    state.switches.note_conditions(frozenset({condition}), host.view)
     wishes: dict[str, Value] = {}
     tree = parse_condition(condition)
     assert not isinstance(tree, Broken)

@@ -1,5 +1,6 @@
 """The state of one walk, apart from the recursion that drives it."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, field
@@ -66,6 +67,11 @@ class RunState:
         self.standing = Standing()
         self.side: Side | None = None
         self.takes_side_walks = True
+        self.is_retrial = False
+        # In a retrial: the turn at which a `fail` or `assert` refuses its setting.
+        self.refused_at = math.inf
+        # The turn at which the project's own values stop each host, though the walk goes on.
+        self.stopped_at: dict[Host, int] = {}
         # In a retrial: the parts that matter, and the tasks that do though they change no state.
         self.wanted_parts: Collection[Part] | None = None
         self.wanted: frozenset[Task] | None = None

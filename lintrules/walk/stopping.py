@@ -2,7 +2,7 @@
 
 A stop under an undecided condition rules those runs out. One that the project's own values bring
 about ends no walk: it shows that the operator supplies others, such as for `release: CHANGE_ME`,
-or that what follows is a feature that is off.
+or that what follows is a feature that is off. Only a retrial ends there.
 """
 
 import os
@@ -17,7 +17,7 @@ from lintrules.syntax.yaml_tree import Yaml, as_list
 from lintrules.trace.context import Walkers
 from lintrules.trace.steps import Step
 from lintrules.values.choices import Owner
-from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of, stated
+from lintrules.values.guards import ALWAYS, NEVER, any_of, stated
 from lintrules.values.platforms import is_platform
 from lintrules.values.terms import named
 from lintrules.variables.definitions import Definition, Source
@@ -43,12 +43,12 @@ def check(state: RunState, step: Step, host: Host) -> None:
         for blank in blanks:
             supplied = state.definitions.fixed(blank.name, named(blank.name), Source.FACT, blank.at)
             state.fleet.assign(host, host.set, blank.name, supplied)
-    if blanks or any(_is_an_input(host, name) for name in tested):
+    if blanks or any(_is_an_input(state, host, name) for name in tested):
         return
     if stops.usually is not ALWAYS:
         state.standing.establish(host, ~stops)
-    elif not step.context.rescued and _is_switched(state, step, tested):
-        state.standing.go_on(host, _gets_past(task))
+    elif not step.context.rescued:
+        _stop(state, host, task, _is_switched(state, step, tested))
 
 
 def _is_switched(state: RunState, step: Step, tested: list[str]) -> bool:
@@ -68,14 +68,22 @@ def end(state: RunState, ran: list[Step], everyone: bool) -> None:
         if step.undecided:
             state.standing.go_on(step.host, ~step.guard)
         elif everyone:
-            state.standing.go_on(step.host, _gets_past(step.task))
+            _stop(state, step.host, step.task, True)
         else:
             state.standing.ended.add(step.host)
 
 
-def _gets_past(task: Task) -> Guard:
-    place = f"{os.path.basename(task.at.path)}:{task.at.line}"
-    return stated(f"the run does not stop at {place}", Owner.ANALYSER)
+def _stop(state: RunState, host: Host, task: Task, is_switched: bool) -> None:
+    """The first walk goes on, as if a switch were set otherwise. A retrial has chosen them all."""
+    if state.side is None:
+        state.stopped_at.setdefault(host, state.turn)
+    if state.is_retrial:
+        if task.module != "meta":
+            state.refused_at = min(state.refused_at, state.turn)
+        state.standing.go_on(host, NEVER)
+    elif is_switched:
+        place = f"{os.path.basename(task.at.path)}:{task.at.line}"
+        state.standing.go_on(host, stated(f"the run does not stop at {place}", Owner.ANALYSER))
 
 
 def _names_in(conditions: Iterable[Yaml]) -> list[str]:
@@ -84,10 +92,10 @@ def _names_in(conditions: Iterable[Yaml]) -> list[str]:
     ]
 
 
-def _is_an_input(host: Host, name: str) -> bool:
+def _is_an_input(state: RunState, host: Host, name: str) -> bool:
     """Behind a gap, its being supplied is a choice in the guard already."""
     is_unset = host.view[name] is None and not name.startswith("ansible_") and name != "item"
-    return is_unset and not (host.gaps or host.inventory_gaps)
+    return is_unset and not (host.gaps or host.inventory_gaps or name in state.switches.writers)
 
 
 def _expect_facts(state: RunState, host: Host, conditions: list[Yaml]) -> None:

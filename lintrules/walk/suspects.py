@@ -5,6 +5,7 @@ under the writer's conditions. In a small run, the switches behind both are then
 In a large one, only a switch that the reader does not depend on is changed, and only one.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
@@ -42,6 +43,22 @@ class Suspects:
         self.reads |= step.outcome.reads
         self.parts.add(step.context.part)
         self.is_likely |= is_likely
+
+
+def every_setting(walk: RunState) -> list[Setting] | None:
+    """None unless the run is so small, and its switches so few, that each setting can be tried."""
+    switches = walk.switches
+    is_conditional = any(each.conditions for found in switches.writers.values() for each in found)
+    if not is_conditional or len(switches.others) > _FEW_SWITCHES:
+        return None
+    ways = math.prod(1 + len(others) for others in switches.others.values())
+    if (ways - 1) * walk.spent > limits.RETRIAL_TASKS:
+        return None
+    return sorted(_all_settings(switches, frozenset(switches.others)), key=in_order)
+
+
+def in_order(setting: Setting) -> tuple[int, list[str]]:
+    return len(setting), sorted(map(str, setting))
 
 
 def suspects_of(walk: RunState) -> dict[Setting, Suspects]:

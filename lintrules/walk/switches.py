@@ -72,7 +72,7 @@ class Switches:
         """For each task that is reached, whether or not it runs."""
         if context.keywords not in self._seen:
             self._seen.add(context.keywords)
-            self._note_conditions(_texts(context.keywords.when), view)
+            self.note_conditions(_texts(context.keywords.when), view)
         if task.register:
             self.writers[task.register].append(Writer(task, context, turn))
         if task.module == "set_fact":
@@ -80,12 +80,12 @@ class Switches:
                 self.writers[str(name)].append(Writer(task, context, turn))
         elif task.module in _STOPS:
             asserted = _texts(as_list(task.arguments.get("that")))
-            self._note_conditions(asserted, view)
+            self.note_conditions(asserted, view)
             self.stops[context.part] |= conditions_of(context) | asserted
         elif task.module in _SHAPE_THE_RUN:
             self.shaping.add(context.part)
 
-    def _note_conditions(self, conditions: frozenset[str], view: View) -> None:
+    def note_conditions(self, conditions: frozenset[str], view: View) -> None:
         for condition in sorted(conditions - self._seen):
             self._seen.add(condition)
             for name in names_in_condition(condition):
@@ -95,11 +95,11 @@ class Switches:
                         self.others.setdefault(name, set()).update(others)
                 elif definition and _is_one_expression(definition):
                     self._expressions[name] = definition.value
-                    self._note_conditions(frozenset({definition.value}), view)
+                    self.note_conditions(frozenset({definition.value}), view)
 
     def decides(self, name: str) -> bool:
-        """Whether it is a switch, or is worked out from other variables."""
-        return name in self.others or name in self._expressions
+        """Whether it is a switch, or is worked out from other variables or by a task."""
+        return name in self.others or name in self._expressions or name in self.writers
 
     def behind(self, conditions: Iterable[str]) -> frozenset[str]:
         """The switches that these read, also through other variables, facts and results."""

@@ -7,7 +7,8 @@ differ by platform or at run time. A task whose condition is false gets a side w
 
 from functools import partial
 
-from lintrules.project.tasks import Task
+from lintrules.project.tasks import Task, leaves
+from lintrules.syntax.jinja import names_in_condition
 from lintrules.trace.context import Context, Walkers
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import OnceConflict
@@ -29,6 +30,9 @@ class TaskWalk(Walk):
             if not hosts:
                 return
             self._task(task, context, hosts)
+            if isinstance(context.off, str) and _registers_any(task, context.off):
+                # Each task evaluates an inherited condition anew, and this one may now hold.
+                context = context._replace(off=None)
 
     def _task(self, task: Task, context: Context, hosts: Walkers) -> None:
         self.spend(task)
@@ -92,6 +96,11 @@ class TaskWalk(Walk):
                 step = ran[0] if ran else skipped
                 outcomes = tuple(first_plan.outcomes), tuple(plan.outcomes)
                 self.trace.once_conflicts.append(OnceConflict(step, other, *outcomes))
+
+
+def _registers_any(task: Task, condition: str) -> bool:
+    names = names_in_condition(condition)
+    return any(each.register in names for each in leaves([task]))
 
 
 def _failure_in(block: Task) -> Guard:

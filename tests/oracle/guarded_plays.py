@@ -9,6 +9,8 @@ from itertools import product
 
 PLATFORM = "os_family"
 FAMILIES = ("Debian", "RedHat", "Suse")
+# No condition names it, so it stands for every other.
+OTHER_FAMILY = "Archlinux"
 WORDS = ("colour", "flavour", "shape")
 FLAGS = ("wanted", "is_ready")
 RESULTS = ("probe", "answer", "outcome")
@@ -39,7 +41,9 @@ class Play:
             # For each name, the conditions of each of its writers, those of blocks included.
             self.writers = {}
             self.certain = set()
-            self.reads = set()
+            # By the name of the task: the name that it reads.
+            self.reads = {}
+            self.stop_conditions = []
             self.tasks = self._tasks(self.size, [], 0)
 
     def _is_worth_running(self):
@@ -47,9 +51,13 @@ class Play:
         switches = [*self.defaults, *[PLATFORM] * self.has_platform]
         return all(name in text for name in switches) and self.reads
 
+    def demands(self, name):
+        """A run that stops for want of a name shows that the operator supplies it."""
+        return any(name in each for each in self.stop_conditions)
+
     def settings(self):
         """A play that never asks for the platform runs on one, which stands for all."""
-        families = FAMILIES if self.has_platform else FAMILIES[:1]
+        families = (*FAMILIES, OTHER_FAMILY) if self.has_platform else FAMILIES[:1]
         return [
             dict(zip([*self.defaults, PLATFORM], values, strict=True))
             for values in product(*[(False, True)] * len(self.defaults), families)
@@ -65,6 +73,7 @@ class Play:
                 tasks.append({"block": inner, **_keyword(when)})
             elif roll > 0.93:
                 tasks.append(self._support_check())
+                self.stop_conditions += [*outer, tasks[-1]["when"]]
             elif self.writers and self.chance.random() < (0.8 if is_late else 0.25):
                 tasks.append(self._read())
             elif room >= 2 and self.chance.random() < 0.3:
@@ -125,7 +134,7 @@ class Play:
             else:
                 when = [test] if way == "test" else guard + [self._atom()] * (way == "stronger")
         task = self._task({"debug": {"msg": "{{ " + value + " }}"}}, when)
-        self.reads.add(task["name"])
+        self.reads[task["name"]] = name
         return task
 
     def _when(self):

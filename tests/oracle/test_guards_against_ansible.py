@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 import yaml
-from guarded_plays import FAMILIES, PLATFORM, Play
+from guarded_plays import FAMILIES, OTHER_FAMILY, PLATFORM, RESULTS, Play
 from guarded_runs import Run, real_runs
 from projects import analyse_arguments
 
@@ -47,7 +47,7 @@ def named_by(witness, play):
         if name in play.defaults and word in ("on", "off"):
             value = word == "on"
         elif name == PLATFORM and re.fullmatch(r"\S+", word):
-            value = word if word in FAMILIES else "Suse"
+            value = word if word in FAMILIES else OTHER_FAMILY
         else:
             return None
         if named.setdefault(name, value) != value:
@@ -82,8 +82,12 @@ def why_wrong(finding, play, runs):
 
 def disagreements(play, runs, findings):
     if not findings:
-        failing = (run for run in runs if run.failed)
-        return [f"missed: {run.failed[0]} fails with {run.setting}" for run in failing][:1]
+        failures = ((task, run.setting) for run in runs for task in run.failed)
+        return [
+            f"missed: {task} fails with {setting}"
+            for task, setting in failures
+            if play.reads[task] in RESULTS or not play.demands(play.reads[task])
+        ][:1]
     reasons = ((each, why_wrong(each, play, runs)) for each in findings)
     return [f"wrong {each.level} at line {each.at.line}: {why}" for each, why in reasons if why]
 
@@ -149,15 +153,15 @@ def test_running_without_forks_changes_nothing():
     ],
 )
 def test_how_a_witness_is_judged(level, witness, is_right):
-    """RedHat is stopped first. The task fails on Suse, and wherever the switch is on."""
+    """RedHat is stopped first. The task fails on other families, and wherever the switch is on."""
     runs = [
         Run(
             {"sw_a": is_on, PLATFORM: family},
             reached=["read"] * (family != "RedHat"),
-            failed=["read"] * (family == "Suse" or (is_on and family == "Debian")),
+            failed=["read"] * (family == OTHER_FAMILY or (is_on and family == "Debian")),
         )
         for is_on in (False, True)
-        for family in FAMILIES
+        for family in (*FAMILIES, OTHER_FAMILY)
     ]
     play = SimpleNamespace(defaults={"sw_a": False}, has_platform=True)
     finding = SimpleNamespace(level=level, witness=witness, task=SimpleNamespace(name="read"))

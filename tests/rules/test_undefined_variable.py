@@ -841,3 +841,62 @@ def test_of_many_files_that_fit_an_input_some_are_not_meant(check):
         shop_port: 1
         $others
     """)
+
+
+@table(
+    "stop level",
+    none=("ping:", 'warning with "tls is off"'),
+    refused=("assert: {that: tls}", None),
+    refused_by_a_fail=("{fail: , when: not tls}", None),
+    only_that_play_ends=("{meta: end_play, when: not tls}", "warning"),
+)
+def test_a_setting_that_an_earlier_play_refuses_is_not_tried(check):
+    check.project("""
+        - hosts: web
+          tasks:
+            - $stop
+        - hosts: web
+          tasks:
+            - {set_fact: port=443, when: tls}
+            - debug: msg={{ port }}  <- $level
+        -- group_vars/all.yml --
+        tls: true
+    """)
+
+
+@table(
+    "before condition",
+    behind_a_switch=("ping:", "extras"),
+    past_a_stop=("{meta: end_host, when: not extras}", "true"),
+)
+def test_a_feature_that_is_off_may_lack_a_fact_of_the_platform(check):
+    check.project("""
+        - hosts: web
+          vars: {extras: false}
+          tasks:
+            - {set_fact: unit=shop, when: ansible_os_family == 'Debian'}
+            - {ping: , when: ansible_os_family == 'RedHat'}
+            - $before
+            - {debug: "msg={{ unit }}", when: $condition}  <- warning with "extras is on"
+    """)
+
+
+def test_a_fact_whose_task_no_walk_runs_is_no_input(check):
+    check.project("""
+        - hosts: web
+          vars: {extras: false, tls: false}
+          tasks:
+            - {set_fact: port=443, when: extras and tls and not extras}
+            - debug: msg={{ port }}  <- warning
+    """)
+
+
+def test_a_skipped_task_may_make_the_condition_of_its_block_hold(check):
+    check.tasks("""
+        - {ping: , register: probe}
+        - when: probe is skipped
+          block:
+            - {ping: , register: probe}
+            - set_fact: port=443
+        - debug: msg={{ port }}
+    """)
