@@ -158,7 +158,7 @@ def test_how_a_witness_is_judged(level, witness, is_right):
         Run(
             {"sw_a": is_on, PLATFORM: family},
             reached=["read"] * (family != "RedHat"),
-            failed=["read"] * (family == OTHER_FAMILY or (is_on and family == "Debian")),
+            failed=["read"] * (family == OTHER_FAMILY or (is_on and family != "RedHat")),
         )
         for is_on in (False, True)
         for family in (*FAMILIES, OTHER_FAMILY)
