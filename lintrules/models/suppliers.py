@@ -6,8 +6,7 @@ narrow: it explains only the names that it could define.
 
 import os
 import re
-from collections import defaultdict
-from functools import cache, cached_property
+from functools import cache
 
 from lintrules.models.files import is_within
 from lintrules.models.outside import (
@@ -19,7 +18,6 @@ from lintrules.models.outside import (
 )
 from lintrules.project.names import Use
 from lintrules.project.near_miss import near_misses
-from lintrules.project.tasks import Task
 from lintrules.secrecy.names import is_secret_name
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
@@ -135,15 +133,9 @@ class Suppliers:
             home = os.path.dirname(os.path.dirname(definition.at.path))
             if self.trace.vocabulary.is_named_by_tasks_of(home, role.name):
                 return True
-        callers = (each for other in self._steps_by_task[step.task] for each in other.context.roles)
+        steps = self.trace.steps_by_task[step.task]
+        callers = (each for other in steps for each in other.context.roles)
         return any(is_within(definition.at.path, each.path) for each in callers)
-
-    @cached_property
-    def _steps_by_task(self) -> dict[Task, list[Step]]:
-        found = defaultdict(list)
-        for step in self.trace.steps:
-            found[step.task].append(step)
-        return found
 
 
 def _by_gap(gap: Gap, is_plausible: bool) -> Guard:

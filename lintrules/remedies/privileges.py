@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import Counter
+from functools import cache
 
 from lintrules.effects.kinds import Account, Write
 from lintrules.findings.edits import Edit, Fix, SetArgument, SetKeyword
@@ -29,16 +29,46 @@ _ONLY_ROOTS = re.compile(
     r"/(?:etc|lib|usr/lib)/(?:cron|sudoers|logrotate|pam|profile|systemd|init)"
 )
 _PERSONAL = re.compile(r"(?<![^\s='\":])~|\$\{?(?:HOME|USER|LOGNAME|UID)\b", re.MULTILINE)
-# Each refused step is weighed against all the others of its task.
+# Each step of a refused task is weighed against the rest of the run.
 _MOST_STEPS = 300
 
 
-def _steps_by_task(trace: Trace) -> Counter[Task]:
-    return Counter(step.task for step in trace.steps)
+class _NotAsRoot:
+    """What holds for all the runs of a task without root. Each refused run asks, so it is kept."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.refused = cache(self._refused)
+        self.needs_what_it_makes = cache(self._needs_what_it_makes)
+
+    def steps(self, task: Task) -> list[Step]:
+        return [each for each in self.trace.steps_by_task[task] if not _is_root(each.outcome)]
+
+    def made(self, task: Task) -> list[tuple[Step, Write]]:
+        """The writes whose result would be root's."""
+        return [
+            (each, write)
+            for each in self.steps(task)
+            for write in _own_writes(each.outcome)
+            if write.kind != "remove" and not write.owner and (write.kind != "edit" or write.mode)
+            if not _ONLY_ROOTS.match(write.path)
+        ]
+
+    def _refused(self, task: Task) -> set[tuple[str | None, str]]:
+        permissions = self.trace.model(Permissions)
+        return {
+            (each.outcome.user.name, write.path)
+            for each in self.steps(task)
+            for write in _own_writes(each.outcome)
+            if permissions.refusal(each, write)
+        }
+
+    def _needs_what_it_makes(self, task: Task) -> bool:
+        return any(_is_needed(self.trace, each, write) for each, write in self.made(task))
 
 
 def allow_write(trace: Trace, step: Step, write: Write, refusal: Refusal) -> Fix | None:
-    if write.sudo or write.local or trace.model(_steps_by_task)[step.task] > _MOST_STEPS:
+    if write.sudo or write.local or len(trace.steps_by_task[step.task]) > _MOST_STEPS:
         return None
     return _give_folder(trace, step, refusal) or _run_as_root(trace, step, refusal)
 
@@ -48,13 +78,13 @@ def _give_folder(trace: Trace, step: Step, refusal: Refusal) -> Fix | None:
     if not (maker and user) or maker.task.module != "file" or folder in SYSTEM_FOLDERS:
         return None
     owner = _owner(step, maker)
-    makings = [each for each in trace.steps if each.task is maker.task and not each.outcome.skipped]
+    makings = [each for each in trace.steps_by_task[maker.task] if not each.outcome.skipped]
     if owner is None or not all(_can_give(each.outcome, folder) for each in makings):
         return None
     if _is_shut_in(trace, step, folder) or _has_other_writers(trace, step, folder):
         return None
     # The user need not exist on a host that only makes the folder.
-    if not {each.host for each in makings} <= {s.host for s in trace.steps if s.task is step.task}:
+    if not {each.host for each in makings} <= {s.host for s in trace.steps_by_task[step.task]}:
         return None
     task, making = step.task, maker.task
 
@@ -125,17 +155,10 @@ def _run_as_root(trace: Trace, step: Step, refusal: Refusal) -> Fix | None:
     if user.escalated and user.at != keywords.places.get("become_user", user.at):
         # A variable chose the user, and outranks any keyword.
         return None
-    permissions = trace.model(Permissions)
-    steps = [each for each in trace.steps if each.task is task and not _is_root(each.outcome)]
-    refused = {
-        (each.outcome.user.name, write.path)
-        for each in steps
-        for write in _own_writes(each.outcome)
-        if permissions.refusal(each, write)
-    }
-    ownership = _keep_owner(trace, step, steps, refusal)
+    ownership = _keep_owner(trace, step, refusal)
     if ownership is None:
         return None
+    refused = trace.model(_NotAsRoot).refused(task)
 
     def changes_only_what_is_refused(visits: Visits) -> bool:
         outcomes = visits.running(task)
@@ -186,22 +209,15 @@ def _only_handles_files(module: str, outcome: Outcome) -> bool:
     return bool(lines) and all(is_plain) and not _PERSONAL.search(argument_text(outcome))
 
 
-def _keep_owner(trace: Trace, step: Step, steps: list[Step], refusal: Refusal) -> list[Edit] | None:
+def _keep_owner(trace: Trace, step: Step, refusal: Refusal) -> list[Edit] | None:
     """What root makes is root's. None when the user needs it, and the task cannot say so."""
-    task, user = step.task, step.outcome.user
-    made = [
-        (each, write)
-        for each in steps
-        for write in _own_writes(each.outcome)
-        if write.kind != "remove" and not write.owner and (write.kind != "edit" or write.mode)
-        if not _ONLY_ROOTS.match(write.path)
-    ]
+    task, user, runs = step.task, step.outcome.user, trace.model(_NotAsRoot)
     # With an assumption, the task may work today, and its files be the user's.
     may_work = user.escalated and bool(refusal.assumptions) and task.module in _MAKERS
-    if not made or not (may_work or any(_is_needed(trace, each, write) for each, write in made)):
+    if not runs.made(task) or not (may_work or runs.needs_what_it_makes(task)):
         return []
     owner = _owner(step, step)
-    users = {each.outcome.user.name for each in steps}
+    users = {each.outcome.user.name for each in runs.steps(task)}
     if task.module not in _MAKERS or owner is None or (owner == user.name and len(users) > 1):
         return None
     if "owner" in task.arguments:

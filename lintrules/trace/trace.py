@@ -151,6 +151,14 @@ class Trace:
         return [pair for kind in kinds for pair in self._faults[kind]]
 
     @cached_property
+    def steps_by_task(self) -> dict[Task, list[Step]]:
+        """Only for a walk that has ended."""
+        found = defaultdict(list)
+        for step in self.steps:
+            found[step.task].append(step)
+        return found
+
+    @cached_property
     def defined(self) -> Layer:
         """One definition of each name that this run loads."""
         found = self.set_aside | self.set_names
