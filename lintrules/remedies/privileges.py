@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from functools import cache
+from collections.abc import Callable
+from functools import cache, cached_property, partial
 
 from lintrules.effects.kinds import Account, Write
 from lintrules.findings.edits import Edit, Fix, SetArgument, SetKeyword
@@ -34,37 +35,37 @@ _MOST_STEPS = 300
 
 
 class _NotAsRoot:
-    """What holds for all the runs of a task without root. Each refused run asks, so it is kept."""
+    """What holds for all the runs of one task without root."""
 
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: Trace, task: Task) -> None:
         self.trace = trace
-        self.refused = cache(self._refused)
-        self.needs_what_it_makes = cache(self._needs_what_it_makes)
-
-    def steps(self, task: Task) -> list[Step]:
-        return [each for each in self.trace.steps_by_task[task] if not _is_root(each.outcome)]
-
-    def made(self, task: Task) -> list[tuple[Step, Write]]:
-        """The writes whose result would be root's."""
-        return [
+        self.steps = [each for each in trace.steps_by_task[task] if not _is_root(each.outcome)]
+        self._writes = [(each, write) for each in self.steps for write in _own_writes(each.outcome)]
+        # The writes whose result would be root's.
+        self.made = [
             (each, write)
-            for each in self.steps(task)
-            for write in _own_writes(each.outcome)
+            for each, write in self._writes
             if write.kind != "remove" and not write.owner and (write.kind != "edit" or write.mode)
             if not _ONLY_ROOTS.match(write.path)
         ]
 
-    def _refused(self, task: Task) -> set[tuple[str | None, str]]:
+    @cached_property
+    def refused(self) -> set[tuple[str | None, str]]:
         permissions = self.trace.model(Permissions)
         return {
             (each.outcome.user.name, write.path)
-            for each in self.steps(task)
-            for write in _own_writes(each.outcome)
+            for each, write in self._writes
             if permissions.refusal(each, write)
         }
 
-    def _needs_what_it_makes(self, task: Task) -> bool:
-        return any(_is_needed(self.trace, each, write) for each, write in self.made(task))
+    @cached_property
+    def needs_what_it_makes(self) -> bool:
+        return any(_is_needed(self.trace, each, write) for each, write in self.made)
+
+
+def _not_as_root(trace: Trace) -> Callable[[Task], _NotAsRoot]:
+    """Each refused run of a task asks, so the answer is kept."""
+    return cache(partial(_NotAsRoot, trace))
 
 
 def allow_write(trace: Trace, step: Step, write: Write, refusal: Refusal) -> Fix | None:
@@ -155,10 +156,11 @@ def _run_as_root(trace: Trace, step: Step, refusal: Refusal) -> Fix | None:
     if user.escalated and user.at != keywords.places.get("become_user", user.at):
         # A variable chose the user, and outranks any keyword.
         return None
-    ownership = _keep_owner(trace, step, refusal)
+    runs = trace.model(_not_as_root)(task)
+    ownership = _keep_owner(trace, step, runs, refusal)
     if ownership is None:
         return None
-    refused = trace.model(_NotAsRoot).refused(task)
+    refused = runs.refused
 
     def changes_only_what_is_refused(visits: Visits) -> bool:
         outcomes = visits.running(task)
@@ -209,15 +211,15 @@ def _only_handles_files(module: str, outcome: Outcome) -> bool:
     return bool(lines) and all(is_plain) and not _PERSONAL.search(argument_text(outcome))
 
 
-def _keep_owner(trace: Trace, step: Step, refusal: Refusal) -> list[Edit] | None:
+def _keep_owner(trace: Trace, step: Step, runs: _NotAsRoot, refusal: Refusal) -> list[Edit] | None:
     """What root makes is root's. None when the user needs it, and the task cannot say so."""
-    task, user, runs = step.task, step.outcome.user, trace.model(_NotAsRoot)
+    task, user = step.task, step.outcome.user
     # With an assumption, the task may work today, and its files be the user's.
     may_work = user.escalated and bool(refusal.assumptions) and task.module in _MAKERS
-    if not runs.made(task) or not (may_work or runs.needs_what_it_makes(task)):
+    if not runs.made or not (may_work or runs.needs_what_it_makes):
         return []
     owner = _owner(step, step)
-    users = {each.outcome.user.name for each in runs.steps(task)}
+    users = {each.outcome.user.name for each in runs.steps}
     if task.module not in _MAKERS or owner is None or (owner == user.name and len(users) > 1):
         return None
     if "owner" in task.arguments:
