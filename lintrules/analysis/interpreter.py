@@ -14,7 +14,7 @@ _STACK_SLOTS = 1 << 17
 def tuned_interpreter() -> Iterator[None]:
     depth, thresholds = sys.getrecursionlimit(), gc.get_threshold()
     sys.setrecursionlimit(max(depth, 2500))
-    gc.set_threshold(1_500_000, 5, 100)
+    gc.set_threshold(5_000_000, 5, 100)
     try:
         yield
     finally:
