@@ -16,7 +16,10 @@ class Arguments(dict[str, Value]):
     is_delegated = False
 
     def first(self, *names: str) -> Value:
-        return next((self[name] for name in names if self.get(name) is not None), None)
+        for name in names:
+            if (value := self.get(name)) is not None:
+                return value
+        return None
 
     def text(self, *names: str) -> str | None:
         value = self.first(*names)

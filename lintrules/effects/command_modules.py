@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import replace
 
 from lintrules.effects import commands, programs, service_programs
 from lintrules.effects.arguments import Arguments
@@ -34,7 +33,7 @@ def of_command(module: str, arguments: Arguments, tables: Tables) -> list[Effect
     if unknown and (created := arguments.text("creates")):
         reader.effects += _created(clean_path(created), reader.effects)
     if "removes" in arguments:
-        return [replace(effect, optional=True) for effect in reader.effects]
+        return [effect.but(optional=True) for effect in reader.effects]
     folder = arguments.text("chdir")
     return [Need(clean_path(folder), "folder"), *reader.effects] if folder else reader.effects
 
@@ -53,7 +52,7 @@ def _created(path: str, effects: list[Effect]) -> list[Effect]:
         path, makes_parents=is_given, by_shell=True, guessed=not is_given, optional=not is_given
     )
     sudo = only.sudo if only else None
-    return [Opaque((path,), sudo=sudo), replace(write, sudo=sudo)]
+    return [Opaque((path,), sudo=sudo), write.but(sudo=sudo)]
 
 
 def _is_a_client(program: str) -> bool:

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from dataclasses import replace
 
 from lintrules.effects import programs
 from lintrules.effects.kinds import (
@@ -114,7 +113,7 @@ class CommandReader:
                 and effect.kind in ("stream", "append")
                 and not effect.content
             ):
-                self.effects[index] = replace(effect, content=source)
+                self.effects[index] = effect.but(content=source)
 
     def _poll(self, start: int) -> None:
         calls = [effect for effect in self.effects[start:] if isinstance(effect, Call)]
@@ -179,24 +178,20 @@ class CommandReader:
             if isinstance(effect, Write):
                 if effect.path.startswith(("/dev/", "&")):
                     continue
-                effect = replace(effect, path=self._resolve(effect.path), by_shell=True)
-                effect = replace(
-                    effect, owner=_with_holes(effect.owner), group=_with_holes(effect.group)
+                effect = effect.but(path=self._resolve(effect.path), by_shell=True)
+                effect = effect.but(
+                    owner=_with_holes(effect.owner), group=_with_holes(effect.group)
                 )
             elif isinstance(effect, Read):
-                effect = replace(effect, path=self._resolve(effect.path))
+                effect = effect.but(path=self._resolve(effect.path))
             elif isinstance(effect, (Call, Wait)):
-                effect = replace(
-                    effect, host=_with_holes(effect.host), port=_with_holes(effect.port)
-                )
+                effect = effect.but(host=_with_holes(effect.host), port=_with_holes(effect.port))
             elif isinstance(effect, Service) and effect.name == IN_THIS_FOLDER:
-                effect = replace(effect, name=name_of_folder(self.folder or ""))
+                effect = effect.but(name=name_of_folder(self.folder or ""))
             elif isinstance(effect, Opaque) and self.folder:
-                effect = replace(effect, words=(*effect.words, clean_path(self.folder)))
+                effect = effect.but(words=(*effect.words, clean_path(self.folder)))
             if sudo or optional:
-                effect = replace(
-                    effect, sudo=_with_holes(sudo), optional=optional or effect.optional
-                )
+                effect = effect.but(sudo=_with_holes(sudo), optional=optional or effect.optional)
             self.effects.append(effect)
 
 

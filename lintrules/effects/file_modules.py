@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from lintrules.effects import file_programs
 from lintrules.effects.arguments import Arguments
@@ -39,10 +38,10 @@ def _file(arguments: Arguments) -> Iterator[Effect]:
     kinds |= {"touch": "append", "link": "file", "hard": "file"}
     if isinstance(state, str) and state in kinds:
         recursive = arguments.flag("recurse")
-        write = replace(
-            arguments.write(path, kinds[state]), recursive=recursive, is_link=state == "link"
+        write = arguments.write(path, kinds[state]).but(
+            recursive=recursive, is_link=state == "link"
         )
-        yield replace(write, makes_parents=state == "directory", returned_as=("path", "dest"))
+        yield write.but(makes_parents=state == "directory", returned_as=("path", "dest"))
     else:
         yield Opaque((clean_path(path),))
 
@@ -56,15 +55,15 @@ def _deploy(arguments: Arguments) -> Iterator[Effect]:
     if source and (PLACES.is_folder(clean_path(target)) or not is_tree):
         target = inside(target, posixpath.basename(source) or repr(named("file")))
     content = arguments.text("content") or arguments.content
-    write = replace(arguments.write(target, "file"), makes_parents=parents, content=content)
-    yield replace(write, fills=is_tree, recursive=is_tree, returned_as=() if is_tree else ("dest",))
+    write = arguments.write(target, "file").but(makes_parents=parents, content=content)
+    yield write.but(fills=is_tree, recursive=is_tree, returned_as=() if is_tree else ("dest",))
 
 
 def _assemble(arguments: Arguments) -> Iterator[Effect]:
     remote = to_bool(arguments.get("remote_src", True))
     if isinstance(remote, bool):
         yield Read(clean_path(arguments.get("src")), local=not remote)
-    yield replace(arguments.write(arguments.get("dest"), "file"), returned_as=("dest",))
+    yield arguments.write(arguments.get("dest"), "file").but(returned_as=("dest",))
 
 
 def _git(arguments: Arguments) -> Iterator[Effect]:
@@ -104,8 +103,7 @@ def _source(source: str, arguments: Arguments) -> Iterator[Effect]:
 
 def _unarchive(arguments: Arguments) -> Iterator[Effect]:
     yield from _source(arguments.text("src") or "", arguments)
-    yield replace(
-        arguments.write(arguments.get("dest"), "into"),
+    yield arguments.write(arguments.get("dest"), "into").but(
         recursive=True,
         fills=True,
         keeps_owners=True,
@@ -132,9 +130,9 @@ def _known_hosts(arguments: Arguments) -> Iterator[Effect]:
     path = clean_path(arguments.get("path") or "~/.ssh/known_hosts")
     write, name = Write(path, "edit", makes_parents=True), arguments.text("name", "host") or ""
     if arguments.get("state") == "absent":
-        yield replace(write, pattern=name)
+        yield write.but(pattern=name)
     else:
-        yield from (replace(write, content=name), TrustHostKey())
+        yield from (write.but(content=name), TrustHostKey())
 
 
 def _synchronize(arguments: Arguments) -> Iterator[Effect]:
@@ -144,7 +142,7 @@ def _synchronize(arguments: Arguments) -> Iterator[Effect]:
     # A delegate takes the controller's place, which an effect cannot say.
     if mode in ("push", "pull") and not arguments.is_delegated and ":" not in source + target:
         yield Read(source, local=mode == "push")
-        yield replace(file_programs.synchronised(target), local=mode == "pull")
+        yield file_programs.synchronised(target).but(local=mode == "pull")
 
 
 FILE_MODULES: dict[str, Callable[[Arguments], Iterator[Effect]]] = {

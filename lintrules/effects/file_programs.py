@@ -5,7 +5,6 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import replace
 
 from lintrules.effects.kinds import (
     MADE_UP_NAME,
@@ -95,8 +94,8 @@ def _copy(words: Words) -> list[Effect]:
         tree = name == "mv" or not options.keys().isdisjoint("rRa")
         write = Write(path, "file", owner, group, mode, tree, "D" in options, is_link=name == "ln")
         keeps_owners = name == "mv" or (name == "cp" and not options.keys().isdisjoint("ap"))
-        write = replace(write, fills=tree, keeps_owners=keeps_owners)
-        effects.append(replace(write, kind="stream") if name == "cp" else write)
+        write = write.but(fills=tree, keeps_owners=keeps_owners)
+        effects.append(write.but(kind="stream") if name == "cp" else write)
     return effects
 
 
@@ -184,7 +183,7 @@ def _is_here(path: str) -> bool:
 def synchronised(target: str) -> Write:
     if posixpath.splitext(target)[1]:
         return Write(target, keeps_owners=True)
-    return replace(filled_folder(target), keeps_owners=True)
+    return filled_folder(target).but(keeps_owners=True)
 
 
 def _checksum(words: Words) -> list[Effect]:

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from lintrules.effects import programs
 from lintrules.effects.arguments import Arguments
@@ -60,22 +59,20 @@ def _described(facts: ModuleFacts, arguments: Arguments) -> Iterator[Effect]:
         path = inside(to_text(path), name) if name else to_text(path)
         parents = facts.makes_parents or path.endswith("/")
         kind: WriteKind = "edit" if absent else "into" if path.endswith("/") else "file"
-        write = replace(arguments.write(path, kind), makes_parents=parents, optional=absent)
+        write = arguments.write(path, kind).but(makes_parents=parents, optional=absent)
         returned_as = () if kind == "into" else ("dest", "filename")
-        write = replace(write, generated=facts.generates)
-        yield replace(write, mode=write.mode or facts.mode or None, returned_as=returned_as)
-        yield from (replace(write, path=write.path + suffix, mode=None) for suffix in facts.beside)
+        write = write.but(generated=facts.generates)
+        yield write.but(mode=write.mode or facts.mode or None, returned_as=returned_as)
+        yield from (write.but(path=write.path + suffix, mode=None) for suffix in facts.beside)
     if path := arguments.first(*facts.edits):
         creates = arguments.flag("create") and not absent
         content = arguments.text("line", "block", "content", "replace")
-        write = replace(arguments.write(path, "edit"), makes_parents=creates, optional=absent)
+        write = arguments.write(path, "edit").but(makes_parents=creates, optional=absent)
         pattern = arguments.text("regexp", "marker") or ""
         removed = (content or "") if absent else ""
-        yield replace(write, content=None if absent else content, pattern=pattern + removed)
+        yield write.but(content=None if absent else content, pattern=pattern + removed)
     if path := arguments.first(*facts.folder):
-        yield replace(
-            arguments.write(path, "folder"), makes_parents=True, recursive=True, fills=True
-        )
+        yield arguments.write(path, "folder").but(makes_parents=True, recursive=True, fills=True)
     for path in as_list(arguments.first(*facts.reads)) if not absent else ():
         if "://" not in to_text(path):
             yield Read(clean_path(path).replace("*", WILDCARD))
@@ -127,7 +124,7 @@ def _call(facts: ModuleFacts, arguments: Arguments) -> Call:
 
 def _guessed(module: str, arguments: Arguments) -> Iterator[Effect]:
     if path := arguments.first("dest"):
-        yield replace(arguments.write(path, "file"), guessed=True)
+        yield arguments.write(path, "file").but(guessed=True)
     action = action_in(arguments.first("action", "state"))
     if action and (name := arguments.text("name")) and to_bool(arguments.get("detach", True)):
         container = "image" in arguments or "container" in f"{module} {arguments.get('action')}"
@@ -151,14 +148,14 @@ def _user(arguments: Arguments) -> Iterator[Effect]:
         joined = tuple(filter(None, groups))
         account = Account(name, "user", joined, home, own_group, adjusts, makes_home)
         replaces = arguments.get("groups") is not None and not adjusts
-        yield replace(account, primary_group=arguments.text("group"), replaces_groups=replaces)
+        yield account.but(primary_group=arguments.text("group"), replaces_groups=replaces)
         if to_bool(arguments.get("generate_ssh_key")) is True:
             default = f".ssh/id_{arguments.text('ssh_key_type') or 'rsa'}"
             path = posixpath.join(f"~{name}", arguments.text("ssh_key_file") or default)
             key = Write(
                 clean_path(path), owner=name, makes_parents=True, generated=True, optional=True
             )
-            yield from (replace(key, mode="0600"), replace(key, path=f"{key.path}.pub"))
+            yield from (key.but(mode="0600"), key.but(path=f"{key.path}.pub"))
     yield Administer("manage accounts")
 
 

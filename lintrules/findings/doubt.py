@@ -6,6 +6,8 @@ So a value that is wrong only in some runs counts only where the reader fails ho
 conditions go. Between the platform's own choices nothing is hidden.
 """
 
+from functools import lru_cache
+
 from lintrules.values.choices import Choice, Owner
 from lintrules.values.conditions import asks_if_defined, is_supplied
 from lintrules.values.faults import Fault, Kind
@@ -72,6 +74,7 @@ def _about_one_value(
     return [choices for choices in alike if len(choices) > 1]
 
 
+@lru_cache(maxsize=1 << 12)
 def _asked_about(choice: Choice) -> str:
     is_exact = is_platform(choice) or asks_if_defined(choice)
     root = "" if is_exact else root_of(choice.subject)

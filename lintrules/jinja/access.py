@@ -10,7 +10,7 @@ from lintrules.jinja.operations import TOO_LARGE, bounded, equal
 from lintrules.syntax.yaml_tree import Mapping
 from lintrules.values.conditions import Truth, guard_of, has_items, where
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.guarded import Guarded, has_arms
+from lintrules.values.guarded import WITH_ARMS, Guarded
 from lintrules.values.guards import ALWAYS, Guard, any_of
 from lintrules.values.platforms import is_named_after_the_platform
 from lintrules.values.terms import OWN_NAME, Unknown, Value, derive, is_known, is_unknown
@@ -31,7 +31,8 @@ MUTATORS = frozenset(
 
 
 def get(evaluation: Evaluation, container: Value, key: Value) -> Value:
-    if not (has_arms(container) or (has_arms(key) and isinstance(container, (dict, list)))):
+    is_chosen = type(key) in WITH_ARMS and isinstance(container, (dict, list))
+    if not is_chosen and type(container) not in WITH_ARMS:
         return _get(evaluation, container, key)
     start = len(evaluation.faults)
     value = evaluation.each(partial(_get, evaluation), container, key)
@@ -82,6 +83,10 @@ def _get(evaluation: Evaluation, container: Value, key: Value) -> Value:
 
 
 def contains(evaluation: Evaluation, container: Value, item: Value) -> Truth:
+    if type(item) is Guarded and type(container) is list and all(type(e) is str for e in container):
+        return evaluation.tested(
+            item, ("in", *map(str, container)), partial(_contains, evaluation, container)
+        )
     return evaluation.test_each(partial(_contains, evaluation), container, item)
 
 

@@ -1,5 +1,7 @@
 """Makes a secret unknown as it is read, so that nothing derived from it can hold it."""
 
+from functools import lru_cache
+
 from lintrules.secrecy.names import (
     NAMING_KEYS,
     VALUE_KEYS,
@@ -20,11 +22,10 @@ def secret_name_of(
     key: Yaml, mapping: dict[Yaml, Yaml], around: str = "", listed: bool = False
 ) -> str:
     """The name of the secret that an entry is part of, if any. `around` is the mapping's own."""
-    names = [mapping.get(each) for each in NAMING_KEYS] if key in VALUE_KEYS else [key]
-    for name in names:
+    for name in map(mapping.get, NAMING_KEYS) if key in VALUE_KEYS else (key,):
         if isinstance(name, str) and is_secret_name(name) and name.replace("-", "_").isidentifier():
             return str(name)
-    return "" if listed and is_label(key) else around
+    return "" if around and listed and is_label(key) else around
 
 
 def concealed(value: Value, name: str, depth: int = 20) -> Value:
@@ -51,8 +52,13 @@ def concealed_credentials(value: Value) -> Value:
     """An address keeps its other parts, which the rules need."""
     if not (isinstance(value, str) and "@" in value and ":" in value):
         return value
-    hidden = without_credentials(value, lambda secret: repr(unknown_secret(secret, "password")))
+    hidden = _without_credentials(value)
     return value if hidden == value else hidden
+
+
+@lru_cache(maxsize=1 << 8)
+def _without_credentials(text: str) -> str:
+    return without_credentials(text, lambda secret: repr(unknown_secret(secret, "password")))
 
 
 def concealed_fault(fault: Fault, name: str, text: str) -> Fault:

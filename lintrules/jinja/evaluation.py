@@ -33,6 +33,7 @@ from lintrules.values.faults import (
     Kind,
     distinct,
     in_arm,
+    read_at,
     under,
 )
 from lintrules.values.gaps import NO_GAPS, Gaps
@@ -66,7 +67,7 @@ class Evaluation(ABC):
         self.scope = Scope(NOWHERE)
         self.line = 1
         self.steps = 0
-        # By a partly known name, its kind and the search path.
+        # By the known parts of a path.
         self.fitting_files: dict[tuple[str, ...], list[str]] = {}
         # Whether any entry so far has put off a failed `index`. If none has, none need be sought.
         self.has_deferred_a_miss = False
@@ -168,10 +169,13 @@ class Evaluation(ABC):
             return operation(*map(_without_arms, operands))
         self.spend(len(ways) // 8)
         start = len(self.faults)
-        arms = [
-            (guard, self.in_arm(guard, lambda: operation(*map(self.opened, parts))))
-            for guard, parts in ways
-        ]
+        arms = []
+        for guard, parts in ways:
+            before = len(self.faults)
+            opened = map(self.opened, parts) if Deferred in map(type, parts) else parts
+            arms.append((guard, operation(*opened)))
+            if len(self.faults) > before:
+                self.faults[before:] = in_arm(self.faults[before:], guard)
         if len(self.faults) > start:
             self.faults[start:] = distinct(self.faults[start:])
         return joined(arms)
@@ -179,6 +183,16 @@ class Evaluation(ABC):
     def test_each(self, test: Callable[..., Value], *operands: Value) -> Truth:
         value = self.each(test, *operands)
         return value if isinstance(value, bool) else self.truth(value)
+
+    def tested(self, value: Guarded, key: Hashable, test: Callable[[Value], Value]) -> Truth:
+        """As `test_each`, for a test that `key` identifies and that reads nothing else."""
+        if key not in value.tested:
+            start = len(self.faults)
+            truth = self.test_each(test, value)
+            if len(self.faults) > start:
+                return truth
+            value.tested[key] = truth
+        return value.tested[key]
 
     def truth(self, value: Value) -> Truth:
         if not has_arms(value):
@@ -200,7 +214,9 @@ class Evaluation(ABC):
     def rescue(self, compute: Callable[[], Value]) -> tuple[Value, Truth]:
         """The same, with whether the value is defined."""
         value, defined = self.caught(compute)
-        return value, where(defined if defined is NEVER else defined & _exists(value))
+        if defined is not NEVER and isinstance(value, Unknown):
+            defined &= _exists(value)
+        return value, where(defined)
 
     def either(self, guard: Guard, one: Value, other: Value) -> Value:
         """A template's file only gives text, so arms there are not worth their cost."""
@@ -252,14 +268,12 @@ class Evaluation(ABC):
 
     def pass_on(self, faults: Sequence[Fault]) -> None:
         """Those of a value that is read here."""
-        here = self.here
-        self.faults += [
-            fault if fault.kind is Kind.READ_FIELD else fault._replace(via=(*fault.via, here))
-            for fault in faults
-        ]
+        self.faults += read_at(faults, self.here)
 
     def used_whole(self, value: Value, depth: int = 20) -> Value:
         """The value as a module gets it: every entry is read."""
+        if isinstance(value, (str, int)):
+            return value
         value = self.opened(value)
         if (
             depth

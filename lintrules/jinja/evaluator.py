@@ -5,6 +5,7 @@ read in turn. So hosts and plays that see the same definitions share the work, a
 """
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from lintrules import limits
@@ -132,7 +133,7 @@ class Evaluator(Evaluation):
         entry = self._values.find(definition, self.view)
         if entry is None:
             self._active[mark] = None
-            entry = self.computed(lambda: self._evaluate(definition))
+            entry = self.computed(partial(self._evaluate, definition))
             self._values.store(definition, self.view, entry)
             del self._active[mark]
         self.reads |= entry.reads
@@ -187,10 +188,12 @@ class Evaluator(Evaluation):
         if type(written) is Text and not secret:
             if "{" in written and jinja.is_template(written):
                 written = statements.render_scalar(self, written, written.at)
-            return concealing.concealed_credentials(written)
+            may_hold_one = isinstance(written, str) and "@" in written
+            value: Value = concealing.concealed_credentials(written) if may_hold_one else written
+            return value
         if isinstance(written, list):
             self.spend(len(written) // 8)
-            return [self.deferred(lambda: self._item(item, near, secret)) for item in written]
+            return [self.deferred(partial(self._item, item, near, secret)) for item in written]
         if isinstance(written, dict):
             return self._mapping(written, position_of(written, near), secret, listed=False)
         if secret:
@@ -227,7 +230,7 @@ class Evaluator(Evaluation):
             secret = concealing.secret_name_of(key, written, around, listed)
             is_plain = type(item) is Text and "{" not in item and "@" not in item
             if secret or not (is_plain or type(item) in (bool, int)):
-                item = self.deferred(lambda: self.value(item, at, secret))
+                item = self.deferred(partial(self.value, item, at, secret))
             if isinstance(key, str) and "{" in key:
                 key = self.deferred(lambda: self.value(key, at))
                 key = key if isinstance(key, (str, int)) else repr(derive("key", key))
@@ -263,11 +266,11 @@ class Evaluator(Evaluation):
         """Evaluate one entry of `when` or its like."""
         if not isinstance(written, str):
             return True if written is None else bool(written)
-        at = position_of(written, near)
+        at = written.at if isinstance(written, Text) else near
         if entry := self._truths.find((written, at), self.view):
             self.reads |= entry.reads
         else:
-            entry = self.learnt(self._truths, (written, at), lambda: self._condition(written, at))
+            entry = self.learnt(self._truths, (written, at), partial(self._condition, written, at))
         self.faults += entry.faults
         return entry.value
 

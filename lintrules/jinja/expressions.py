@@ -22,9 +22,9 @@ from lintrules.jinja.evaluation import Evaluation, may_be_undefined
 from lintrules.jinja.operations import arithmetic, compare, concatenate
 from lintrules.jinja.string_booleans import spell
 from lintrules.jinja.subscripts import part_of, sliced
-from lintrules.values.conditions import Truth, guard_of, is_defined, negate, truth_of, where
+from lintrules.values.conditions import Test, Truth, guard_of, is_defined, negate, truth_of, where
 from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind
-from lintrules.values.guarded import has_arms
+from lintrules.values.guarded import Guarded, has_arms
 from lintrules.values.guards import ALWAYS, NEVER
 from lintrules.values.terms import Unknown, Value, derive, is_unknown, placeholder
 from lintrules.variables.objects import GroupNames, Members, OpenGroup, is_among
@@ -33,10 +33,22 @@ from lintrules.variables.results import Result
 _GLOBALS = frozenset(
     "range dict lipsum cycler joiner namespace lookup query q now undef self super _".split()
 )
+_SUMS = frozenset({nodes.Add, nodes.Sub, nodes.Mul})
 Branches = Sequence[nodes.Node]
 
 
 def evaluate(evaluation: Evaluation, node: nodes.Node | None) -> Value:
+    # Nearly half of all nodes are names.
+    if type(node) is nodes.Name:
+        evaluation.line, name = node.lineno, node.name
+        if name in evaluation.scope.names:
+            return evaluation.opened(evaluation.scope.names[name][0])
+        if name in _GLOBALS and evaluation.definition(name) is None:
+            return Unknown(name)
+        return evaluation.variable(name)
+    if type(node) is nodes.Const:
+        constant: Value = node.value
+        return constant
     handler = _HANDLERS.get(type(node))
     return handler(evaluation, node) if handler else placeholder("expression", str(evaluation.here))
 
@@ -67,6 +79,10 @@ def test(evaluation: Evaluation, node: nodes.Node, branches: Branches = ()) -> T
 def _truth(
     evaluation: Evaluation, node: nodes.Node, whole: bool = False, branches: Branches = ()
 ) -> Truth:
+    value = evaluate(evaluation, node)
+    if isinstance(value, (bool, Test)):
+        return value
+
     def of_one(value: Value) -> Truth:
         if isinstance(value, Result):
             value.note_read(evaluation, "")
@@ -74,12 +90,10 @@ def _truth(
             string_booleans.check_tested(evaluation, node, value, whole, branches)
         return truth_of(value)
 
-    value = evaluate(evaluation, node)
-    if isinstance(value, bool):
-        return value
+    is_guarded = has_arms(value)
     # A template that sets a name to "yes" or "no" and then tests it asks whether it is set.
-    is_chosen_here = has_arms(value) and spell(node) in evaluation.scope.names
-    return evaluation.test_each(of_one, value) if has_arms(value) else of_one(value)
+    is_chosen_here = is_guarded and spell(node) in evaluation.scope.names
+    return evaluation.test_each(of_one, value) if is_guarded else of_one(value)
 
 
 def _logic(evaluation: Evaluation, node: nodes.BinExpr) -> Value:
@@ -91,16 +105,6 @@ def _logic(evaluation: Evaluation, node: nodes.BinExpr) -> Value:
         return left
     right = evaluation.assuming(goes_on, lambda: evaluate(evaluation, node.right))
     return right if goes_on is ALWAYS else evaluation.either(goes_on, right, left)
-
-
-def _name(evaluation: Evaluation, node: nodes.Name) -> Value:
-    evaluation.line = node.lineno
-    name = node.name
-    if name in evaluation.scope.names:
-        return evaluation.opened(evaluation.scope.names[name][0])
-    if name in _GLOBALS and evaluation.definition(name) is None:
-        return Unknown(name)
-    return evaluation.variable(name)
 
 
 def _getattr(evaluation: Evaluation, node: nodes.Getattr) -> Value:
@@ -125,6 +129,9 @@ def _compare(evaluation: Evaluation, node: nodes.Compare) -> Truth:
     if len(node.ops) > 1:
         more = (each for op in node.ops[1:] for each in (op.op, evaluate(evaluation, op.expr)))
         return truth_of(derive("chain", left, first.op, right, *more))
+
+    if type(left) is Guarded and isinstance(right, str) and not has_arms(right):
+        return evaluation.tested(left, (first.op, right), lambda arm: compare(first.op, arm, right))
 
     def of_two(left: Value, right: Value) -> Truth:
         if (
@@ -182,20 +189,24 @@ def _conditional(evaluation: Evaluation, node: nodes.CondExpr) -> Value:
 def arguments(
     evaluation: Evaluation, node: nodes.Call | nodes.Filter | nodes.Test
 ) -> tuple[list[Value], dict[str, Value]]:
-    positional = [evaluate(evaluation, argument) for argument in node.args]
-    by_name = {str(pair.key): evaluate(evaluation, pair.value) for pair in node.kwargs}
-    for spread in filter(None, (node.dyn_args, node.dyn_kwargs)):
-        positional.append(derive("spread", evaluate(evaluation, spread)))
+    positional, by_name = [], {}
+    for argument in node.args:
+        positional.append(evaluate(evaluation, argument))
+    for pair in node.kwargs:
+        by_name[str(pair.key)] = evaluate(evaluation, pair.value)
+    for spread in (node.dyn_args, node.dyn_kwargs):
+        if spread:
+            positional.append(derive("spread", evaluate(evaluation, spread)))
     return positional, by_name
 
 
 def _rescued(evaluation: Evaluation, node: nodes.Node | None) -> tuple[Value, Truth]:
-    return evaluation.rescue(lambda: evaluate(evaluation, node))
+    return evaluation.rescue(partial(evaluate, evaluation, node))
 
 
 def _default(evaluation: Evaluation, node: nodes.Filter) -> Value:
-    value, kept = evaluation.caught(lambda: evaluate(evaluation, node.node))
-    flags = [*node.args[1:2], *(pair.value for pair in node.kwargs if pair.key == "boolean")]
+    value, kept = evaluation.caught(partial(evaluate, evaluation, node.node))
+    flags = node.args[1:2] or [pair.value for pair in node.kwargs if pair.key == "boolean"]
     needs_truth = kept is not NEVER and bool(flags) and evaluate(evaluation, flags[0]) is not False
 
     def fallback() -> Value:
@@ -220,8 +231,9 @@ def _default(evaluation: Evaluation, node: nodes.Filter) -> Value:
 def _look_up_eagerly(evaluation: Evaluation, given: Sequence[nodes.Node]) -> None:
     """A filter's arguments are evaluated whichever it picks, and sums on a failed `index` fail."""
     for node in given:
-        is_a_sum = isinstance(node, (nodes.Add, nodes.Sub, nodes.Mul))
-        if is_a_sum and any(each.attr == "index" for each in node.find_all(nodes.Getattr)):
+        if type(node) in _SUMS and any(
+            each.attr == "index" for each in node.find_all(nodes.Getattr)
+        ):
             start = len(evaluation.faults)
             evaluate(evaluation, node)
             met = evaluation.faults[start:]
@@ -230,7 +242,7 @@ def _look_up_eagerly(evaluation: Evaluation, given: Sequence[nodes.Node]) -> Non
 
 def _filter(evaluation: Evaluation, node: nodes.Filter) -> Value:
     name = node.name.removeprefix("ansible.builtin.")
-    if name in ("default", "d", "ternary"):
+    if name in ("default", "d", "ternary") and not _SUMS.isdisjoint(map(type, node.args)):
         _look_up_eagerly(evaluation, node.args)
     if name in ("default", "d"):
         return _default(evaluation, node)
@@ -302,8 +314,6 @@ def _arithmetic(evaluation: Evaluation, node: nodes.BinExpr) -> Value:
 
 
 _HANDLERS: dict[type, Callable[..., Value]] = {
-    nodes.Name: _name,
-    nodes.Const: lambda evaluation, node: node.value,
     nodes.TemplateData: lambda evaluation, node: node.data,
     nodes.Getattr: _getattr,
     nodes.Getitem: _getitem,

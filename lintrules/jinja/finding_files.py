@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 
 from lintrules.jinja.evaluation import Evaluation
+from lintrules.project.project import Project
 from lintrules.project.search import file_candidates
 from lintrules.syntax.yaml_tree import Text, as_list
 from lintrules.values.choices import Choice, Owner, Taken
@@ -30,17 +31,17 @@ Found = list[tuple[Guard, str]]
 _FEW_FILES = 6
 
 
-def search_path(evaluation: Evaluation) -> list[str]:
+def search_path(evaluation: Evaluation) -> tuple[str, ...]:
     """The roles that led here, the folder of the task's own file, and the playbook's folder."""
     folders = list(map(str, as_list(evaluation.value_of("ansible_search_path"))))
     if own := evaluation.value_of(TASK_FOLDER):
         # Of a role, the last two are its tasks folder and the playbook's.
         folders.insert(-2, str(own))
-    return folders
+    return tuple(folders)
 
 
 def first_existing(
-    evaluation: Evaluation, name: str, candidates: list[str], what: str, optional: bool = False
+    evaluation: Evaluation, name: str, candidates: Sequence[str], what: str, optional: bool = False
 ) -> str | None:
     project = evaluation.project
     # What lies elsewhere on the controller is not ours to read or to miss.
@@ -60,7 +61,7 @@ def find_file(evaluation: Evaluation, name: Value, kind: str, optional: bool = F
     # Most lie in the role itself, and are then the same whichever playbook or role has led here.
     role = evaluation.value_of("role_path")
     if isinstance(role, str) and not name.startswith(("/", "~")):
-        own = file_candidates(name, kind, [role])
+        own = file_candidates(name, kind, (role,))
         if path := next(filter(evaluation.project.disk.exists, own), None):
             return path
     candidates = file_candidates(name, kind, search_path(evaluation))
@@ -69,18 +70,25 @@ def find_file(evaluation: Evaluation, name: Value, kind: str, optional: bool = F
 
 def matching_files(evaluation: Evaluation, candidates: Sequence[str]) -> list[str]:
     """The files that a partly known name may stand for, from the first place that has any."""
-    disk = evaluation.project.disk
+    fitting = evaluation.fitting_files
     for candidate in candidates:
-        paths = [""]
-        for part in candidate.split("/")[1:]:
-            if has_holes(part):
-                known = HOLE.split(part)[::2]
-                paths = [f"{p}/{n}" for p in paths for n in disk.entries(p) if _fits(n, known)]
-            else:
-                paths = [f"{path}/{part}" for path in paths]
-        if found := [p for p in paths if evaluation.project.holds(p) and disk.is_file(p)]:
-            return found
+        known = tuple(HOLE.split(candidate)[::2])
+        if known not in fitting:
+            fitting[known] = _files_like(evaluation.project, candidate)
+        if fitting[known]:
+            return fitting[known]
     return []
+
+
+def _files_like(project: Project, pattern: str) -> list[str]:
+    paths = [""]
+    for part in pattern.split("/")[1:]:
+        if has_holes(part):
+            known = HOLE.split(part)[::2]
+            paths = [f"{p}/{n}" for p in paths for n in project.disk.entries(p) if _fits(n, known)]
+        else:
+            paths = [f"{path}/{part}" for path in paths]
+    return [path for path in paths if project.holds(path) and project.disk.is_file(path)]
 
 
 def _fits(name: str, known: list[str]) -> bool:
@@ -102,13 +110,8 @@ def _fitting_files(evaluation: Evaluation, name: Value, kind: str) -> list[str]:
         return [path] if path else []
     if not isinstance(name, str) or (HOLE.match(name) and "/" in name):
         return []
-    key, fitting = (str.__str__(name), kind, *search_path(evaluation)), evaluation.fitting_files
-    if key not in fitting:
-        candidates = file_candidates(name, kind, key[2:])
-        fitting[key] = matching_files(
-            evaluation, [path for path in candidates if f"/{kind}/" in path]
-        )
-    return fitting[key]
+    candidates = file_candidates(name, kind, search_path(evaluation))
+    return matching_files(evaluation, [path for path in candidates if f"/{kind}/" in path])
 
 
 def one_of(name: Value, paths: Sequence[str], or_none: bool = False) -> Found:

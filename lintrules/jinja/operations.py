@@ -46,6 +46,7 @@ _ARITHMETIC: dict[str, Callable[[float, float], float | complex]] = {
     "%": operator.mod,
     "**": operator.pow,
 }
+_TRUE_FOR_THE_FILTER = TRUE_WORDS - {"y", "t"}
 TOO_LARGE = placeholder("large")
 _ORDER: dict[str, Callable[..., bool]] = {
     "gt": operator.gt,
@@ -187,10 +188,12 @@ def merge(
 
 def to_bool(value: Value) -> Truth:
     """As the `bool` filter does, and Ansible for a keyword."""
+    if value is None or type(value) is bool:
+        return value is True
     if has_arms(value):
         return where(any_of(guard & guard_of(to_bool(arm)) for guard, arm in arms_of(value)))
     if isinstance(value, str) and not is_unknown(value):
-        return value.lower() in TRUE_WORDS - {"y", "t"}
+        return value.lower() in _TRUE_FOR_THE_FILTER
     if isinstance(value, str):
         return truth_of(derive("bool", value))
     return truth_of(value) if isinstance(value, Unknown) else value == 1

@@ -49,18 +49,22 @@ def broken(evaluation: Evaluation, problem: jinja.Broken, text: str) -> Unknown:
 
 def render_scalar(evaluation: Evaluation, text: str, at: Position) -> Value:
     tree = jinja.parse_scalar(text)
-    scope = Scope(at)
-    with entered(evaluation, scope):
+    # As `entered` does, which here would cost as much as the rest.
+    outer = evaluation.scope, evaluation.line
+    scope = evaluation.scope = Scope(at)
+    try:
         if isinstance(tree, jinja.Broken):
             return broken(evaluation, tree, text)
         output: Output = []
         _run(evaluation, tree, output)
+    finally:
+        evaluation.scope, evaluation.line = outer
     if scope.mutated:
         made = [part for part in output if isinstance(part, (Collected, PerMember))]
         return (
             made[0] if len(made) == 1 and output[-1] is made[0] else derive("mutated", text, output)
         )
-    if len(output) == 1 and not isinstance(output[0], (str, Guarded)):
+    if len(output) == 1 and not (isinstance(output[0], (str, Guarded)) and "{%" in text):
         return output[0]
     solid = [part for part in output if not isinstance(part, str) or part.strip()]
     if len(solid) == 1 and isinstance(solid[0], (list, dict, bool, Unknown)):
@@ -137,7 +141,7 @@ def _branch(
     scope = evaluation.scope
     before, scope.names = scope.names, dict(scope.names)
     output: Output = []
-    ending = evaluation.assuming(guard, lambda: run(output))
+    ending = evaluation.assuming(guard, partial(run, output))
     after, scope.names = scope.names, before
     return output, after, ending
 
@@ -147,15 +151,14 @@ def _undecided(
     guard: Guard,
     if_true: Callable[[Output], str | None],
     output: Output,
-    if_false: Callable[[Output], str | None] = lambda output: None,
+    if_false: Callable[[Output], str | None] | None = None,
 ) -> str | None:
     one, one_names, one_ending = _branch(evaluation, guard, if_true)
-    other, other_names, other_ending = _branch(evaluation, ~guard, if_false)
     names = evaluation.scope.names
-    is_unchanged = all(
-        len(each) == len(names) and all(map(is_, each.values(), names.values()))
-        for each in (one_names, other_names)
+    other, other_names, other_ending = (
+        _branch(evaluation, ~guard, if_false) if if_false else ([], names, None)
     )
+    is_unchanged = _are_the_same(one_names, names) and _are_the_same(other_names, names)
     for name in () if is_unchanged else one_names.keys() | other_names.keys():
         cells = one_names.get(name), other_names.get(name)
         if cells[0] is not names.get(name) or cells[1] is not names.get(name):
@@ -168,6 +171,10 @@ def _undecided(
     elif one or other:
         output.append(evaluation.either(guard, _whole(one), _whole(other)))
     return "maybe" if one_ending or other_ending else None
+
+
+def _are_the_same(one: Cells, other: Cells) -> bool:
+    return one is other or (len(one) == len(other) and all(map(is_, one.values(), other.values())))
 
 
 def _if(evaluation: Evaluation, node: nodes.If, output: Output, first: int = 0) -> str | None:
@@ -187,7 +194,9 @@ def _if(evaluation: Evaluation, node: nodes.If, output: Output, first: int = 0) 
                 truth.guard,
                 partial(_run, evaluation, arm.body),
                 output,
-                partial(_if, evaluation, node, first=index + 1),
+                partial(_if, evaluation, node, first=index + 1)
+                if arms[index + 1 :] or node.else_
+                else None,
             )
     return _run(evaluation, node.else_, output)
 

@@ -3,10 +3,11 @@
 import difflib
 import fnmatch
 import os
+import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from typing import Literal, TypeVar, cast
 
 from lintrules.errors import CannotCheck
@@ -151,6 +152,7 @@ class Places:
 PLACES = Places(_built_in("places"))
 
 
+@lru_cache(maxsize=1 << 12)
 def plain_name(name: str) -> str:
     """A service's name without the parts that vary in how it is spelled."""
     return name.lower().replace("_", "-").removesuffix(".service")
@@ -182,10 +184,21 @@ class Tables:
     def _service_named(self, name: str) -> str | None:
         name = plain_name(name)
         name = name if name.endswith((".timer", ".socket")) else name.partition("@")[0]
-        for key, facts in self.services.items():
-            if any(fnmatch.fnmatchcase(name, plain_name(each)) for each in (key, *facts.names)):
-                return key
-        return None
+        return next((key for key, names in self._service_names if names.match(name)), None)
+
+    @cached_property
+    def _service_names(self) -> list[tuple[str, re.Pattern[str]]]:
+        return [
+            (
+                key,
+                re.compile("|".join(map(fnmatch.translate, map(plain_name, (key, *facts.names))))),
+            )
+            for key, facts in self.services.items()
+        ]
+
+    @cached_property
+    def service_ports(self) -> frozenset[str]:
+        return frozenset(port for facts in self.services.values() for port in facts.ports)
 
     def _service_of_client(self, program: str) -> str | None:
         for key, facts in self.services.items():

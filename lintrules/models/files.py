@@ -23,6 +23,7 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
+@lru_cache(maxsize=1 << 12)
 def is_temporary(path: str) -> bool:
     return any(is_within(path, folder) for folder in TEMPORARY_FOLDERS)
 

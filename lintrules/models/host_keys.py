@@ -144,11 +144,9 @@ class HostKeys:
             key == "host_key_checking" or _POLICY.search(v) for (_, key), v in self.settings.items()
         )
         hosts = trace.fleet.hosts.values()
-        definitions = [
-            *trace.defined.values(),
-            *(d for h in hosts for d in h.from_add_host.values()),
-        ]
-        in_variables = any(d.name in (*_SSH_VARIABLES, *_CHECKING_VARIABLES) for d in definitions)
+        layers = (trace.defined, *(host.from_add_host for host in hosts))
+        names = (*_SSH_VARIABLES, *_CHECKING_VARIABLES)
+        in_variables = any(name in layer for layer in layers for name in names)
         writes = (
             f"{write.path} {write.content}"
             for _, write in trace.effects(Write)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from lintrules.project.names import Use
 from lintrules.project.near_miss import bare, near_misses, one_word_apart
@@ -30,9 +30,8 @@ class NearNames:
         # The evaluator has taken `a-b` for a slip for `a_b`.
         if "-" in name:
             return [with_underscore] if with_underscore in defined else []
-        near = near_misses(
-            name, self._by_ends.get(_start(name), set()) | self._by_ends.get(_end(name), set())
-        )
+        start, end = _ends(name)
+        near = near_misses(name, self._by_ends[start] | self._by_ends[end])
         longer = self._by_stem.get(name, [])
         if not near and len(longer) == 1 and "_" in name and self._stands_once(longer[0]):
             near = longer
@@ -49,8 +48,9 @@ class NearNames:
         """One slip leaves the start or the end of a name as it was."""
         found = defaultdict(set)
         for name in (*self.trace.defined, *_MAGIC):
-            found[_start(name)].add(name)
-            found[_end(name)].add(name)
+            start, end = _ends(name)
+            found[start].add(name)
+            found[end].add(name)
         return found
 
     @cached_property
@@ -61,9 +61,6 @@ class NearNames:
         return found
 
 
-def _start(name: str) -> str:
-    return bare(name)[:2] + "*"
-
-
-def _end(name: str) -> str:
-    return "*" + bare(name)[-2:]
+@lru_cache(maxsize=1 << 15)
+def _ends(name: str) -> tuple[str, str]:
+    return bare(name)[:2] + "*", "*" + bare(name)[-2:]

@@ -2,6 +2,7 @@
 
 import posixpath
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from lintrules.effects.kinds import Account, Administer, Effect, Need, Read, Write
 from lintrules.knowledge.tables import PLACES
@@ -31,6 +32,11 @@ class Refusal:
     verb: str = WRITE_IN
     # It does not hold if another playbook gives one of these folders to the user.
     unless_given: tuple[str, ...] = ()
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_anyones(path: str) -> bool:
+    return any(is_within(path, folder) for folder in PLACES.anyones)
 
 
 class Permissions:
@@ -66,8 +72,7 @@ class Permissions:
     def _is_judged(self, step: Step, path: str) -> bool:
         if not path.startswith("/") or self.trace.project.holds(path + "/"):
             return False
-        anyones = any(is_within(path, folder) for folder in PLACES.anyones)
-        return not (anyones or self.files.is_behind_a_link(path, step))
+        return not (_is_anyones(path) or self.files.is_behind_a_link(path, step))
 
     def _is_done_already(self, step: Step, effect: Effect) -> bool:
         """A module that finds its work done changes nothing, and `creates` skips a command."""

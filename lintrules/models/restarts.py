@@ -21,10 +21,12 @@ def is_awaited(restart: Started) -> bool:
         belongs = not roles or not step.context.roles or step.context.role in roles
         near = (wait.step.play is step.play and belongs) or _comes_soon_after(wait.step, step)
         # Settings name many ports, and not always the one that is served.
-        is_its_roles = step.context.role in roles and not _is_for_another_service(restart, wait)
+        is_its_roles = wait.port and step.context.role in roles
         through_a_proxy = wait.port in ("80", "443") and wait.step.task.module != "wait_for"
         if near and (
-            restart.may_be_meant_by(wait) or through_a_proxy or (wait.port and is_its_roles)
+            restart.may_be_meant_by(wait)
+            or through_a_proxy
+            or (is_its_roles and not _is_for_another_service(restart, wait))
         ):
             return True
     return False
@@ -50,9 +52,8 @@ def _following(restart: Started) -> Iterator[Waiting]:
 
 
 def _is_for_another_service(restart: Started, wait: Waiting) -> bool:
-    known = restart.services.trace.tables.services.values()
-    port = wait.port or ""
-    return any(port in each.ports for each in known) or restart.services.owner_of(port, restart)
+    services, port = restart.services, wait.port or ""
+    return port in services.trace.tables.service_ports or services.owner_of(port, restart)
 
 
 def _follows_fewer_changes(restart: Step, wait: Step) -> bool:

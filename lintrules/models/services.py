@@ -28,6 +28,7 @@ _POLL_AFTER_START = re.compile(r"ExecStartPost=.*(?:until|while|wait|retry|ready
 _NAME_SUFFIX = re.compile(r"(?:-+(?:service|daemon|unit|systemd|name))+$")
 _PORT_VARIABLE = re.compile(r"(\w+?)_+(?:(?:api|https?|listen|client|server|bind|web)_)?port")
 _SERVING = re.compile(r"api|server|master|proxy|gateway|web|http|front|registry|db|app(?![a-z])")
+_UNKNOWN_SERVICE = ServiceFacts()
 # In another service's settings, these ports are where it connects to.
 _BACKEND_PORTS = frozenset("22 53 389 2181 2379 3306 5432 5672 6379 11211 27017".split())
 
@@ -75,7 +76,7 @@ class Started:
         self.label = show(effect.name)
         tables = services.trace.tables
         self.kind = tables.service_named(self.name)
-        self.facts = tables.services[self.kind] if self.kind else ServiceFacts()
+        self.facts = tables.services[self.kind] if self.kind else _UNKNOWN_SERVICE
         if not self.kind and (hinted := tables.service_named(_hinted(self.name))):
             like = tables.services[hinted]
             self.facts = ServiceFacts(has_clients=like.has_clients, blocks=like.blocks)
@@ -212,6 +213,8 @@ class Services:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self._named: dict[str, list[Event]] = {}
+        # By a setting of the switches: those that a start with it may meet.
+        self._waits_in: dict[frozenset[str], list[Waiting]] = {}
         self.starts: list[Started] = []
         stops: dict[tuple[object, ...], Step] = {}
         for step, effect in trace.effects(Service):
@@ -324,7 +327,15 @@ class Services:
         return sorted([*self.waits, *own], key=lambda wait: wait.step.index)
 
     def waits_after(self, started: Started) -> Iterator[Waiting]:
-        step, waits = started.step, self._waits_and_retries
+        step = started.step
+        if step.setting not in self._waits_in:
+            self._waits_in[step.setting] = [
+                wait
+                for wait in self._waits_and_retries
+                if wait.step.setting <= step.setting
+                or (step.side and step.setting <= wait.step.setting)
+            ]
+        waits = self._waits_in[step.setting]
         first = bisect_left(waits, step.index, key=lambda wait: wait.step.index)
         for wait in waits[first:]:
             if step.sees(wait.step) or (wait.step.side and step.side and wait.step.sees(step)):

@@ -131,10 +131,10 @@ class Handovers:
     def _arguments_of_unknown_programs(self) -> Iterator[tuple[Step, Read]]:
         """A program that is given a file which the run has rendered or fetched will read it."""
         for step, opaque in self.trace.effects(Opaque):
-            if step.task.module in ("command", "shell") and not _copies_between_machines(step):
-                for path in (word.rpartition("=")[2] for word in opaque.words[1:]):
-                    events = self.files.at.get(path, ()) if self.is_scratch(path) else ()
-                    if events and all(w.kind != "folder" and not w.by_shell for _, w in events):
+            for word in opaque.words[1:] if step.task.module in ("command", "shell") else ():
+                events = self.files.at.get(path := word.rpartition("=")[2])
+                if events and self.is_scratch(path) and not _copies_between_machines(step):
+                    if all(w.kind != "folder" and not w.by_shell for _, w in events):
                         yield step, Read(path, guessed=True, optional=opaque.optional)
 
     def _working_folders(self) -> Iterator[tuple[Step, Read]]:

@@ -15,4 +15,4 @@ class Built(Generic[S]):
     def __call__(self, build: Callable[[S], M]) -> M:
         if build not in self._made:
             self._made[build] = build(self._source)
-        return cast(M, self._made[build])
+        return cast("M", self._made[build])

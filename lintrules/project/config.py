@@ -4,6 +4,7 @@ import configparser
 import io
 import os
 import re
+from functools import cached_property
 
 from lintrules.project.disk import Disk
 from lintrules.syntax.ini import parse_ini
@@ -78,7 +79,7 @@ class Config:
     def merges_hashes(self) -> bool:
         return self.get("hash_behaviour") == "merge"
 
-    @property
+    @cached_property
     def hides_all_tasks(self) -> bool:
         return os.environ.get("ANSIBLE_NO_LOG", self.get("no_log") or "").lower() in TRUE_WORDS
 

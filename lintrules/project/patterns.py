@@ -12,6 +12,7 @@ LOCAL_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})
 _COLON_SEPARATED = re.compile(r"(?:[^\s:\[\]]|\[[^\]]*\])+")
 # IPv6, or a name with a port.
 _ADDRESS = re.compile(r"[\da-f:]{0,40}::[\da-f:]{0,40}|[\w.-]+:\d+")
+_MARK = re.compile(r"^~|[*?[]")
 _SUBSCRIPT = re.compile(r"(.+)\[(?:(-?\d{1,9})|(\d{1,9})[:-](\d{0,9}))\]")
 
 
@@ -23,7 +24,7 @@ class Term(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        return not self.name.startswith("~") and not any(mark in self.name for mark in "*?[")
+        return not _MARK.search(self.name)
 
     @property
     def is_one_host(self) -> bool:

@@ -26,6 +26,11 @@ class RoleEntry:
             for key, value in written.items():
                 (self.keywords if key in ROLE_KEYWORDS else self.parameters)[key] = value
 
+    @cached_property
+    def spelled(self) -> str:
+        """What tells it from another entry for the same role, which would not run again."""
+        return repr([self.parameters, [self.keywords.get(key) for key in ("when", "vars", "tags")]])
+
 
 class Role:
     def __init__(self, disk: Disk, path: str) -> None:

@@ -5,24 +5,26 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 
-def file_candidates(name: str, kind: str, search_path: Sequence[str]) -> list[str]:
+@lru_cache(maxsize=4096)
+def file_candidates(name: str, kind: str, search_path: tuple[str, ...]) -> Sequence[str]:
     """The places tried for a file of a kind ("files", "templates" or "vars"), in order."""
     if name.startswith(("/", "~")):
-        return [os.path.normpath(name)]
+        return (os.path.normpath(name),)
     paths = []
     for folder in search_path:
         if name.split("/")[0] != kind:
             paths.append(f"{folder}/{kind}/{name}")
         paths.append(f"{folder}/{name}")
-    return list(dict.fromkeys(map(os.path.normpath, paths)))
+    return tuple(dict.fromkeys(map(os.path.normpath, paths)))
 
 
 @lru_cache(maxsize=4096)
 def include_candidates(
-    name: str, including: tuple[str, ...], role: str | None, playbook_folder: str
+    name: str, including: tuple[str, ...], role: str | None, playbook_folder: str, is_dynamic: bool
 ) -> Sequence[str]:
-    """The places tried for a task file. `including` holds the including folders, inner first."""
-    folders = list(including)
+    """The places tried for a task file. `including` holds the including files, inner first."""
+    folders = [f"{role}/tasks"] if role and is_dynamic else []
+    folders += map(os.path.dirname, including)
     if role:
         folders += [f"{role}/tasks", role]
     beside = [f"{playbook_folder}/tasks", playbook_folder]

@@ -21,14 +21,19 @@ class Task:
         self.written = written
         self.at: Position = written.at
         self.last_line: int = written.last_line
-        self.is_block = any(section in written for section in SECTIONS)
-        self.sections = {name: parse_tasks(written.get(name)) for name in SECTIONS if self.is_block}
+        self.is_block = not written.keys().isdisjoint(SECTIONS)
+        self.sections = (
+            {name: parse_tasks(written.get(name)) for name in SECTIONS} if self.is_block else {}
+        )
         register = written.get("register")
         self.register = str(register) if isinstance(register, str) else None
         self.loop = _loop(written)
+        control = written.get("loop_control")
+        self.loop_variable = (
+            str(control.get("loop_var", "item")) if isinstance(control, dict) else "item"
+        )
         self.module_key = self.full_module = ""
         self._given: object = None
-        self._arguments: dict[Yaml, Yaml] | None = None
         if not self.is_block:
             self._find_module()
         self.module = self.full_module.rpartition(".")[2]
@@ -48,31 +53,29 @@ class Task:
         for prefix in _BUILT_IN:
             self.full_module = self.full_module.removeprefix(prefix)
 
-    @property
+    @cached_property
     def module_at(self) -> Position:
         return self.written.key_position(self.module_key)
 
-    @property
+    @cached_property
+    def register_at(self) -> Position:
+        return self.written.key_position("register")
+
+    @cached_property
     def arguments(self) -> dict[Yaml, Yaml]:
-        if self._arguments is None:
-            self._arguments = {}
-            for given in (self.written.get("args"), self._given):
-                if isinstance(given, dict):
-                    self._arguments.update(given)
-                elif isinstance(given, str):
-                    at = position_of(given, self.at)
-                    self._arguments.update(split_pairs(given, at, self.module in COMMAND_MODULES))
-        return self._arguments
+        found: dict[Yaml, Yaml] = {}
+        for given in (self.written.get("args"), self._given):
+            if isinstance(given, dict):
+                found.update(given)
+            elif isinstance(given, str):
+                at = position_of(given, self.at)
+                found.update(split_pairs(given, at, self.module in COMMAND_MODULES))
+        return found
 
     @cached_property
     def action(self) -> str:
         """The same however the module's name is spelled."""
         return " ".join([self.module, *sorted(f"{k}={v!r}" for k, v in self.arguments.items())])
-
-    @property
-    def loop_variable(self) -> str:
-        control = self.written.get("loop_control")
-        return str(control.get("loop_var", "item")) if isinstance(control, dict) else "item"
 
 
 def _loop(written: Mapping) -> tuple[str, Yaml] | None:

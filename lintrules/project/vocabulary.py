@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
 from lintrules.project.project import Project
 
@@ -15,6 +15,7 @@ class Vocabulary:
         self.project = project
         self._role_tasks: dict[str, str] = {}
         self._mentioned: dict[re.Pattern[str], bool] = {}
+        self.is_run_with_become = cache(self._is_run_with_become)
 
     @cached_property
     def _text(self) -> str:
@@ -40,9 +41,10 @@ class Vocabulary:
     def _documented_runs(self) -> list[str]:
         return re.findall(r"ansible-playbook .*\.ya?ml.*", self._manuals.replace("\\\n", " "))
 
-    def is_run_with_become(self, playbook: str) -> bool:
+    def _is_run_with_become(self, playbook: str) -> bool:
         """Whether the manuals escalate on the command line: for this playbook, or as a rule."""
-        own = [line for line in self._documented_runs if os.path.basename(playbook) in line]
+        name = os.path.basename(playbook)
+        own = [line for line in self._documented_runs if name in line]
         runs = own or self._documented_runs
         escalating = sum(bool(_BECOME_FLAG.search(line)) for line in runs)
         return bool(escalating) and (bool(own) or 4 * escalating >= len(runs))

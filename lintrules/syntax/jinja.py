@@ -76,7 +76,8 @@ def _parse(text: str, options: Options, lines_before: int) -> list[nodes.Node] |
     try:
         if _is_past_limit(text, options):
             return _TOO_LARGE
-        tree = Parser(_environment(options), text).parse()
+        # `parse` would also give each node the environment, which only compiling needs.
+        tree = nodes.Template(Parser(_environment(options), text).subparse())
         if lines_before:
             for node in tree.find_all(nodes.Node):
                 node.lineno = (node.lineno or 0) + lines_before

@@ -3,7 +3,7 @@
 import re
 import shlex
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from lintrules import limits
@@ -34,6 +34,7 @@ class Command:
 
 
 _PLAIN_WORDS = re.compile(r"[^|&;<>()`$'\"\\\n#{}]*")
+_QUOTING = re.compile(r"""['"\\]""")
 _LOOPS = {"while_statement", "for_statement", "c_style_for_statement"}
 _BRANCHES = {"if_statement", "case_statement", "function_definition", *_LOOPS}
 
@@ -48,8 +49,12 @@ def _parser() -> "Parser":
 
 def split_words(text: str) -> list[str]:
     """Split as the `command` module does, without a shell."""
-    if len(text) > limits.LINE_CHARACTERS or not any(mark in text for mark in "'\"\\"):
-        return text.split()
+    is_plain = len(text) > limits.LINE_CHARACTERS or not _QUOTING.search(text)
+    return text.split() if is_plain else list(_unquoted_words(text))
+
+
+@lru_cache(maxsize=1 << 12)
+def _unquoted_words(text: str) -> list[str]:
     try:
         return shlex.split(text)
     except ValueError:

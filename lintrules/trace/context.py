@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from lintrules.project.playbooks import Play
@@ -44,10 +45,10 @@ class Keywords:
         self.places: dict[str, Position] = {}
 
     def child(self, written: Mapping, skip: tuple[str, ...] = ()) -> "Keywords":
-        if known := self._children.get((id(written), skip)):
-            return known[1]
         if _RELEVANT.isdisjoint(written):
             return self
+        if known := self._children.get((id(written), skip)):
+            return known[1]
         child = Keywords(self._pool)
         child.when = (*self.when, *(() if "when" in skip else as_list(written.get("when"))))
         child.values, child.places = dict(self.values), dict(self.places)
@@ -67,6 +68,11 @@ class Keywords:
         child = child._pooled()
         self._children[id(written), skip] = (written, child)
         return child
+
+    @cached_property
+    def conditions(self) -> frozenset[str]:
+        """Those of `when` that are text."""
+        return frozenset(each for each in self.when if isinstance(each, str))
 
     def without(self, condition: Yaml) -> "Keywords":
         return self._with_conditions(tuple(each for each in self.when if each is not condition))
@@ -154,7 +160,11 @@ class Context(NamedTuple):
     # A condition is false for all hosts, so tasks only register that they were skipped.
     off: str | bool | None = None
     # Those of the dynamic includes around it, which its tasks do not inherit.
-    conditions: tuple[Yaml, ...] = ()
+    conditions: frozenset[str] = frozenset()
+
+    def under(self, keywords: Keywords, frame: Frame) -> "Context":
+        """Several times faster than `_replace`, for what nearly every task needs."""
+        return tuple.__new__(Context, (self.play, keywords, frame, *self[3:]))
 
     @property
     def role(self) -> Role | None:

@@ -17,9 +17,10 @@ class Machine:
     cause: Position | None = field(default=None, compare=False)
 
     def may_be(self, other: "Machine") -> bool:
-        if self == other:
-            return True
-        return (self.vague or other.vague) and CONTROLLER not in (self, other)
+        if self.vague or other.vague:
+            # The controller, which has no address, is never in doubt.
+            return bool((self.vague or self.address) and (other.vague or other.address))
+        return self.address == other.address
 
     def __str__(self) -> str:
         return "the controller" if self == CONTROLLER else show(self.address)

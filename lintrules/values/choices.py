@@ -36,7 +36,7 @@ class Choice:
         shifting: bool = False,
         usually: bool = False,
     ) -> None:
-        self.key = f"{int(owner)}{key}"
+        self.key = f"{owner:d}{key}"
         self.owner = owner
         # Says that an option is taken, as a clause for a witness; empty to say nothing.
         self.words = words

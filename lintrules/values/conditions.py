@@ -41,6 +41,7 @@ class Test(Unknown):
 Truth = bool | Test
 
 
+@lru_cache(maxsize=1 << 15)
 def where(guard: Guard) -> Truth:
     return guard is ALWAYS if guard is ALWAYS or guard is NEVER else Test(guard)
 

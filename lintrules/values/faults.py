@@ -86,7 +86,21 @@ class Fault(NamedTuple):
 
     @property
     def guard(self) -> Guard:
-        return self.reached & self.bad
+        return self.reached if self.bad is ALWAYS else self.reached & self.bad
+
+
+# Faults are copied often, and this is several times faster than `_replace`.
+_new, _VIA = tuple.__new__, Fault._fields.index("via")
+
+
+def read_at(faults: Iterable[Fault], reader: Position) -> list[Fault]:
+    """The faults of a value, for an expression that reads it."""
+    return [
+        fault
+        if fault.kind is _READ_FIELD
+        else _new(Fault, (*fault[:_VIA], (*fault.via, reader), *fault[_VIA + 1 :]))
+        for fault in faults
+    ]
 
 
 def under(faults: Iterable[Fault], guard: Guard) -> list[Fault]:
@@ -107,7 +121,7 @@ def _narrowed(faults: Iterable[Fault], reaching: Guard, spoiling: Guard) -> list
         if fault.kind is _READ_FIELD:
             kept.append(fault)
         elif (reached := fault.reached & reaching) & (bad := fault.bad & spoiling) is not NEVER:
-            kept.append(Fault._make((*fault[:5], reached, bad, *fault[7:])))
+            kept.append(_new(Fault, (*fault[:5], reached, bad, *fault[7:])))
     return kept
 
 

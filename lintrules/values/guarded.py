@@ -5,14 +5,14 @@ guarded, and equal arms are one. A guarded value is a term too, so code that kno
 sees an unknown. Past `limits.VALUE_ARMS` it is only that. Booleans join to a `Test`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from lintrules import limits
 from lintrules.knowledge.shapes import ANYTHING, Shape
 from lintrules.values.choices import Owner
-from lintrules.values.conditions import Test, guard_of, where
+from lintrules.values.conditions import Test, Truth, guard_of, where
 from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of
-from lintrules.values.terms import HOLE, OMIT, Unknown, Value, derive, named, to_text
+from lintrules.values.terms import HOLE, OMIT, Unknown, Value, derive, named, printed, to_text
 
 Arm = tuple[Guard, Value]
 
@@ -21,6 +21,9 @@ class Guarded(Unknown):
     def __init__(self, term: Unknown, arms: Sequence[Arm]) -> None:
         self.stand_for(term)
         self.arms = arms
+        self.heaviest = max([guard.weight for guard, _ in arms])
+        # The outcome of each test that has met no fault. A platform's many arms are tested often.
+        self.tested: dict[Hashable, Truth] = {}
 
 
 class Spliced(str):
@@ -71,12 +74,16 @@ def _filled(text: str, parts: dict[str, Value]) -> str:
 def combinations(values: Sequence[Value]) -> list[tuple[Guard, tuple[Value, ...]]] | None:
     """The arms that can go together, one of each value; None if they are too many."""
     ways: list[tuple[Guard, tuple[Value, ...]]] = [(ALWAYS, ())]
-    for arms in map(arms_of, values):
+    for value in values:
+        if type(value) not in WITH_ARMS:
+            ways = [(way, (*parts, value)) for way, parts in ways]
+            continue
+        arms = arms_of(value)
         ways = [
             (both, (*parts, part))
             for way, parts in ways
             for guard, part in arms
-            if (both := way & guard) is not NEVER
+            if (both := guard if way is ALWAYS else way & guard) is not NEVER
         ]
         if len(ways) > limits.PLATFORM_ARMS:
             return None
@@ -88,25 +95,28 @@ def joined(arms: Sequence[Arm], name: str = "") -> Value:
     arms = [arm for arm in arms if arm[0] is not NEVER]
     if len(arms) == 1 or (arms and all(value is arms[0][1] for _, value in arms)):
         return arms[0][1]
-    if any(map(_is_too_intricate, arms)):
-        return _term_of(arms, name)
-    flat = [
-        (both, part)
-        for guard, value in arms
-        for inner, part in (value.arms if isinstance(value, Guarded) else [(ALWAYS, value)])
-        if (both := guard & inner) is not NEVER
-    ]
+    flat: list[Arm] = []
+    for guard, value in arms:
+        if isinstance(value, Guarded):
+            if guard.weight + value.heaviest > limits.ARM_NODES:
+                return _term_of(arms, name)
+            flat += [(both, part) for g, part in value.arms if (both := guard & g) is not NEVER]
+        elif guard.weight > limits.ARM_NODES and not isinstance(value, (bool, Test)):
+            return _term_of(arms, name)
+        else:
+            flat.append((guard, value))
     if len(flat) < 2:
         return flat[0][1] if flat else named(name or "nothing")
     truths = [(guard, value) for guard, value in flat if isinstance(value, (bool, Test))]
     if len(truths) == len(flat):
-        return where(any_of(guard & guard_of(truth) for guard, truth in truths))
+        return where(
+            any_of([guard & guard_of(each) for guard, each in truths if each is not False])
+        )
     merged = _covering(_merged(flat))
     if len(merged) == 1:
         return merged[0][1]
     term = _term_of(merged, name)
-    are_words = not any(isinstance(value, (list, dict)) for _, value in merged)
-    return Guarded(term, merged) if len(merged) <= _most_arms(merged, are_words) else term
+    return Guarded(term, merged) if _are_few_enough(merged) else term
 
 
 def one_of_words(arms: Sequence[tuple[Guard, Value]]) -> Value:
@@ -119,31 +129,23 @@ def _covering(arms: list[Arm]) -> list[Arm]:
     return [*arms[:-1], (~any_of(guard for guard, _ in arms[:-1]), arms[-1][1])]
 
 
-def _is_too_intricate(arm: Arm) -> bool:
-    guard, value = arm
-    inner = max(each.weight for each, _ in value.arms) if isinstance(value, Guarded) else 0
-    return guard.weight + inner > limits.ARM_NODES and not isinstance(value, (bool, Test))
-
-
-def _most_arms(arms: Sequence[Arm], are_words: bool) -> int:
+def _are_few_enough(arms: Sequence[Arm]) -> bool:
     """Only the platform has many options. Other arms multiply with each condition."""
-    of_the_platform = all(
-        each.owner is Owner.PLATFORM for guard, _ in arms for each in guard.choices
+    return len(arms) <= limits.VALUE_ARMS or (
+        len(arms) <= limits.PLATFORM_ARMS
+        and not any(isinstance(value, (list, dict)) for _, value in arms)
+        and all(each.owner is Owner.PLATFORM for guard, _ in arms for each in guard.choices)
     )
-    return limits.PLATFORM_ARMS if are_words and of_the_platform else limits.VALUE_ARMS
 
 
 def _merged(arms: Sequence[Arm]) -> list[Arm]:
     alike: dict[object, Arm] = {}
     for guard, value in arms:
         key: object
-        if isinstance(value, Unknown) and type(value) not in (Unknown, Test):
-            key = id(value)
+        if isinstance(value, Unknown):
+            key = (type(value), value.key) if type(value) in (Unknown, Test) else id(value)
         else:
-            key = (
-                type(value),
-                derive("", value) if isinstance(value, (list, dict, tuple)) else value,
-            )
+            key = (type(value), printed(value) if isinstance(value, (list, dict, tuple)) else value)
         alike[key] = (alike[key][0] | guard if key in alike else guard), value
     return list(alike.values())
 

@@ -10,7 +10,7 @@ the analyser's.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache, partial, reduce
+from functools import cached_property, lru_cache, reduce
 from hashlib import blake2b
 from itertools import chain, starmap
 from operator import attrgetter
@@ -20,6 +20,7 @@ from lintrules import limits
 from lintrules.values.choices import Choice, Option, Owner, Taken, is_expected
 
 _WIDE = "wide "
+_CHOICES = attrgetter("choices")
 Path = tuple[tuple[Choice, Taken], ...]
 
 
@@ -60,11 +61,11 @@ class Guard:
     def choices(self) -> frozenset[Choice]:
         if not self.weight:
             return frozenset()
-        return self.rest.choices.union(
-            [self.choice], *(each.choices for each in self.edges.values())
-        )
+        return self.rest.choices.union([self.choice], *map(_CHOICES, self.edges.values()))
 
     def allows(self, other: "Guard") -> bool:
+        if self is ALWAYS:
+            return other is not NEVER
         return _combined(self, other, NEVER) is not NEVER
 
     def _with_children(self, change: Callable[["Guard"], "Guard"]) -> "Guard":
@@ -163,16 +164,26 @@ def _surprise(path: Path) -> int:
 
 def digest_of(text: str) -> str:
     """In decimal, since letters could by chance spell a word that a rule looks for."""
-    return str(
-        int.from_bytes(
-            blake2b(text.encode(errors="backslashreplace"), digest_size=10).digest(), "big"
-        )
-    )
+    digest = blake2b(text.encode("utf-8", "surrogatepass"), digest_size=10).digest()
+    return str(int.from_bytes(digest, "big"))
 
 
 ALWAYS, NEVER = Guard(), Guard()
 ALWAYS._opposite, NEVER._opposite = NEVER, ALWAYS
-_made: dict[tuple[object, ...], ref[Guard]] = {}
+
+
+class _Reference(ref[Guard]):
+    __slots__ = ("key",)
+    key: tuple[object, ...]
+
+
+_made: dict[tuple[object, ...], _Reference] = {}
+
+
+def _forget(dead: ref[Guard], made: dict[tuple[object, ...], _Reference] = _made) -> None:
+    assert isinstance(dead, _Reference)
+    if made.get(dead.key) is dead:
+        del made[dead.key]
 
 
 def _node(choice: Choice, edges: dict[Option, Guard], rest: Guard) -> Guard:
@@ -203,7 +214,8 @@ def _new(
 ) -> Guard:
     guard = Guard()
     guard.choice, guard.edges, guard.rest, guard.weight = choice, edges, rest, weight
-    _made[key] = ref(guard, partial(_made.pop, key))
+    reference = _made[key] = _Reference(guard, _forget)
+    reference.key = key
     return guard
 
 

@@ -12,6 +12,7 @@ value each time, such as some item of an unknown list, is `shifting`: it surely 
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import TypeAlias
 
 from lintrules import limits
@@ -109,13 +110,17 @@ BY_CHANCE = Unknown("random", True, Owner.RUN_TIME)
 def named(
     name: str, per_host: bool = False, owner: Owner = Owner.OPERATOR, shape: Shape = ANYTHING
 ) -> Unknown:
-    is_a_key = name.isascii() and name.isidentifier()
-    return Unknown(str(name) if is_a_key else _NOT_IN_A_KEY.sub("_", name), per_host, owner, shape)
+    return Unknown(_key_for(name), per_host, owner, shape)
+
+
+@lru_cache(maxsize=1 << 12)
+def _key_for(name: str) -> str:
+    return _NOT_IN_A_KEY.sub("_", str(name))
 
 
 def placeholder(name: str, *identity: Value, per_host: bool = False) -> Unknown:
     """Shown by this name, for a value that we have lost track of. `identity` tells them apart."""
-    key = f"{named(name).key}#{digest_of(_print(identity, {}))}"
+    key = f"{_key_for(name)}#{digest_of(_print(identity, {}))}"
     return Unknown(key, per_host, Owner.ANALYSER, shifting=True)
 
 
@@ -131,21 +136,25 @@ def derive(operation: str, *operands: Value, shape: Shape = ANYTHING) -> Unknown
             prints.append(f"{len(operand)}'{operand}")
         else:
             prints.append(_print(operand, {}))
-    printed = ",".join(prints)
-    result = Unknown(
-        f"{root_of(root) or '...'}+{digest_of(printed)}",
-        varies_by_host(printed),
-        _OPERATOR if owner is None else owner,
-        shape,
-        is_shifting(printed),
-    )
+    key, per_host, shifting = _identity(root, ",".join(prints))
+    result = Unknown(key, per_host, _OPERATOR if owner is None else owner, shape, shifting)
     result.origin = operation, operands
     return result
+
+
+@lru_cache(maxsize=1 << 15)
+def _identity(root: str, text: str) -> tuple[str, bool, bool]:
+    key = f"{root_of(root) or '...'}+{digest_of(text)}"
+    return key, varies_by_host(text), is_shifting(text)
 
 
 def root_of(key: str) -> str:
     """The name or path that a term was first derived from."""
     return key.partition("+")[0].partition("#")[0]
+
+
+def printed(value: Value) -> str:
+    return _print(value, {})
 
 
 def _print(value: Value, done: dict[int, str]) -> str:
@@ -158,7 +167,12 @@ def _print(value: Value, done: dict[int, str]) -> str:
         return value.printed
     if id(value) not in done:
         parts = [*value, *value.values()] if isinstance(value, dict) else value
-        text = ",".join([_print(part, done) for part in parts])
+        text = ",".join(
+            [
+                f"{len(part)}'{part}" if isinstance(part, str) else _print(part, done)
+                for part in parts
+            ]
+        )
         if len(text) > _LONG_PRINT:
             text = _OPEN[varies_by_host(text), is_shifting(text)] + digest_of(text)
         done[id(value)] = f"{{{text}}}" if isinstance(value, dict) else f"[{text}]"
@@ -178,8 +192,10 @@ def is_unknown(value: Value) -> bool:
 
 def is_known(value: Value) -> bool:
     """Known throughout, and small enough to compute with."""
+    if isinstance(value, str):
+        return _CLOSE not in value
     if not isinstance(value, (list, tuple, dict)):
-        return not is_unknown(value)
+        return not isinstance(value, Unknown)
     pending: list[Value] = [value]
     size = 0
     for item in pending:

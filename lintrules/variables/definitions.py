@@ -7,6 +7,7 @@ definition wins, or none. Equal definitions are one object, so that the memo can
 
 from collections.abc import Hashable, Iterator
 from enum import Enum
+from operator import itemgetter
 
 from lintrules import limits
 from lintrules.secrecy.names import is_secret_file, is_secret_name
@@ -114,10 +115,9 @@ class Definitions:
         hides: Definition | None = None,
     ) -> Definition:
         """A definition whose value is already evaluated."""
-        plain = (
-            value is None or isinstance(value, (str, int, tuple)) or type(value) in (Unknown, Test)
-        )
-        key = (name, type(value).__name__, value if plain else id(value), source, at, hides)
+        kind = type(value)
+        plain = value is None or isinstance(value, (str, int, tuple)) or kind in (Unknown, Test)
+        key = (name, kind, value if plain else id(value), source, at, hides)
         try:
             definition = self._made.get(key)
         except TypeError:
@@ -187,7 +187,7 @@ class Definitions:
         """The names that two layers do not define alike. Neither may ever change."""
         key = id(before), id(after)
         if key not in self._changes:
-            names = frozenset(name for name, _ in before.items() ^ after.items())
+            names = frozenset(map(itemgetter(0), before.items() ^ after.items()))
             self._changes[key] = names, before, after
         return self._changes[key][0]
 

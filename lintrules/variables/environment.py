@@ -52,8 +52,8 @@ class Environment:
             self.files.update(found.files)
         return self._files[kind, name]
 
-    def has_group_files(self, group: str) -> bool:
-        return bool(self._variables("group_vars", group).files)
+    def _may_have_variables(self, group: str) -> bool:
+        return group in self.members or bool(self._variables("group_vars", group).files)
 
     def _own_mappings(self, name: str) -> list[dict[Yaml, Yaml]]:
         host = self.inventory.hosts.get(name)
@@ -96,7 +96,12 @@ class Environment:
         return self._group_layers[groups]
 
     def host_layer(self, name: str, groups: frozenset[str]) -> tuple[Layer, Gaps]:
-        if (name, groups) not in self._host_layers:
+        if (name, groups) in self._host_layers:
+            return self._host_layers[name, groups]
+        with_variables = frozenset(filter(self._may_have_variables, groups))
+        if with_variables != groups:
+            self._host_layers[name, groups] = self.host_layer(name, with_variables)
+        else:
             shared, gaps = self.group_layer(groups)
             layer = self.definitions.stack(shared, self._stack(self._own_mappings(name)))
             gaps |= vaults(self._variables("host_vars", name).unread)

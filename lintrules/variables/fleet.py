@@ -6,6 +6,7 @@ back: while `undo` is a list, each change adds its inverse.
 
 import fnmatch
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from lintrules.knowledge.facts import ALWAYS_DEFINED, Gathered
 from lintrules.project.patterns import LOCAL_NAMES
@@ -34,6 +35,11 @@ _CONSTANT: dict[str, Value] = {
     "ansible_check_mode": False,
     "ansible_diff_mode": False,
 }
+
+
+@lru_cache(maxsize=1 << 12)
+def _fits_any(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
 
 
 class Fleet:
@@ -79,12 +85,9 @@ class Fleet:
 
     def regroup(self, host: Host, groups: frozenset[str]) -> None:
         host.groups = set(groups)
-        with_files = frozenset(filter(self._has_variables, groups))
-        host.inventory, host.inventory_gaps = self.environment.host_layer(host.name, with_files)
-
-    def _has_variables(self, group: str) -> bool:
-        environment = self.environment
-        return group in environment.members or environment.has_group_files(group)
+        host.inventory, host.inventory_gaps = self.environment.host_layer(host.name, groups)
+        host.view.clear()
+        host.hostvars.clear()
 
     def host(self, name: str) -> Host | None:
         """The host of that name. One that is not walked shares the state of the one that is."""
@@ -108,9 +111,9 @@ class Fleet:
         return host.name in LOCAL_NAMES and host.at is None
 
     def is_open(self, group: str) -> bool:
-        if self.environment.is_open:
+        if self.environment.is_open or group in self.open_groups:
             return True
-        return any(fnmatch.fnmatchcase(group, pattern) for pattern in self.open_groups)
+        return bool(self.open_groups) and _fits_any(group, frozenset(self.open_groups))
 
     def record(self, undo: Callable[[], object]) -> None:
         if self.undo is not None:
@@ -124,7 +127,7 @@ class Fleet:
             del layer[name]
         else:
             layer[name] = new
-        self.forget(name, [host])
+        self.forget(name, (host,))
         if self.undo is not None:
             self.undo.append(lambda: self.assign(host, layer, name, old))
 
@@ -148,8 +151,7 @@ class Fleet:
         changed = [layer for old, new in pairs if old is not new for layer in (old, new)]
         self.play = play
         for host in self.hosts.values():
-            if host.view:
-                host.view.forget(*changed)
+            host.view.forget(*changed)
 
     def forget_host(self, host: Host) -> None:
         host.view.clear()
@@ -259,7 +261,9 @@ class Fleet:
             value = "local"
         elif name in ALWAYS_DEFINED or name in ("inventory_dir", "playbook_dir"):
             value = Unknown(name)
-        elif any(fnmatch.fnmatchcase(name, each) for each in self.settings.supplied_variables):
+        elif self.settings.supplied_variables and _fits_any(
+            name, tuple(self.settings.supplied_variables)
+        ):
             value = named(name)
         else:
             return None

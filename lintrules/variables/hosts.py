@@ -13,7 +13,7 @@ from lintrules.syntax.position import Position
 from lintrules.values.gaps import NO_GAPS
 from lintrules.values.guards import ALWAYS, Guard
 from lintrules.variables.definitions import Definition, Definitions, Layer
-from lintrules.variables.questions import TASK_FOLDER, Key
+from lintrules.variables.questions import TASK_FOLDER, Key, Question
 
 if TYPE_CHECKING:
     from lintrules.variables.fleet import Fleet
@@ -29,6 +29,25 @@ class Frame:
     parameters: Layer = field(default_factory=dict)
     # Only for a file outside its role's tasks folder, or the playbook's.
     task_folder: str | None = None
+    _changes: dict["Frame", frozenset[Key]] = field(default_factory=dict, init=False)
+
+    def changes_to(self, other: "Frame", definitions: Definitions) -> frozenset[Key]:
+        """What a view must look for again when it goes from this frame to the other."""
+        if other not in self._changes:
+            pairs = (
+                (self.task_vars, other.task_vars),
+                (self.parameters, other.parameters),
+                (self.role_vars, other.role_vars),
+                (self.role_defaults, other.role_defaults),
+            )
+            changed: list[frozenset[Key]] = [
+                definitions.changed(a, b) for a, b in pairs if a is not b
+            ]
+            changed += [frozenset({TASK_FOLDER})] * (self.task_folder != other.task_folder)
+            self._changes[other] = other._changes[self] = (
+                changed[0] if len(changed) == 1 else frozenset().union(*changed)
+            )
+        return self._changes[other]
 
     def with_layer(self, definitions: Definitions, layer: Layer, as_parameters: bool) -> "Frame":
         if as_parameters:
@@ -81,6 +100,8 @@ class View(dict[Key, Definition | None]):
         # The runs in which the host gets here. Arms for other runs are left out of its definitions.
         self.reached = ALWAYS
         self._with_arms: set[str] = set()
+        # Kept until one of them is replaced.
+        self._layers: list[Layer] | None = None
 
     def enter(self, frame: Frame, reached: Guard = ALWAYS) -> None:
         if reached is not self.reached:
@@ -90,45 +111,50 @@ class View(dict[Key, Definition | None]):
         if frame is self.frame:
             return
         old, self.frame = self.frame, frame
-        for before, after in (
-            (old.task_vars, frame.task_vars),
-            (old.parameters, frame.parameters),
-            (old.role_vars, frame.role_vars),
-            (old.role_defaults, frame.role_defaults),
-        ):
-            if before is not after:
-                self.forget(self.host.fleet.definitions.changed(before, after))
-        if old.task_folder != frame.task_folder:
-            self.pop(TASK_FOLDER, None)
+        self.forget(old.changes_to(frame, self.host.fleet.definitions) if self else ())
 
-    def forget(self, *layers: Collection[str]) -> None:
+    def forget(self, *layers: Collection[Key]) -> None:
         """Look again for the names of layers that have come or gone."""
-        for layer in layers:
+        self._layers = None
+        for layer in filter(None, layers):
             few, many = (self, layer) if len(self) < len(layer) else (layer, self)
             for name in [*filter(many.__contains__, few)]:
                 del self[name]
 
+    def clear(self) -> None:
+        self._layers = None
+        super().clear()
+
     def __missing__(self, key: Key) -> Definition | None:
-        host, folder = self.host, self.frame.task_folder
+        host = self.host
         host.asked.add(key)
-        if isinstance(key, str):
-            found = self._winner(key)
-            if found and found.arms:
-                self._with_arms.add(key)
-                found = host.fleet.definitions.within(self.reached, found)
-        elif key is TASK_FOLDER:
-            found = host.fleet.definitions.fixed("", folder) if folder else None
+        found: Definition | None
+        if not isinstance(key, str):
+            found = self._answer(key)
         else:
-            found = host.fleet.answer(host, key)
+            for layer in self._layers or self._find_layers():
+                if key in layer:
+                    found = layer[key]
+                    if found.arms or host.fleet.definitions.merges_hashes:
+                        found = self._combined(key)
+                    break
+            else:
+                found = host.fleet.magic(host, key)
         self[key] = found
         return found
 
-    def _layers(self) -> tuple[Layer, ...]:
+    def _answer(self, question: Question) -> Definition | None:
+        fleet, folder = self.host.fleet, self.frame.task_folder
+        if question is TASK_FOLDER:
+            return fleet.definitions.fixed("", folder) if folder else None
+        return fleet.answer(self.host, question)
+
+    def _find_layers(self) -> list[Layer]:
         """The strongest first."""
         host, frame, fleet, play = self.host, self.frame, self.host.fleet, self.host.fleet.play
         if not self.in_play:
-            return fleet.extra, host.set, host.included, host.from_add_host, host.inventory
-        return (
+            return [fleet.extra, host.set, host.included, host.from_add_host, host.inventory]
+        self._layers = [
             fleet.extra,
             play.magic,
             frame.parameters,
@@ -143,21 +169,20 @@ class View(dict[Key, Definition | None]):
             host.inventory,
             frame.role_defaults,
             play.role_defaults,
-        )
+        ]
+        return self._layers
 
-    def _winner(self, name: str) -> Definition | None:
-        host, fleet, layers = self.host, self.host.fleet, self._layers()
-        for layer in layers:
-            if name in layer:
-                if layer[name].covers is ALWAYS and not fleet.definitions.merges_hashes:
-                    return layer[name]
-                break
-        else:
-            return fleet.magic(host, name)
-        found = None
-        for layer in reversed(layers):
-            if name in layer:
-                found = fleet.definitions.over(layer[name], found)
-        if found and found.covers is not ALWAYS:
-            found = fleet.definitions.over(found, fleet.magic(host, name))
-        return found
+    def _combined(self, name: str) -> Definition:
+        """Where the strongest definition holds only in some runs, or is merged with the others."""
+        fleet, definitions = self.host.fleet, self.host.fleet.definitions
+        *stronger, found = [
+            layer[name] for layer in self._layers or self._find_layers() if name in layer
+        ]
+        for each in reversed(stronger):
+            found = definitions.over(each, found)
+        if found.covers is not ALWAYS:
+            found = definitions.over(found, fleet.magic(self.host, name))
+        if not found.arms:
+            return found
+        self._with_arms.add(name)
+        return definitions.within(self.reached, found)

@@ -5,7 +5,7 @@ entry is found only if the view gives the very same definition for all that it r
 evaluation must learn nothing about its host or walk but through the view, and must change no value.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from operator import itemgetter
 from typing import Generic, TypeVar
 
@@ -28,20 +28,20 @@ class Entry(Generic[T]):
 class _Fork(Generic[T]):
     """Names that every evaluation below has read. Their definitions choose the branch."""
 
-    __slots__ = ("answer", "branches", "names")
+    __slots__ = ("answer", "asked", "branches")
 
-    def __init__(self, names: Iterable[Key]) -> None:
-        self.names = tuple(names)
-        self.answer = itemgetter(*self.names)
+    def __init__(self, asked: frozenset[Key]) -> None:
+        self.asked = asked
+        self.answer = itemgetter(*asked)
         self.branches: dict[Hashable, _Fork[T] | Entry[T]] = {}
 
-    def asking_first(self, names: set[Key]) -> "_Fork[T]":
+    def asking_first(self, names: frozenset[Key]) -> "_Fork[T]":
         """The same branches, behind a question about only some of the names."""
         first: _Fork[T] = _Fork(names)
-        rest = [name for name in self.names if name not in names]
+        rest = self.asked - names
         for answer, branch in self.branches.items():
             assert isinstance(answer, tuple)
-            given = dict(zip(self.names, answer, strict=True))
+            given = dict(zip(self.asked, answer, strict=True))
             second = first.branches.setdefault(first.answer(given), _Fork(rest))
             assert isinstance(second, _Fork)
             second.branches[second.answer(given)] = branch
@@ -59,14 +59,18 @@ class Memo(Generic[T]):
         return node
 
     def store(self, key: Hashable, view: View, entry: Entry[T]) -> None:
-        branches, unasked = self._trees, set(entry.reads)
+        branches, unasked = self._trees, entry.reads
         while isinstance(node := branches.get(key), _Fork):
-            shared = unasked.intersection(node.names)
-            if not shared:
-                break
-            if len(shared) < len(node.names):
+            if not node.asked <= unasked:
+                if not (shared := node.asked & unasked):
+                    break
                 node = branches[key] = node.asking_first(shared)
-            unasked -= shared
+            if len(node.asked) < len(unasked):
+                unasked -= node.asked
+            else:
+                # Entries that read the same share one set of it.
+                entry.reads = node.asked if unasked is entry.reads else entry.reads
+                unasked = frozenset()
             branches, key = node.branches, node.answer(view)
         if unasked:
             question: _Fork[T] = _Fork(unasked)

@@ -24,6 +24,8 @@ class About(Enum):
     # The planner: the folder in which the task's module looks for files.
     FILE_KIND = auto()
 
+    __hash__ = object.__hash__
+
 
 @dataclass(frozen=True, eq=False)
 class Question:

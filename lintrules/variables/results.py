@@ -4,7 +4,6 @@ A result knows in which runs its task ran. Where it did not, the result has only
 skipped one. Each execution of a task gives another term, and so does each host.
 """
 
-from copy import copy
 from functools import lru_cache
 
 from lintrules.knowledge.shapes import ANYTHING, LIST, OF_RESULTS, RECORD, Shape
@@ -69,9 +68,15 @@ class Result(Structure):
         # What the task's own `until` and `failed_when` see, which tests nothing afterwards.
         self.in_progress = False
 
+    def copy(self) -> "Result":
+        made = object.__new__(Result)
+        made.stand_for(self)
+        made.__dict__.update(self.__dict__)
+        return made
+
     def executed(self, execution: int, reached: Guard, host: str = "") -> "Result":
         """As this execution gave it; with `host`, as another host reads that one's."""
-        made = copy(self)
+        made = self.copy()
         if host:
             made.key, made.per_host = f"{named(f'hostvars.{host}').key}.{self.key}", False
             made.host = host
@@ -114,7 +119,7 @@ class Result(Structure):
 
     def _lacks(self, reader: Reader, kind: Kind, field: str, bad: Guard) -> None:
         if bad is not NEVER:
-            name, cause = self.task.register or "", self.task.written.key_position("register")
+            name, cause = self.task.register or "", self.task.register_at
             shared, by_switch = self.reached, self.switched_off
             reader.record(
                 Fault(
@@ -164,7 +169,7 @@ class SomeResults(Structure):
     def _entry(self, term: Unknown) -> Unknown:
         if self.each is None:
             return term
-        entry = copy(self.each)
+        entry = self.each.copy()
         entry.key, entry.shifting = term.key, term.shifting
         return entry
 

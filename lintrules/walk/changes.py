@@ -28,6 +28,8 @@ from lintrules.walk.walk import Walk
 
 _HOST_KEYS = frozenset({"name", "host", "hostname", "groups", "group", "groupname", FREE_FORM})
 
+_TOLERANT = frozenset({"ignore_errors", "ignore_unreachable", "failed_when", "async", "check_mode"})
+
 
 def apply(
     walk: Walk,
@@ -37,16 +39,20 @@ def apply(
     ran: list[Step],
     once: bool,
 ) -> None:
-    first = next(iter(plans.values()))
     if task.module in _FOR_THE_WHOLE_TASK:
         _FOR_THE_WHOLE_TASK[task.module](walk, ran, plans)
     change = _FOR_EACH_STEP.get(task.module)
-    sets_facts = ran and not change and ran[0].outcome.is_opaque
+    sets_facts = (
+        ran
+        and not change
+        and walk.project.plugins.fact_names(task.module)
+        and ran[0].outcome.is_opaque
+    )
     for step in ran:
         if change:
             for target in _targets(walk, step, hosts):
                 change(walk, step, target, plans[step.host].complete)
-        elif sets_facts and walk.project.plugins.fact_names(task.module):
+        elif sets_facts:
             for target in _targets(walk, step, hosts):
                 walk.fleet.add_gaps(target, frozenset({Gap(Unseen.MODULE, task.module)}))
         if step.outcome.passes.weight and not change:
@@ -54,7 +60,7 @@ def apply(
         if step.outcome.notifies:
             walk.handlers.notify(step, list(hosts) if once else [step.host])
     if task.register:
-        must_pass = _must_pass(task, ran)
+        first, must_pass = next(iter(plans.values())), _must_pass(task, ran)
         for host, plan in plans.items():
             _register(walk, task, host, hosts[host], (first if once else plan).result, must_pass)
 
@@ -71,9 +77,8 @@ def _must_pass(task: Task, ran: list[Step]) -> bool:
     """Whether a host goes on only if the module has succeeded."""
     if not ran or ran[0].context.rescued or ran[0].context.is_followed_up:
         return False
-    keywords = {*task.written, *ran[0].context.keywords.values}
-    return keywords.isdisjoint(
-        ("ignore_errors", "ignore_unreachable", "failed_when", "async", "check_mode")
+    return _TOLERANT.isdisjoint(task.written) and _TOLERANT.isdisjoint(
+        ran[0].context.keywords.values
     )
 
 
@@ -88,16 +93,18 @@ def _register(
         if result
         else placeholder(name, str(task.at), per_host=True)
     )
-    at = task.written.key_position("register")
-    walk.define(host, walk.definitions.fixed(name, value, Source.REGISTERED, at), reached)
+    walk.define(
+        host, walk.definitions.fixed(name, value, Source.REGISTERED, task.register_at), reached
+    )
 
 
 def pass_over(walk: Walk, task: Task, context: Context, hosts: Walkers) -> None:
     """A task under a condition that is false for all hosts only registers that it was skipped."""
-    if task.register or task.module == "set_fact":
+    if (task.register or task.module == "set_fact") and not walk.is_retrial:
         first = next(iter(hosts))
         first.view.enter(context.frame)
-        walk.switches.note(task, walk.inherit(context, task.written), first.view, walk.turn)
+        inner = context.under(context.keywords.child(task.written), context.frame)
+        walk.switches.note(task, inner, first.view, walk.turn)
     for host, guard in hosts.items() if task.register else ():
         _register(walk, task, host, guard, constant_result(walk.session, task, False))
 

@@ -1,12 +1,14 @@
 """A list of handlers, with its blocks and imports opened."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from lintrules.project.project import Project
 from lintrules.project.tasks import Task
+from lintrules.syntax.jinja import is_template
 from lintrules.syntax.yaml_tree import as_list
 from lintrules.trace.context import Context
-from lintrules.values.terms import to_text
+from lintrules.values.terms import has_holes, to_text
 from lintrules.walk.include_names import candidates_for, file_name, is_static
 
 
@@ -27,6 +29,14 @@ class HandlerList:
         self.files: set[str] = set()
         self.incomplete = False
         self._add(tasks, (), ())
+        # By name and by topic; under None, those with a name or topic that is not plain text.
+        self.labelled: dict[str | None, list[HandlerDefinition]] = defaultdict(list)
+        self.order: dict[Task, int] = {}
+        for index, definition in enumerate(self.definitions):
+            self.order.setdefault(definition.task, index)
+            for label in (definition.task.name, *definition.topics):
+                is_plain = not (is_template(label) or has_holes(label))
+                self.labelled[label if is_plain else None].append(definition)
 
     def _add(self, tasks: list[Task], enclosing: tuple[Task, ...], topics: tuple[str, ...]) -> None:
         self.tasks += tasks

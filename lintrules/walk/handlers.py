@@ -1,8 +1,9 @@
 """A play's handlers: who answers a notification, and what a flush runs."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from lintrules import limits
 from lintrules.project.roles import Role
@@ -26,13 +27,14 @@ class Home:
     """A role or the play, in the context in which the walk last entered it."""
 
     context: Context
+    listed: HandlerList
 
 
 @dataclass(eq=False)
 class Handler:
     definition: HandlerDefinition
     home: Home
-    order: int
+    order: tuple[int, int]
     pending: dict[Side | None, dict[Host, list[tuple[Step, Guard]]]] = field(default_factory=dict)
 
 
@@ -55,13 +57,15 @@ class Handlers:
         self.state = state
         self._run_tasks = run
         self._add_faults = add_faults
-        self.all: dict[Task, Handler] = {}
+        # Each with the home that loaded it first.
+        self.loaded: dict[Task, Home] = {}
         # Some could not be loaded, so any name may have an answer.
         self.incomplete = False
         self.running_for: dict[Host, tuple[Step, ...]] = {}
         self._answers: dict[Hashable, list[Handler]] = {}
-        # By name and by topic; under None, those with a name or topic that is not plain text.
-        self._labelled: dict[str | None, list[Handler]] = {}
+        # Made only for those that a notification may mean.
+        self._made: dict[Task, Handler] = {}
+        self._order: dict[Home, int] = {}
         self._homes: dict[tuple[Role, str], Home] = {}
         self._flushing = False
 
@@ -75,7 +79,7 @@ class Handlers:
             self._homes[role, name] = self.add(tasks or [], context)
 
     def add(self, tasks: list[Task], context: Context) -> Home:
-        home, cache = Home(context), self.state.kept.handlers
+        cache = self.state.kept.handlers
         key = (tasks[0] if tasks else None, context.play.folder)
         if key not in cache:
             cache[key] = HandlerList(self.state.project, tasks, context)
@@ -83,14 +87,28 @@ class Handlers:
         self.incomplete |= found.incomplete
         self.state.trace.files.update(found.files)
         self.state.trace.reached.update(found.tasks)
-        for definition in found.definitions:
-            if definition.task not in self.all:
-                handler = self.all[definition.task] = Handler(definition, home, len(self.all))
-                for label in (definition.task.name, *definition.topics):
-                    plain = not (is_template(label) or has_holes(label))
-                    self._labelled.setdefault(label if plain else None, []).append(handler)
+        home = Home(context, found)
+        if fresh := found.order.keys() - self.loaded.keys():
+            self.loaded.update(dict.fromkeys(fresh, home))
+            self._order[home] = len(self._order)
         self._answers.clear()
         return home
+
+    def _handler(self, definition: HandlerDefinition) -> Handler:
+        task = definition.task
+        if task not in self._made:
+            home = self.loaded[task]
+            index = home.listed.order[task]
+            self._made[task] = Handler(
+                home.listed.definitions[index], home, (self._order[home], index)
+            )
+        return self._made[task]
+
+    def _in_order(self, definitions: Iterable[HandlerDefinition]) -> list[Handler]:
+        return sorted(set(map(self._handler, definitions)), key=attrgetter("order"))
+
+    def _all(self) -> list[Handler]:
+        return self._in_order(each for home in self._order for each in home.listed.definitions)
 
     def _context(self, handler: Handler) -> Context:
         context = handler.home.context
@@ -98,8 +116,7 @@ class Handlers:
             # A handler that is notified has passed the conditions of its role.
             context = context._replace(keywords=context.keywords.unconditional(), off=None)
         for outer in handler.definition.enclosing:
-            context = self.state.inherit(context, outer.written)
-            context = self.state.with_vars(context, outer.written.get("vars"))
+            context = self.state.inside(context, outer.written)
         return context
 
     def _name(self, handler: Handler, host: Host) -> str:
@@ -111,10 +128,12 @@ class Handlers:
 
     def _candidates(self, name: str) -> Iterable[Handler]:
         if has_holes(name):
-            return self.all.values()
+            return self._all()
         labels = (name, name.partition(" : ")[2] or name, None)
-        found = {handler for label in labels for handler in self._labelled.get(label, ())}
-        return sorted(found, key=lambda handler: handler.order)
+        lists = [home.listed.labelled for home in self._order]
+        return self._in_order(
+            [each for label in labels for of in lists if label in of for each in of[label]]
+        )
 
     def _answering(self, name: str, step: Step) -> list[Handler]:
         roles = step.context.roles if has_holes(name) else ()
@@ -140,7 +159,7 @@ class Handlers:
             if not handlers and not self.incomplete and not has_holes(name) and name:
                 names = [
                     each
-                    for h in self.all.values()
+                    for h in self._all()
                     for each in (self._name(h, step.host), *h.definition.topics)
                 ]
                 fault = Fault(
@@ -165,9 +184,7 @@ class Handlers:
         if self._flushing:
             return
         self._flushing, current = True, self.state.side
-        for handler in list(self.all.values()):
-            if not handler.pending:
-                continue
+        for handler in self._notified_in_order():
             done = self._run(handler, current, hosts)
             for side in [each for each in handler.pending if each and each is not current]:
                 # What a finished side walk notified runs here, under its assumptions.
@@ -178,6 +195,14 @@ class Handlers:
                     with sides.aside(self.state, side):
                         done = self._run(handler, side, hosts)
         self._flushing = False
+
+    def _notified_in_order(self) -> Iterator[Handler]:
+        """With those that an earlier one notifies as it runs."""
+        last = (-1, -1)
+        while later := [each for each in self._made.values() if each.pending and each.order > last]:
+            handler = min(later, key=attrgetter("order"))
+            last = handler.order
+            yield handler
 
     def _run(self, handler: Handler, side: Side | None, hosts: list[Host]) -> bool:
         pending = handler.pending.get(side, {})

@@ -1,6 +1,5 @@
 """Which tasks include others, and where the files that they name are looked for."""
 
-import os
 from collections.abc import Sequence
 
 from lintrules.project.search import include_candidates
@@ -27,8 +26,7 @@ def file_name(arguments: dict[str, Value]) -> Value:
 
 
 def candidates_for(name: str, task: Task, context: Context) -> Sequence[str]:
-    folders = [os.path.dirname(path) for path in (task.at.path, *reversed(context.files))]
-    role = context.role.path if context.role else None
-    if role and task.module == "include_tasks":
-        folders.insert(0, f"{role}/tasks")
-    return include_candidates(name, tuple(folders), role, context.play.folder)
+    files, role = (task.at.path, *context.files[::-1]), context.role.path if context.role else None
+    return include_candidates(
+        name, files, role, context.play.folder, task.module == "include_tasks"
+    )

@@ -29,6 +29,7 @@ from lintrules.walk.include_names import candidates_for, file_name, is_static
 from lintrules.walk.planning import is_first_found, loop_definitions
 from lintrules.walk.session import Session
 from lintrules.walk.stopping import support
+from lintrules.walk.switches import conditions_of
 from lintrules.walk.walk import Walk
 
 # Follows an include, given its evaluated arguments.
@@ -43,9 +44,7 @@ def walk_include(walk: Walk, task: Task, context: Context, hosts: Walkers, enter
     if context.off is not None and not (static or is_first_found(task)):
         return
     as_parameters = not task.module.startswith("import_")
-    own = walk.with_vars(
-        walk.inherit(context, task.written), task.written.get("vars"), as_parameters
-    )
+    own = walk.inside(context, task.written, as_parameters)
     if static:
         walk.guarded(task.written, own, hosts, lambda c, h: _static(walk, task, c, h, enter))
         return
@@ -56,9 +55,9 @@ def walk_include(walk: Walk, task: Task, context: Context, hosts: Walkers, enter
 
 
 def _static(walk: Walk, task: Task, context: Context, hosts: Walkers, enter: Enter) -> None:
-    host = next(iter(hosts))
     arguments = task.arguments
     if any(isinstance(value, str) and "{" in value for value in arguments.values()):
+        host = next(iter(hosts))
         found = walk.evaluate(
             host, context.frame, lambda: walk.evaluator.value(dict(arguments), task.at)
         )
@@ -85,22 +84,26 @@ def _dynamic(
             enter,
         )
 
-    walk.switches.note(task, own, next(iter(hosts)).view, walk.turn)
+    if not walk.is_retrial:
+        walk.switches.note(task, own, next(iter(hosts)).view, walk.turn)
     if own.off is None:
         walk.explore_if_off(task, plans, own, hosts, switched_on)
     once = next(iter(plans.values())).once and own.play.batch != 1
     # Hosts that include the same file with the same item go through it together.
     together: dict[Hashable, tuple[Outcome, int, Walkers]] = {}
+    spelled = walk.kept.inclusions
     for host, plan in list(plans.items())[: 1 if once else None]:
         for index, step in enumerate(walk.add_steps(task, own, host, hosts[host], plan, once)):
             outcome = step.outcome
-            key = (repr(outcome.arguments), index if outcome.item else None, _spelled(outcome))
+            if outcome not in spelled:
+                spelled[outcome] = repr(outcome.arguments), _spelled(outcome)
+            key = (spelled[outcome], index if outcome.item else None)
             together.setdefault(key, (outcome, index, {}))[2][host] = step.guard
     _note_narrowing(walk, task, own, hosts)
     apply = task.arguments.get("apply")
-    context = own._replace(keywords=handed_down, conditions=(*own.conditions, *own.keywords.when))
+    context = own._replace(keywords=handed_down, conditions=conditions_of(own))
     if isinstance(apply, Mapping):
-        context = walk.with_vars(walk.inherit(context, apply), apply.get("vars"))
+        context = walk.inside(context, apply)
     for outcome, index, its_hosts in together.values():
         inner = context
         if outcome.item:
@@ -158,6 +161,9 @@ def _files_named(
     walk: Walk, task: Task, name: Value, outcome: Outcome | None, context: Context, hosts: Walkers
 ) -> Found:
     disk = walk.project.disk
+    if isinstance(name, str) and not has_holes(name):
+        if path := next(filter(disk.is_file, candidates_for(name.strip(), task, context)), None):
+            return [(ALWAYS, path)]
     # An import is read before any condition is.
     is_read = context.off is None or task.module == "import_tasks"
     lost: list[str] = []
@@ -231,9 +237,9 @@ def walk_each(
         those = {
             host: both for host, guard in hosts.items() if (both := guard & chosen) is not NEVER
         }
-        route = (*context.route, Hop(at, os.path.basename(path))) if at else context.route
         if those:
-            walk_file(walk, path, context._replace(route=route), those)
+            route = (*context.route, Hop(at, path.rpartition("/")[2])) if at else context.route
+            _walk_file(walk, path, route, context, those)
 
 
 def _left_to_alternatives(
@@ -262,21 +268,23 @@ def is_included_by_sibling(session: Session, path: str) -> bool:
     return name in included[folder]
 
 
-def walk_file(walk: Walk, path: str, context: Context, hosts: Walkers) -> None:
+def _walk_file(
+    walk: Walk, path: str, route: tuple[Hop, ...], context: Context, hosts: Walkers
+) -> None:
     walk.trace.files.add(path)
-    at = context.route[-1].at
+    at = route[-1].at
     if context.keywords.values.get("no_log") and walk.project.tasks(path) is None:
         walk.session.reach.no_log_files.add(path)
     if context.files.count(path) > 1:
         reason = f"{os.path.basename(path)} includes itself; it was followed twice"
         walk.trace.unfollowed.append(Unfollowed(at, reason, len(walk.trace.steps), aside=True))
-    elif len(context.route) > limits.INCLUDE_DEPTH:
+    elif len(route) > limits.INCLUDE_DEPTH:
         walk.give_up(at, f"includes nest deeper than the limit of {limits.INCLUDE_DEPTH}", hosts)
     elif (tasks := walk.project.tasks(path)) is None:
         walk.give_up(at, f"{os.path.basename(path)} is encrypted or cannot be read", hosts)
     else:
-        frame = _frame_in(walk, os.path.dirname(path), context)
-        walk.tasks(tasks, context._replace(files=(*context.files, path), frame=frame), hosts)
+        frame, files = _frame_in(walk, path.rpartition("/")[0], context), (*context.files, path)
+        walk.tasks(tasks, context._replace(route=route, files=files, frame=frame), hosts)
 
 
 def _frame_in(walk: Walk, folder: str, context: Context) -> Frame:

@@ -66,6 +66,10 @@ class Kept:
         self.handlers: dict[tuple[Task | None, str], HandlerList] = {}
         # By a script's text and the words that run it.
         self.scripts: dict[tuple[str, tuple[str, ...]], list[Effect] | None] = {}
+        # By the first task of a list.
+        self.imports: dict[Task, list[Task]] = {}
+        # What an include's outcome includes, and for which item.
+        self.inclusions: dict[Outcome, Hashable] = {}
         # By folder: the names of the files that its own files include.
         self.included: dict[str, set[str]] = {}
         # By the `id`s of the layers that it is made of, which it keeps alive.

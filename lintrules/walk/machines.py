@@ -64,10 +64,15 @@ class Machines:
 
     def of(self, host: Host, context: Context, delegate: str | None) -> Machine:
         connection = context.keywords.values.get("connection")
-        key = (host, delegate, str(connection), context.frame.task_vars.get("ansible_connection"))
-        if key not in self._found:
-            self._found[key] = self._find(host, context, delegate)
-        return self._found[key]
+        key = (
+            host,
+            delegate,
+            connection and str(connection),
+            context.frame.task_vars.get("ansible_connection"),
+        )
+        return self._found.get(key) or self._found.setdefault(
+            key, self._find(host, context, delegate)
+        )
 
     def _find(self, host: Host, context: Context, delegate: str | None) -> Machine:
         state, keywords = self._state, context.keywords

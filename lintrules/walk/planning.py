@@ -30,7 +30,7 @@ from lintrules.values.guarded import Guarded
 from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of, stated
 from lintrules.values.terms import Unknown, Value, placeholder
 from lintrules.variables.definitions import Definition, Source
-from lintrules.variables.hosts import Host
+from lintrules.variables.hosts import View
 from lintrules.variables.memo import Entry
 from lintrules.variables.questions import FILE_KIND, Key
 from lintrules.variables.structures import Deferred
@@ -45,13 +45,10 @@ _FILE_KINDS = {"template": "templates", "include_vars": "vars", "include_tasks":
 _FILE_KINDS["include"] = "tasks"
 
 
-def plan_for(session: Session, task: Task, keywords: Keywords, host: Host) -> Plan:
-    memo, key = session.kept.plans, (task, keywords)
-    if found := memo.find(key, host.view):
-        return found.value
-    made = session.evaluator.run(host.view, _Planner(session, task, keywords).plan)
+def new_plan(session: Session, task: Task, keywords: Keywords, view: View) -> Plan:
+    made = session.evaluator.run(view, _Planner(session, task, keywords).plan)
     plan = made.value or Plan(past_limit=True)
-    memo.store(key, host.view, Entry(plan, (), made.reads))
+    session.kept.plans.store((task, keywords), view, Entry(plan, (), made.reads))
     return plan
 
 
@@ -215,8 +212,11 @@ class _Planner:
         evaluator.faults.clear()
         outer_reads, evaluator.reads = evaluator.reads, set()
         guard, false, before = evaluator.conditions(self.keywords.when, task.at)
-        guard &= visited.as_expected & (_ASKED_FOR if "never" in self.keywords.values else ALWAYS)
-        faults = under(evaluator.faults, visited)
+        if visited is not ALWAYS:
+            guard &= visited.as_expected
+        if "never" in self.keywords.values:
+            guard &= _ASKED_FOR
+        faults = under(evaluator.faults, visited) if evaluator.faults else []
         if guard is NEVER:
             outcome = Outcome(item, skipped=True, skipped_by=false)
             self._before = before

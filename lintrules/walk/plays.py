@@ -232,4 +232,4 @@ def _run(
 
     conditions = Mapping(when=[each for entry in entries for each in as_list(entry.get("when"))])
     walk.guarded(conditions, context, hosts, sections)
-    context.play.handlers.update(walk.handlers.all)
+    context.play.handlers.update(walk.handlers.loaded)

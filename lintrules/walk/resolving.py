@@ -108,7 +108,7 @@ class Resolver:
         home = self._account_homes.get(
             name or (user.escalated and not effect.sudo and user.name) or ""
         )
-        return replace(effect, path=home.rstrip("/") + slash + rest) if home else effect
+        return effect.but(path=home.rstrip("/") + slash + rest) if home else effect
 
     def _with_paths(self, step: Step, effect: Effect) -> Effect:
         def path_for(hole: re.Match[str]) -> str:
@@ -124,21 +124,21 @@ class Resolver:
 
         if isinstance(effect, (Read, Write, Listing)):
             if (path := filled(effect.path)) != effect.path:
-                return replace(effect, path=path)
+                return effect.but(path=path)
         elif isinstance(effect, Need):
-            return replace(effect, name=filled(effect.name))
+            return effect.but(name=filled(effect.name))
         elif isinstance(effect, Opaque):
             if (words := tuple(map(filled, effect.words))) != effect.words:
-                return replace(effect, words=words)
+                return effect.but(words=words)
         return effect
 
     def _note_returned(self, step: Step, key: str, effect: Effect) -> Effect:
         if isinstance(effect, Listing):
-            effect = replace(effect, found=f"{effect.path}/{Unknown(f'{key}.files')!r}")
+            effect = effect.but(found=f"{effect.path}/{Unknown(f'{key}.files')!r}")
             self._paths[f"{key}.files"][step.host] = effect.found
         elif isinstance(effect, Write) and effect.returned_as:
             name = Unknown(key, per_host=step.play.many and not step.once)
-            effect = replace(effect, path=effect.path.replace(MADE_UP_NAME, repr(name)))
+            effect = effect.but(path=effect.path.replace(MADE_UP_NAME, repr(name)))
             for field in effect.returned_as:
                 self._paths[f"{key}.{field}"][step.host] = effect.path
         return effect
@@ -162,7 +162,7 @@ class Resolver:
         if tells or not any(isinstance(each, Opaque) for each in inner):
             effects = [e for e in effects if not (isinstance(e, Service) and e.guessed)]
         return effects + [
-            replace(each, sudo=each.sudo or read.sudo, optional=each.optional or read.optional)
+            each.but(sudo=each.sudo or read.sudo, optional=each.optional or read.optional)
             if read.sudo or read.optional
             else each
             for each in inner

@@ -37,10 +37,10 @@ MAIN: Parts = ("main", "main", "main", "main")
 
 
 def _parts(arguments: dict[str, Value]) -> Parts:
-    kinds = ("tasks", "defaults", "vars", "handlers")
-    tasks, defaults, variables, handlers = (
-        to_text(join([arguments.get(f"{k}_from") or "main"])) for k in kinds
-    )
+    tasks, defaults, variables, handlers = [
+        to_text(join([arguments[key]])) if arguments.get(key) else "main"
+        for key in ("tasks_from", "defaults_from", "vars_from", "handlers_from")
+    ]
     return tasks, defaults, variables, handlers
 
 
@@ -116,10 +116,14 @@ def _layers(walk: Walk, role: Role, parts: Parts, context: Context) -> RoleLayer
             files += found.files
             gaps |= vaults(found.unread) | ({SUPPLIER} if has_holes(name) else NO_GAPS)
         known[key] = RoleLayers(layers[0], layers[1], gaps, files)
-    walk.trace.files.update(known[key].files)
-    walk.note_definitions(known[key].defaults)
-    walk.note_definitions(known[key].variables)
-    return known[key]
+    loaded = known[key]
+    if id(loaded) not in walk.noted:
+        walk.trace.files.update(loaded.files)
+        walk.note_definitions(loaded.defaults)
+        walk.note_definitions(loaded.variables)
+        if walk.side is None:
+            walk.noted.add(id(loaded))
+    return loaded
 
 
 def _inside(walk: Walk, role: Role, parts: Parts, context: Context, at: Position) -> Context:
@@ -191,10 +195,10 @@ def load_static_roles(walk: Walk, entries: list[RoleEntry], context: Context) ->
             scan(walk.project.tasks(path) or [], inner._replace(files=(*inner.files, path)))
 
     def scan(tasks: list[Task], inner: Context) -> None:
-        for task in leaves(tasks):
+        for task in _imports_among(walk, tasks):
             if task.module == "import_role":
                 load(_role_name(task.arguments), _parts(task.arguments), task.at, inner)
-            elif task.module in ("import_tasks", "include") and is_static(task):
+            else:
                 paths = candidates_for(to_text(file_name(task.arguments)), task, inner)
                 path = next(filter(walk.project.disk.is_file, paths), None)
                 # The old `include` of its own file was left until the run reached it.
@@ -209,6 +213,12 @@ def load_static_roles(walk: Walk, entries: list[RoleEntry], context: Context) ->
     _expose(walk, exposed)
 
 
+def _imports_among(walk: Walk, tasks: list[Task]) -> list[Task]:
+    if tasks and tasks[0] not in walk.kept.imports:
+        walk.kept.imports[tasks[0]] = list(filter(is_static, leaves(tasks)))
+    return walk.kept.imports[tasks[0]] if tasks else []
+
+
 def listed_role(walk: Walk, entry: RoleEntry, context: Context, hosts: Walkers) -> None:
     """A role of `roles:` or of `dependencies:`, which runs once unless its parameters differ."""
     role = _find(walk, entry.name, entry.at, context, hosts)
@@ -220,8 +230,7 @@ def listed_role(walk: Walk, entry: RoleEntry, context: Context, hosts: Walkers) 
         and (context.play.play, role) not in walk.wanted_parts
     ):
         return
-    settings = [entry.keywords.get(key) for key in ("when", "vars", "tags")]
-    key = (role, repr([entry.parameters, settings]))
+    key = (role, entry.spelled)
     if not role.meta.get("allow_duplicates"):
         hosts = {
             host: guard
@@ -230,10 +239,8 @@ def listed_role(walk: Walk, entry: RoleEntry, context: Context, hosts: Walkers) 
         }
     if not hosts:
         return
-    inner = walk.inherit(_inside(walk, role, MAIN, context, entry.at), entry.keywords)
-    inner = walk.with_vars(
-        walk.with_vars(inner, entry.keywords.get("vars")), entry.parameters, True
-    )
+    inner = walk.inside(_inside(walk, role, MAIN, context, entry.at), entry.keywords)
+    inner = inner.under(inner.keywords, walk.frame_with(inner.frame, entry.parameters, True))
     walk.guarded(entry.keywords, inner, hosts, lambda c, h: _run(walk, role, MAIN, c, h))
     # Under an inherited condition it may have been skipped, and Ansible then runs it again.
     if context.off is None:
@@ -282,7 +289,7 @@ def _run(walk: Walk, role: Role, parts: Parts, context: Context, hosts: Walkers)
     walk.session.reach.roles.setdefault(role.path, walk.project)
     if not walk.trace.lone_role:
         walk.session.reach.groups_given.setdefault(role.path, set()).update(
-            *(h.groups for h in hosts)
+            *[host.groups for host in hosts]
         )
     walk.trace.folders.add(role.path)
     walk.trace.files.update(

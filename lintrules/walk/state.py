@@ -89,7 +89,8 @@ class RunState:
         self.passed: dict[str, str] = {}
         # For the invented host: the pattern of the play that set each variable.
         self.set_by: dict[str, str] = {}
-        self._known_layers: set[int] = set()
+        # The `id`s of the layers, and of roles' sets of them, that the trace has been told of.
+        self.noted: set[int] = set()
 
     def evaluate(
         self, host: Host, frame: Frame, compute: Callable[[], T], reached: Guard = ALWAYS
@@ -103,8 +104,8 @@ class RunState:
             raise WalkTooLong(entry.at)
 
     def note_definitions(self, layer: Layer) -> Layer:
-        if self.side is None and id(layer) not in self._known_layers:
-            self._known_layers.add(id(layer))
+        if self.side is None and id(layer) not in self.noted:
+            self.noted.add(id(layer))
             self.trace.loaded.append(layer)
         return layer
 
@@ -130,16 +131,20 @@ class RunState:
         for host in hosts:
             self.fleet.add_gaps(host, frozenset({gap}))
 
-    def with_vars(self, context: Context, written: Yaml, as_parameters: bool = False) -> Context:
+    def frame_with(self, frame: Frame, written: Yaml, as_parameters: bool) -> Frame:
         if not written:
-            return context
+            return frame
         source = Source.PARAMETER if as_parameters else Source.TASK
         layer = self.note_definitions(self.definitions.layer(written, source))
-        key, frames = (context.frame, id(layer), as_parameters), self.kept.frames
+        key, frames = (frame, id(layer), as_parameters), self.kept.frames
         if key not in frames:
-            frames[key] = context.frame.with_layer(self.definitions, layer, as_parameters)
-        return context._replace(frame=frames[key])
+            frames[key] = frame.with_layer(self.definitions, layer, as_parameters)
+        return frames[key]
 
-    def inherit(self, context: Context, written: Mapping) -> Context:
+    def inside(self, context: Context, written: Mapping, as_parameters: bool = False) -> Context:
+        """With the keywords and variables of a task, block or role entry."""
         keywords = context.keywords.child(written)
-        return context if keywords is context.keywords else context._replace(keywords=keywords)
+        if "vars" in written:
+            frame = self.frame_with(context.frame, written["vars"], as_parameters)
+            return context.under(keywords, frame)
+        return context if keywords is context.keywords else context.under(keywords, context.frame)

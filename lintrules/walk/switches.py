@@ -41,7 +41,7 @@ class Writer(NamedTuple):
 
 
 def conditions_of(context: Context) -> frozenset[str]:
-    return _texts((*context.conditions, *context.keywords.when))
+    return context.conditions | context.keywords.conditions
 
 
 def _texts(written: Iterable[Yaml]) -> frozenset[str]:
@@ -49,7 +49,7 @@ def _texts(written: Iterable[Yaml]) -> frozenset[str]:
 
 
 def names_in(conditions: Iterable[str]) -> set[str]:
-    return {name for condition in conditions for name in names_in_condition(condition)}
+    return set().union(*map(names_in_condition, conditions))
 
 
 class Switches:
@@ -72,7 +72,7 @@ class Switches:
         """For each task that is reached, whether or not it runs."""
         if context.keywords not in self._seen:
             self._seen.add(context.keywords)
-            self.note_conditions(_texts(context.keywords.when), view)
+            self.note_conditions(context.keywords.conditions, view)
         if task.register:
             self.writers[task.register].append(Writer(task, context, turn))
         if task.module == "set_fact":

@@ -43,14 +43,11 @@ class TaskWalk(Walk):
             )
             includes.walk_include(self, task, context, hosts, enter)
         elif task.is_block:
-            inner = self.with_vars(self.inherit(context, task.written), task.written.get("vars"))
+            inner = self.inside(context, task.written)
             self.guarded(task.written, inner, hosts, partial(self._block, task))
         elif self.wanted is None or task in self.wanted or changes.changes_the_state(task):
             if context.off is None or is_first_found(task):
-                inner = self.with_vars(
-                    self.inherit(context, task.written), task.written.get("vars")
-                )
-                self._leaf(task, inner, hosts)
+                self._leaf(task, self.inside(context, task.written), hosts)
             else:
                 changes.pass_over(self, task, context, hosts)
 
@@ -73,7 +70,8 @@ class TaskWalk(Walk):
     def _leaf(self, task: Task, context: Context, hosts: Walkers) -> None:
         plans = self.plans(task, context, hosts)
         first, first_plan = next(iter(plans.items()))
-        self.switches.note(task, context, first.view, self.turn)
+        if not self.is_retrial:
+            self.switches.note(task, context, first.view, self.turn)
         if first_plan.skipped_by is not None and context.off is None:
             self.explore_if_off(task, plans, context, hosts, partial(self._leaf, task))
         self.turn += 1

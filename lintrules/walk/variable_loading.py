@@ -118,7 +118,7 @@ def load_vars_files(
     evaluator, folder = walk.evaluator, context.play.folder
 
     def find(written: Yaml, is_one_of_several: bool, arm: Value, optional: bool) -> Found:
-        candidates = file_candidates(to_text(arm), "vars", [folder])
+        candidates = file_candidates(to_text(arm), "vars", (folder,))
         if is_unknown(arm):
             paths = finding_files.matching_files(evaluator, candidates)
             fitting = [path for path in paths if _could_be_meant(walk.project.disk, arm, path)]

@@ -15,13 +15,13 @@ from lintrules.trace.context import Context, Walkers
 from lintrules.trace.steps import Outcome, Step, fields_in
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import ALL_FAULTS, Fault
-from lintrules.values.guards import NEVER, Guard
+from lintrules.values.guards import ALWAYS, NEVER, Guard
 from lintrules.variables.hosts import Host
 from lintrules.walk import sides
 from lintrules.walk.handlers import Handlers
 from lintrules.walk.kept import Plan
 from lintrules.walk.machines import Machines
-from lintrules.walk.planning import plan_for
+from lintrules.walk.planning import new_plan
 from lintrules.walk.resolving import Resolver
 from lintrules.walk.session import Session
 from lintrules.walk.state import RunState, Standing
@@ -50,9 +50,11 @@ class Walk(RunState, ABC):
 
     def guarded(self, written: Mapping, context: Context, hosts: Walkers, body: Body) -> None:
         """Walk a block, import or role, whose `when` each of its tasks inherits."""
-        own = [each for each in as_list(written.get("when")) if each is not None]
-        own = [each for each in own if any(each is kept for kept in context.keywords.when)]
-        false = self._false_for_all(own, context, hosts) if own and context.off is None else None
+        false = None
+        if "when" in written and context.off is None:
+            kept = set(map(id, context.keywords.when)) - {id(None)}
+            own = [each for each in as_list(written["when"]) if id(each) in kept]
+            false = self._false_for_all(own, context, hosts) if own else None
         if false is None:
             body(context, hosts)
         else:
@@ -80,11 +82,13 @@ class Walk(RunState, ABC):
     def plans(self, task: Task, context: Context, hosts: Walkers) -> dict[Host, Plan]:
         plans = {}
         frame, keywords, session = context.frame, context.keywords, self.session
+        remaining = self.standing.remaining
         for host, guard in hosts.items():
-            reached = self.standing.reach(host, guard)
-            if host.view.frame is not frame or host.view.reached is not reached:
-                host.view.enter(frame, reached)
-            plan = plans[host] = plan_for(session, task, keywords, host)
+            view, reached = host.view, self.standing.reach(host, guard) if remaining else guard
+            if view.frame is not frame or view.reached is not reached:
+                view.enter(frame, reached)
+            found = session.kept.plans.find((task, keywords), view)
+            plan = plans[host] = found.value if found else new_plan(session, task, keywords, view)
             if plan.past_limit:
                 self.give_up(task.at, PAST_LIMIT, [host])
         return plans
@@ -92,6 +96,8 @@ class Walk(RunState, ABC):
     def explore_if_off(
         self, task: Task, plans: dict[Host, Plan], context: Context, hosts: Walkers, body: Body
     ) -> None:
+        if not self.takes_side_walks:
+            return
         stoppers = [plan.skipped_by for plan in plans.values() if plan.skipped_by is not None]
         if len(stoppers) == len(plans):
             sides.explore(self, task, sides.best_switch(stoppers), context, hosts, body)
@@ -107,7 +113,7 @@ class Walk(RunState, ABC):
             item_number += bool(outcome.item)
             if outcome.fields:
                 self.trace.note_fields(outcome.fields)
-            guard = outer if outcome.skipped else outer & outcome.guard
+            guard = outer if outcome.skipped or outcome.guard is ALWAYS else outer & outcome.guard
             is_skipped = outcome.skipped or guard is NEVER
             if is_skipped and not outcome.faults:
                 continue
@@ -121,7 +127,8 @@ class Walk(RunState, ABC):
             step.notified_by = self.handlers.running_for.get(host, ())
             if outcome.effects:
                 step.machine = self.machines.of(host, context, outcome.delegate)
-                self.resolver.resolve(step)
+                if not outcome.stands_alone:
+                    self.resolver.resolve(step)
             self.trace.add(step)
             if not is_skipped:
                 ran.append(step)
