@@ -10,7 +10,7 @@ the analyser's.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from hashlib import blake2b
 from itertools import chain, starmap
 from operator import attrgetter
@@ -170,20 +170,7 @@ def digest_of(text: str) -> str:
 
 ALWAYS, NEVER = Guard(), Guard()
 ALWAYS._opposite, NEVER._opposite = NEVER, ALWAYS
-
-
-class _Reference(ref[Guard]):
-    __slots__ = ("key",)
-    key: tuple[object, ...]
-
-
-_made: dict[tuple[object, ...], _Reference] = {}
-
-
-def _forget(dead: ref[Guard], made: dict[tuple[object, ...], _Reference] = _made) -> None:
-    assert isinstance(dead, _Reference)
-    if made.get(dead.key) is dead:
-        del made[dead.key]
+_made: dict[tuple[object, ...], ref[Guard]] = {}
 
 
 def _node(choice: Choice, edges: dict[Option, Guard], rest: Guard) -> Guard:
@@ -214,8 +201,7 @@ def _new(
 ) -> Guard:
     guard = Guard()
     guard.choice, guard.edges, guard.rest, guard.weight = choice, edges, rest, weight
-    reference = _made[key] = _Reference(guard, _forget)
-    reference.key = key
+    _made[key] = ref(guard, partial(_made.pop, key))
     return guard
 
 

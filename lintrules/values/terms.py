@@ -136,16 +136,14 @@ def derive(operation: str, *operands: Value, shape: Shape = ANYTHING) -> Unknown
             prints.append(f"{len(operand)}'{operand}")
         else:
             prints.append(_print(operand, {}))
-    key, per_host, shifting = _identity(root, ",".join(prints))
-    result = Unknown(key, per_host, _OPERATOR if owner is None else owner, shape, shifting)
+    text = ",".join(prints)
+    key, owner = (
+        f"{root_of(root) or '...'}+{digest_of(text)}",
+        _OPERATOR if owner is None else owner,
+    )
+    result = Unknown(key, varies_by_host(text), owner, shape, is_shifting(text))
     result.origin = operation, operands
     return result
-
-
-@lru_cache(maxsize=1 << 15)
-def _identity(root: str, text: str) -> tuple[str, bool, bool]:
-    key = f"{root_of(root) or '...'}+{digest_of(text)}"
-    return key, varies_by_host(text), is_shifting(text)
 
 
 def root_of(key: str) -> str:
