@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from lintrules.findings.finding import Related
+from lintrules.project.release_pins import ChosenRelease
 
 
 @dataclass
@@ -20,5 +21,7 @@ class Summary:
     unreached: list[Related] = field(default_factory=list)
     # Variables that are read, defined nowhere, and so taken to be supplied at run time.
     inputs: list[str] = field(default_factory=list)
+    # The releases of ansible-core that it judged by: one for each project and its settings.
+    releases: list[ChosenRelease] = field(default_factory=list)
     # Every file that a walk read.
     files: set[str] = field(default_factory=set)

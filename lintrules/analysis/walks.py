@@ -121,6 +121,8 @@ class Walks:
             self.collector.add(finding, trace.settings)
         summary, disk = self.summary, self.projects.disk
         summary.playbooks.append(run.path)
+        if trace.chosen_release not in summary.releases:
+            summary.releases.append(trace.chosen_release)
         summary.inventories += filter(disk.exists, map(os.path.abspath, run.inventories))
         summary.files.update(filter(disk.is_file, trace.files))
         self.unfollowed |= {Related(gap.at, gap.reason) for gap in trace.unfollowed}

@@ -121,7 +121,12 @@ def _configurations(arguments: argparse.Namespace, snapshot: Snapshot | None) ->
             baseline=None if arguments.no_baseline or arguments.write_baseline else baseline,
         )
 
-    return Configurations(Disk(snapshot=snapshot), file=arguments.config, adjust=with_options)
+    return Configurations(
+        Disk(snapshot=snapshot),
+        file=arguments.config,
+        release=arguments.ansible_core,
+        adjust=with_options,
+    )
 
 
 def _check(

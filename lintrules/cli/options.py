@@ -25,5 +25,10 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
         help="key=value, YAML, JSON or @file, as for ansible-playbook",
     )
     parser.add_argument(
+        "--ansible-core",
+        metavar="RELEASE",
+        help="the release to judge by, such as 2.17 (default: the pinned or installed one)",
+    )
+    parser.add_argument(
         "--config", metavar="FILE", help="the settings file (default: the nearest one)"
     )

@@ -31,7 +31,9 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.playbook,
         inventories=arguments.inventories,
         extra_vars=arguments.extra_vars,
-        settings_at=Configurations(file=arguments.config).settings_at,
+        settings_at=Configurations(
+            file=arguments.config, release=arguments.ansible_core
+        ).settings_at,
         screen=screen,
     )
     show(([(line, "")] for line in trace_lines(walks, os.getcwd(), screen)), sys.stdout)

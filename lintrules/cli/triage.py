@@ -85,6 +85,8 @@ def _analyse(arguments: argparse.Namespace) -> Analysis:
             arguments.paths,
             inventories=arguments.inventories,
             extra_vars=arguments.extra_vars,
-            settings_at=Configurations(file=arguments.config).settings_at,
+            settings_at=Configurations(
+                file=arguments.config, release=arguments.ansible_core
+            ).settings_at,
             progress=progress.update,
         )

@@ -95,8 +95,14 @@ def _with_settings(
         # Old files list rules by number.
         return [entry for entry in entries if isinstance(entry, str)]
 
+    given = settings.get("extra_vars")
+    # Their values are often made up, only to get past a syntax check.
+    names = tuple(map(str, given)) if isinstance(given, dict) else ()
+    own = replace(
+        configuration.settings, supplied_roles=tuple(listed("mock_roles")), extra_names=names
+    )
     return replace(
-        with_exclusions(configuration, listed("exclude_paths"), folder),
+        with_exclusions(replace(configuration, settings=own), listed("exclude_paths"), folder),
         read_from=(*configuration.read_from, str(file)),
         ignore=configuration.ignore | _our_rules(listed("skip_list")),
         tolerated_rules=_our_rules(listed("warn_list")),

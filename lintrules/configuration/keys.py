@@ -11,12 +11,14 @@ from lintrules.configuration.model import FAIL_ON, Configuration
 from lintrules.configuration.spelling import require_known, rule_ids
 from lintrules.errors import CannotCheck
 from lintrules.findings.finding import LEVELS
+from lintrules.knowledge.releases import Release, named_release
 from lintrules.knowledge.tables import check_entry
 from lintrules.project.discovery import holds_plays
 from lintrules.project.disk import Disk
 from lintrules.project.settings import RunSettings, Settings
 
 KEYS = (
+    "ansible-core",
     "baseline",
     "exclude",
     "fail-on",
@@ -82,6 +84,7 @@ def configuration_from(disk: Disk, values: object, file: Path) -> Configuration:
             inventories=_inventories(disk, top, folder),
             supplied_variables=top.texts("supplied-variables"),
             supplied_groups=top.texts("supplied-groups"),
+            release=_release(top),
             login_user=top.text("login-user"),
             exclude=tuple(anchored(pattern, folder) for pattern in top.texts("exclude")),
             modules=_entries(top, "modules"),
@@ -95,6 +98,15 @@ def configuration_from(disk: Disk, values: object, file: Path) -> Configuration:
         levels={
             rule: levels.choice(rule, LEVELS) for rule in rule_ids(levels.values, levels.where)
         },
+    )
+
+
+def _release(top: Table) -> tuple[Release, str] | None:
+    if isinstance(top.values.get("ansible-core"), float):
+        raise CannotCheck(f'{top.where}: ansible-core needs quotes, as in "2.20"')
+    version = top.text("ansible-core")
+    return (
+        (named_release(version, f"{top.where}: ansible-core"), "the settings") if version else None
     )
 
 

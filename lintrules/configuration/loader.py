@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from lintrules.configuration.model import Configuration
 from lintrules.configuration.search import files_above, read_settings_text
 from lintrules.errors import CannotCheck
 from lintrules.findings.finding import Finding
+from lintrules.knowledge.releases import named_release
 from lintrules.project.disk import Disk
 from lintrules.project.settings import Settings
 
@@ -20,6 +22,7 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
+_RELEASE_OPTION = "--ansible-core"
 OWN_NAME = ".lintrules.toml"
 
 
@@ -32,9 +35,11 @@ class Configurations:
         *,
         file: str | None = None,
         reads_ansible_lint: bool = True,
+        release: str | None = None,
         adjust: Callable[[Configuration], Configuration] = lambda found: found,
     ) -> None:
         """`file` holds the settings for every place. `adjust` applies the caller's options."""
+        self._release = release if release is None else named_release(release, _RELEASE_OPTION)
         self.disk = disk or Disk()
         self.used: dict[object, Configuration] = {}
         self._reads_ansible_lint = reads_ansible_lint
@@ -66,6 +71,9 @@ class Configurations:
         theirs = ansible_lint_files(disk, folder) if self._reads_ansible_lint else (None, None)
         if (own, theirs) not in self.used:
             found = (own and self._read(own)) or Configuration()
+            if self._release:
+                chosen = replace(found.settings, release=(self._release, _RELEASE_OPTION))
+                found = replace(found, settings=chosen)
             self.used[own, theirs] = self._adjust(with_ansible_lint_files(disk, found, theirs))
         return self.used[own, theirs]
 

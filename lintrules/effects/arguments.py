@@ -5,7 +5,7 @@ from lintrules.effects.kinds import (
     WriteKind,
     clean_path,
 )
-from lintrules.jinja.operations import to_bool
+from lintrules.jinja.operations import to_flag
 from lintrules.values.terms import Value, to_text
 
 
@@ -27,7 +27,7 @@ class Arguments(dict[str, Value]):
 
     def flag(self, *names: str) -> bool:
         """Whether it is on, or may be."""
-        return to_bool(self.first(*names)) is not False
+        return to_flag(self.first(*names)) is not False
 
     def write(self, path: Value, kind: WriteKind) -> Write:
         mode = self.get("mode")

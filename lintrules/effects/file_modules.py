@@ -20,7 +20,7 @@ from lintrules.effects.kinds import (
     filled_folder,
     ssh_checks,
 )
-from lintrules.jinja.operations import to_bool
+from lintrules.jinja.operations import to_flag
 from lintrules.knowledge.tables import PLACES
 from lintrules.syntax.yaml_tree import as_list
 from lintrules.values.terms import named, to_text
@@ -60,14 +60,14 @@ def _deploy(arguments: Arguments) -> Iterator[Effect]:
 
 
 def _assemble(arguments: Arguments) -> Iterator[Effect]:
-    remote = to_bool(arguments.get("remote_src", True))
+    remote = to_flag(arguments.get("remote_src", True))
     if isinstance(remote, bool):
         yield Read(clean_path(arguments.get("src")), local=not remote)
     yield arguments.write(arguments.get("dest"), "file").but(returned_as=("dest",))
 
 
 def _git(arguments: Arguments) -> Iterator[Effect]:
-    if arguments.get("dest") and to_bool(arguments.get("clone", True)) is not False:
+    if arguments.get("dest") and to_flag(arguments.get("clone", True)) is not False:
         yield filled_folder(clean_path(arguments["dest"]))
     if not (arguments.flag("accept_hostkey", "accept_newhostkey") or "ssh_opts" in arguments):
         yield from ssh_checks([arguments.text("repo", "name") or ""])
@@ -92,7 +92,7 @@ def _cron(arguments: Arguments) -> Iterator[Effect]:
 
 
 def _source(source: str, arguments: Arguments) -> Iterator[Effect]:
-    remote = to_bool(arguments.get("remote_src"))
+    remote = to_flag(arguments.get("remote_src"))
     if "copy" in arguments:
         remote = not arguments.flag("copy")
     if "://" in source:
@@ -115,7 +115,7 @@ def _unarchive(arguments: Arguments) -> Iterator[Effect]:
 
 def _fetch(arguments: Arguments) -> Iterator[Effect]:
     source, target = clean_path(arguments.get("src")), arguments.text("dest") or ""
-    yield Read(source, optional=to_bool(arguments.get("fail_on_missing", True)) is not True)
+    yield Read(source, optional=to_flag(arguments.get("fail_on_missing", True)) is not True)
     if not arguments.flag("flat"):
         target = f"{target}/{named('inventory_hostname', per_host=True)!r}/{source}"
     elif target.endswith("/"):

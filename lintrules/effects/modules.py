@@ -30,7 +30,7 @@ from lintrules.effects.kinds import (
     ssh_checks,
 )
 from lintrules.effects.service_modules import action_in, of_service
-from lintrules.jinja.operations import to_bool
+from lintrules.jinja.operations import to_flag
 from lintrules.knowledge.tables import ModuleFacts, Tables
 from lintrules.project.tasks import COMMAND_MODULES, FREE_FORM
 from lintrules.syntax.yaml_tree import as_list
@@ -105,7 +105,7 @@ def _described(facts: ModuleFacts, arguments: Arguments) -> Iterator[Effect]:
 
 def _acts_on_the_system(facts: ModuleFacts, arguments: Arguments) -> bool:
     """Not for a user's own units, nor when the module is only asked for a state or a list."""
-    is_users_own = to_bool(arguments.get("user")) is True
+    is_users_own = to_flag(arguments.get("user")) is True
     only_asks = "list" in arguments or arguments.keys() <= {*facts.service, "scope"}
     return not (is_users_own or only_asks)
 
@@ -126,7 +126,7 @@ def _guessed(module: str, arguments: Arguments) -> Iterator[Effect]:
     if path := arguments.first("dest"):
         yield arguments.write(path, "file").but(guessed=True)
     action = action_in(arguments.first("action", "state"))
-    if action and (name := arguments.text("name")) and to_bool(arguments.get("detach", True)):
+    if action and (name := arguments.text("name")) and to_flag(arguments.get("detach", True)):
         container = "image" in arguments or "container" in f"{module} {arguments.get('action')}"
         yield Service(name, action, container, guessed=True)
     if arguments.flag("wait"):
@@ -143,13 +143,13 @@ def _user(arguments: Arguments) -> Iterator[Effect]:
         groups = (part.strip() for each in listed for part in to_text(each).split(","))
         own_group = arguments.get("group") is None
         home, adjusts = arguments.text("home"), arguments.flag("append")
-        given = to_bool(arguments.get("create_home", arguments.get("createhome", True)))
+        given = to_flag(arguments.get("create_home", arguments.get("createhome", True)))
         makes_home = None if not isinstance(given, bool) or (adjusts and not given) else given
         joined = tuple(filter(None, groups))
         account = Account(name, "user", joined, home, own_group, adjusts, makes_home)
         replaces = arguments.get("groups") is not None and not adjusts
         yield account.but(primary_group=arguments.text("group"), replaces_groups=replaces)
-        if to_bool(arguments.get("generate_ssh_key")) is True:
+        if to_flag(arguments.get("generate_ssh_key")) is True:
             default = f".ssh/id_{arguments.text('ssh_key_type') or 'rsa'}"
             path = posixpath.join(f"~{name}", arguments.text("ssh_key_file") or default)
             key = Write(

@@ -13,7 +13,7 @@ from lintrules.effects.kinds import (
     SeeProcess,
     Service,
 )
-from lintrules.jinja.operations import to_bool
+from lintrules.jinja.operations import to_flag
 from lintrules.knowledge.tables import ModuleFacts
 from lintrules.syntax.yaml_tree import as_list
 from lintrules.values.guarded import Guarded
@@ -51,16 +51,16 @@ def of_service(facts: ModuleFacts, arguments: Arguments) -> Iterator[Effect]:
         "stop" if facts.container and state == "absent" else action_in("started" if runs else state)
     )
     forced = (arguments.get(key) for key in _FORCED)
-    if facts.container and any(each == "always" or to_bool(each) is True for each in forced):
+    if facts.container and any(each == "always" or to_flag(each) is True for each in forced):
         action = "restart" if action != "stop" else action
     if action and (name := arguments.text(*facts.service)):
         published = as_list(arguments.first("published_ports", "ports", "publish"))
         ports = tuple(to_text(each).split("/")[0].split(":")[-2:][0] for each in published)
         blocks = facts.waits or state == "healthy" or arguments.flag("wait")
-        once = to_bool(arguments.get("detach", True)) is False
+        once = to_flag(arguments.get("detach", True)) is False
         if not once:
             name = posixpath.basename(name.rstrip("/"))
-            queued = to_bool(arguments.get("no_block")) is True
+            queued = to_flag(arguments.get("no_block")) is True
             yield Service(name, action, facts.container, ports, blocks, queued, facts.container)
     elif state is None and arguments.keys() <= {*facts.service, "scope"}:
         yield SeeProcess()

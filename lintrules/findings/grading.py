@@ -5,6 +5,7 @@ A rule states the runs in which a task fails. Leaving out those that an assertio
 - never, or only if a gap does not cure it though it plausibly does: no finding;
 - in every first run on a new host, with nothing assumed: an error;
 - only on a platform, with a value or by a coincidence that the project does not show: a note;
+- only in a later release of ansible-core than the project's: a note;
 - otherwise a warning, whose witness is the fewest choices that bring it about.
 """
 
@@ -20,6 +21,7 @@ from lintrules.values.guards import ALWAYS, NEVER, Guard, all_of, clause, stated
 from lintrules.values.platforms import LISTED, is_platform
 from lintrules.values.spelling import UNSPELLED
 from lintrules.values.terms import root_of
+from lintrules.values.upgrades import upgrades_in
 
 # It depends on how fast something is, or on what an earlier run has left, so no witness is given.
 SOMETIMES = stated("", Owner.RUN_TIME)
@@ -65,7 +67,18 @@ class Grade(NamedTuple):
 
 def grade(failure: Failure) -> Grade | None:
     bearing = _bearing_on((failure.reached & failure.bad).choices, failure.given)
-    return _grade(failure._replace(given=bearing))
+    failure = failure._replace(given=bearing)
+    return _grade(failure) or _after_an_upgrade(failure)
+
+
+def _after_an_upgrade(failure: Failure) -> Grade | None:
+    for release, (reached, bad) in upgrades_in(failure.reached, failure.bad):
+        if (
+            graded := _grade(failure._replace(reached=reached, bad=bad))
+        ) and graded.level != "note":
+            witness = (f"ansible-core is {release} or later", *graded.witness)
+            return Grade("note", witness, graded.assumptions)
+    return None
 
 
 def _bearing_on(choices: frozenset[Choice], given: tuple[Guard, ...]) -> tuple[Guard, ...]:

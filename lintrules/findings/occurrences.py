@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from lintrules.findings.doubt import beyond_doubt, is_about_supply
 from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import Failure, Grade, grade
-from lintrules.findings.reporting import Details, at_step, finding, setting_of
+from lintrules.findings.reporting import UNHANDLED, Details, at_step, finding, setting_of
+from lintrules.jinja.operations import to_flag
+from lintrules.knowledge.releases import Change
 from lintrules.syntax.position import Position
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
-from lintrules.values.faults import Fault, Kind
+from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind
 from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of, is_widened
+from lintrules.values.upgrades import from_release
 from lintrules.variables.hosts import Host
 
 if TYPE_CHECKING:
@@ -42,6 +45,19 @@ class Meeting(NamedTuple):
             not is_about_supply(each, self.fault.subject) for each in self.runs.usually.choices
         )
 
+    @property
+    def is_ignored(self) -> bool:
+        return to_flag(self.step.context.keywords.values.get("ignore_errors")) is True
+
+    def _setting(self, curable: bool) -> Failure:
+        failure = setting_of(self.trace, self.step, curable)
+        config, kind = self.trace.project.config, self.fault.kind
+        if kind in UNDEFINED_KINDS and not config.flag("error_on_undefined_vars", default=True):
+            failure = failure.only(
+                from_release(self.trace.release, Change.UNDEFINED_ALWAYS_FAILS.since)
+            )
+        return failure.assuming(UNHANDLED) if self.is_ignored else failure
+
     def fails(self, curable: bool = False) -> Failure:
         """Wherever the expression is evaluated."""
         if self.fault.of_the_platform:
@@ -50,14 +66,14 @@ class Meeting(NamedTuple):
         # What would have protected the read may be lost in a guard that was widened.
         if self.fault.bad is not ALWAYS:
             runs = runs.for_all(is_widened)
-        return setting_of(self.trace, self.step, curable).only(runs)
+        return self._setting(curable).only(runs)
 
     def fails_beyond_doubt(self, curable: bool = False) -> Failure:
         """For a value that earlier tasks have left, which the reader's conditions may allow for."""
         step, fault = self.step, self.fault
         reached, bad = beyond_doubt(step.outer & fault.reached, fault, step.given)
         return (
-            setting_of(self.trace, step, curable)
+            self._setting(curable)
             .only(reached)
             ._replace(bad=bad, if_supported=fault.of_the_platform)
         )

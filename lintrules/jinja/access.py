@@ -7,6 +7,7 @@ from lintrules import limits
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.host_lookups import find_miss
 from lintrules.jinja.operations import TOO_LARGE, bounded, equal
+from lintrules.knowledge.releases import Change
 from lintrules.syntax.yaml_tree import Mapping
 from lintrules.values.conditions import Truth, guard_of, has_items, where
 from lintrules.values.faults import Fault, Kind
@@ -14,6 +15,7 @@ from lintrules.values.guarded import WITH_ARMS, Guarded
 from lintrules.values.guards import ALWAYS, Guard, any_of
 from lintrules.values.platforms import is_named_after_the_platform
 from lintrules.values.terms import OWN_NAME, Unknown, Value, derive, is_known, is_unknown
+from lintrules.values.upgrades import MappingFromText
 from lintrules.variables.misses import Miss, NothingSelected
 from lintrules.variables.objects import AllHostVariables, Members, is_among
 from lintrules.variables.questions import SAMPLE, groups_asked, members_of
@@ -62,6 +64,9 @@ def _get(evaluation: Evaluation, container: Value, key: Value) -> Value:
         return derive("[]", container, key)
     if isinstance(container, dict):
         if key in container:
+            if type(container) is MappingFromText:
+                later = evaluation.since(Change.TEXT_STAYS_TEXT)
+                evaluation.record(_key_of_text(evaluation, key, later))
             return evaluation.opened(container[key])
         if any(map(is_unknown, container)) or evaluation.scope.mutated or hasattr({}, str(key)):
             return derive("[]", container, key)
@@ -79,7 +84,13 @@ def _get(evaluation: Evaluation, container: Value, key: Value) -> Value:
             return evaluation.fail(Kind.EMPTY_GROUP, container.group)
     elif hasattr(container, str(key)):
         return derive("[]", container, key)
+    elif isinstance(container, str) and container.lstrip().startswith("{"):
+        return evaluation.failed(_key_of_text(evaluation, key, ALWAYS))
     return evaluation.fail(Kind.NO_ELEMENT, str(key))
+
+
+def _key_of_text(evaluation: Evaluation, key: Value, bad: Guard) -> Fault:
+    return Fault(Kind.NO_KEY, str(key), evaluation.here, bad=bad, is_closed=True)
 
 
 def contains(evaluation: Evaluation, container: Value, item: Value) -> Truth:
@@ -203,6 +214,9 @@ def _check_host_name(evaluation: Evaluation, key: Value) -> None:
     miss = find_miss(evaluation, everyone, everyone, key) if isinstance(everyone, Members) else None
     if miss and miss.form:
         miss.record(evaluation, Kind.NO_ENTRY)
+    elif type(key) is str and not is_unknown(key) and isinstance(everyone, Members):
+        names = tuple(map(str, everyone[:200]))
+        evaluation.record(Fault(Kind.NO_KEY, key, evaluation.here, "hostvars", options=names))
 
 
 def _missing_host(evaluation: Evaluation, mapping: dict[Value, Value], key: Value) -> Miss | None:

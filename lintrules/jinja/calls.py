@@ -8,7 +8,7 @@ from lintrules import limits
 from lintrules.jinja import access, host_lookups, lookups
 from lintrules.jinja.collection_filters import from_pairs
 from lintrules.jinja.evaluation import Evaluation
-from lintrules.jinja.operations import as_mapping, listed
+from lintrules.jinja.operations import Range, as_mapping, listed
 from lintrules.jinja.scope import Macro
 from lintrules.jinja.string_booleans import spell
 from lintrules.values.terms import Unknown, Value, derive
@@ -68,7 +68,8 @@ def _range(evaluation: Evaluation, given: list[Value]) -> Value:
         evaluation.spend(min(len(numbers), limits.VALUE_ITEMS) // 100)
     except (TypeError, ValueError, OverflowError):
         return None
-    return listed(numbers)
+    items = listed(numbers)
+    return Range(items) if isinstance(items, list) else items
 
 
 def _mutate(

@@ -6,9 +6,10 @@ Each gives None when it cannot tell.
 from collections.abc import Callable
 
 from lintrules import limits
-from lintrules.jinja.operations import merge
+from lintrules.jinja.operations import Range, merge
 from lintrules.values.guarded import Guarded
 from lintrules.values.terms import Unknown, Value, is_known, is_unknown
+from lintrules.values.upgrades import ListFromText
 from lintrules.variables.objects import Members
 from lintrules.variables.structures import Deferred
 
@@ -96,7 +97,9 @@ def _combine(*values: Value, recursive: bool = False, list_merge: str = "replace
 
 
 def _list(value: Value) -> Value:
-    return value if isinstance(value, list) else list(value) if isinstance(value, dict) else None
+    if isinstance(value, (dict, Range, ListFromText)):
+        return list(value)
+    return value if isinstance(value, list) else None
 
 
 def _sort(value: list[Value] | dict[Value, Value], reverse: bool = False) -> list[Value] | None:

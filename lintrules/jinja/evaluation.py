@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from lintrules import limits
 from lintrules.jinja.scope import Scope
+from lintrules.knowledge.releases import Change, Release
 from lintrules.project.project import Project
 from lintrules.syntax import jinja
 from lintrules.syntax.position import Position
@@ -40,6 +41,7 @@ from lintrules.values.gaps import NO_GAPS, Gaps
 from lintrules.values.guarded import WITH_ARMS, Guarded, arms_of, combinations, has_arms, joined
 from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of
 from lintrules.values.terms import OMIT, Unknown, Value, derive, named, placeholder
+from lintrules.values.upgrades import from_release
 from lintrules.variables.definitions import NOWHERE, Definition, Definitions
 from lintrules.variables.hosts import View
 from lintrules.variables.memo import Entry, Memo
@@ -58,8 +60,9 @@ class PastLimit(Exception):
 
 
 class Evaluation(ABC):
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, release: Release) -> None:
         self.project = project
+        self.release = release
         self.definitions = Definitions(project.config.merges_hashes)
         self.view: View
         self.reads: set[Key] = set()
@@ -69,6 +72,8 @@ class Evaluation(ABC):
         self.steps = 0
         # By the known parts of a path.
         self.fitting_files: dict[tuple[str, ...], list[str]] = {}
+        # By a template's text: the filters, tests and tags in it that Ansible does not bring.
+        self.unusual_uses: dict[str, list[jinja.Use]] = {}
         # Whether any entry so far has put off a failed `index`. If none has, none need be sought.
         self.has_deferred_a_miss = False
 
@@ -92,7 +97,7 @@ class Evaluation(ABC):
     ) -> str: ...
 
     @abstractmethod
-    def template_at(self, path: str, options: jinja.Options) -> jinja.Tree: ...
+    def template_at(self, path: str, options: jinja.Options) -> tuple[str, jinja.Tree]: ...
 
     def computed(self, compute: Callable[[], T]) -> Entry[T]:
         """Apart from the faults and reads so far."""
@@ -132,6 +137,13 @@ class Evaluation(ABC):
 
     def fail(self, kind: Kind, subject: str, detail: str = "") -> Unknown:
         return self.failed(Fault(kind, subject, self.here, detail))
+
+    def since(self, change: Change) -> Guard:
+        """The runs under a release that has this change."""
+        return from_release(self.release, change.since)
+
+    def fail_from(self, change: Change, kind: Kind, subject: str, detail: str = "") -> None:
+        self.faults.append(Fault(kind, subject, self.here, detail, bad=self.since(change)))
 
     def failed(self, fault: Fault) -> Unknown:
         """Record it, and give the value to go on with."""
@@ -203,13 +215,13 @@ class Evaluation(ABC):
         """Evaluate where undefined is no fault; give the value, and the runs that meet none."""
         start = len(self.faults)
         value = compute()
-        if len(self.faults) == start:
-            return value, ALWAYS
+        return value, ALWAYS if len(self.faults) == start else self.catch(start)
+
+    def catch(self, start: int) -> Guard:
+        """The same, for the faults from this index on."""
         met = self.faults[start:]
         self.faults[start:] = [fault for fault in met if fault.kind not in UNDEFINED_KINDS]
-        return value, ~any_of(
-            _undefined_by(fault) for fault in met if fault.kind in UNDEFINED_KINDS
-        )
+        return ~any_of(_undefined_by(fault) for fault in met if fault.kind in UNDEFINED_KINDS)
 
     def rescue(self, compute: Callable[[], Value]) -> tuple[Value, Truth]:
         """The same, with whether the value is defined."""

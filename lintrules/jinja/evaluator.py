@@ -9,18 +9,19 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from lintrules import limits
-from lintrules.jinja import access, concealing, expressions, statements
-from lintrules.jinja.evaluation import Evaluation, PastLimit, entered
+from lintrules.jinja import access, concealing, conditionals, statements
+from lintrules.jinja.evaluation import Evaluation, PastLimit
 from lintrules.jinja.operations import join, merge
 from lintrules.jinja.other_hosts import fault_of_host, value_of_host
 from lintrules.jinja.scope import Scope
-from lintrules.knowledge.facts import is_fact
+from lintrules.knowledge.facts import CONNECTION_NAMES, LOOP_NAMES, is_fact, is_fact_variable
+from lintrules.knowledge.releases import Change, Release
 from lintrules.project.project import Project
 from lintrules.syntax import jinja
 from lintrules.syntax.position import Position, Unreadable
 from lintrules.syntax.yaml_tree import Mapping, Text, UnsafeText, VaultText, Yaml, position_of
 from lintrules.values.choices import Owner
-from lintrules.values.conditions import Truth, guard_of, is_supplied, truth_of
+from lintrules.values.conditions import Truth, guard_of, is_supplied
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.gaps import NO_GAPS, Unseen
 from lintrules.values.guarded import joined
@@ -30,18 +31,19 @@ from lintrules.values.terms import (
     Unknown,
     Value,
     derive,
-    has_holes,
     named,
     placeholder,
     to_text,
 )
 from lintrules.variables.definitions import NOWHERE, Definition, Source
-from lintrules.variables.hosts import View
+from lintrules.variables.hosts import Sight, View
 from lintrules.variables.memo import Entry, Memo
-from lintrules.variables.questions import of_any_host
+from lintrules.variables.objects import Facts
+from lintrules.variables.questions import of_any_host, without_host
 
 T = TypeVar("T")
 _PER_HOST_CONNECTION = ("ansible_host", "ansible_ssh_host")
+NOT_INJECTED = "not injected"
 # An include's own variables stand within this many lines of its loop.
 _LINES_OF_A_TASK = 40
 PAST_LIMIT = (
@@ -60,12 +62,13 @@ class Conditions(NamedTuple):
 
 
 class Evaluator(Evaluation):
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
+    def __init__(self, project: Project, release: Release) -> None:
+        super().__init__(project, release)
+        self._is_lazy = release.has(Change.LAZY_CONTAINERS)
         self._values: Memo[Value] = Memo()
         self._truths: Memo[Truth] = Memo()
         self._texts: Memo[str] = Memo()
-        self._templates: dict[tuple[str, jinja.Options], jinja.Tree] = {}
+        self._templates: dict[tuple[str, jinja.Options], tuple[str, jinja.Tree]] = {}
         self._active: dict[tuple[int, Definition], None] = {}
 
     def run(self, view: View, compute: Callable[[], T]) -> Entry[T | None]:
@@ -100,21 +103,34 @@ class Evaluator(Evaluation):
         """`made_at` is where a task defines it in other runs."""
         view = self.view
         if name.startswith("ansible_") and is_fact(fact := name.removeprefix("ansible_")):
+            if view.sight is Sight.WITHOUT_HOST:
+                return self.fail(Kind.UNDEFINED, name)
+            if not self.project.config.flag("inject_facts_as_vars", default=True):
+                return self.failed(Fault(Kind.NO_FACT, fact, self.here, options=(NOT_INJECTED,)))
             return access.get(self, self.value_of("ansible_facts"), fact)
-        # Connection settings, and facts of modules that we do not know.
-        is_ansibles = name.startswith(("ansible_", "facter_", "ohai_", "getent_"))
-        if is_ansibles and not name.startswith(f"{self.value_of('role_name')}_"):
-            if view.in_play or name not in _PER_HOST_CONNECTION or view.host.invented:
-                return named(name, True, Owner.INVENTORY)
-        gaps = NO_GAPS if name == "item" else self.gaps(name)
+        if name == "ansible_user" and view.in_play:
+            self.record(Fault(Kind.UNDEFINED, name, self.here, bad=~is_supplied(name)))
+        if self._may_be_ansibles(name):
+            return named(name, True, Owner.INVENTORY)
+        gaps = NO_GAPS if name in LOOP_NAMES else self.gaps(name)
         if any(gap.what is Unseen.MODULE for gap in gaps):
             return named(name)
         kind, whose = (
-            (Kind.UNDEFINED, "") if view.in_play else (Kind.NO_HOST_VARIABLE, view.host.name)
+            (Kind.NO_HOST_VARIABLE, view.host.name)
+            if view.sight is Sight.HOSTVARS
+            else (Kind.UNDEFINED, "")
         )
         bad = ~is_supplied(name) if gaps else ALWAYS
         self.record(Fault(kind, name, self.here, whose, made_at, bad=bad, gaps=gaps))
         return named(name)
+
+    def _may_be_ansibles(self, name: str) -> bool:
+        """Connection settings, and facts of modules that we do not know."""
+        if not name.startswith(("ansible_", "facter_", "ohai_", "getent_")) or name in LOOP_NAMES:
+            return False
+        if name in _PER_HOST_CONNECTION:
+            return self.view.in_play or self.view.host.invented
+        return name in CONNECTION_NAMES or not name.startswith(f"{self.value_of('role_name')}_")
 
     def _check_hidden(self, inner: Definition, outer: Definition) -> None:
         """A variable of the looped include itself can only mean the outer item."""
@@ -145,6 +161,16 @@ class Evaluator(Evaluation):
         if definition.arms:
             arms = [(g, self.in_arm(g, lambda: self.resolve(arm))) for g, arm in definition.arms]
             return joined(arms, definition.name)
+        if definition.entries is not None:
+            record = Record()
+            record.at = definition.at
+            for name, entry in definition.entries.items():
+                record[name] = self._entry(partial(self.resolve, entry))
+            return record
+        if definition.yields_to_the_fact:
+            facts, fact = self.value_of("ansible_facts"), definition.name.removeprefix("ansible_")
+            if isinstance(facts, Facts) and facts.gathered.holds(fact):
+                return facts.get(self, fact)
         if definition.merges:
             return self._merged(*definition.merges)
         return self.value(definition.value, definition.at, definition.name * definition.is_secret)
@@ -161,8 +187,8 @@ class Evaluator(Evaluation):
     def _recursion(self, mark: tuple[int, Definition]) -> Unknown:
         marks = list(self._active)
         cycle = [each for _, each in marks[marks.index(mark) :] if not (each.arms or each.merges)]
-        # Entries of a list or mapping are templated one by one, and may refer to each other.
-        if cycle and all(isinstance(definition.value, str) for definition in cycle):
+        # Entries that are templated one by one may refer to each other.
+        if cycle and (not self._is_lazy or all(isinstance(each.value, str) for each in cycle)):
             first = min(cycle, key=lambda definition: definition.at)
             names = " -> ".join(definition.name for definition in (*cycle, cycle[0]))
             others = tuple(definition.at for definition in cycle if definition is not first)
@@ -184,6 +210,30 @@ class Evaluator(Evaluation):
         self.faults[start:] = [fault_of_host(self, host, fault) for fault in self.faults[start:]]
         return value_of_host(self, host, name, value)
 
+    def without_host(self, compute: Callable[[], Value]) -> Value:
+        """As Ansible evaluates what it needs before a play has hosts, such as an import's name.
+
+        Where that fails for want of a host, the host's own value is given to go on with.
+        """
+        view, reads, start = self.view, self.reads, len(self.faults)
+        self.view, self.reads = view.without_host(), set()
+        try:
+            value = compute()
+        finally:
+            inner, self.view, self.reads = self.reads, view, reads
+        reads.update(map(without_host, inner))
+        missed = [fault for fault in self.faults[start:] if fault.kind is Kind.UNDEFINED]
+        if not missed:
+            return value
+        del self.faults[start:]
+        value = compute()
+        for fault in missed:
+            definition = self.definition(fault.subject)
+            if definition or is_fact_variable(fault.subject):
+                cause = definition.at if definition else None
+                self.record(fault._replace(kind=Kind.HOST_ONLY, cause=cause))
+        return value
+
     def value(self, written: Yaml, near: Position = NOWHERE, secret: str = "") -> Value:
         if type(written) is Text and not secret:
             if "{" in written and jinja.is_template(written):
@@ -193,7 +243,7 @@ class Evaluator(Evaluation):
             return value
         if isinstance(written, list):
             self.spend(len(written) // 8)
-            return [self.deferred(partial(self._item, item, near, secret)) for item in written]
+            return [self._entry(partial(self._item, item, near, secret)) for item in written]
         if isinstance(written, dict):
             return self._mapping(written, position_of(written, near), secret, listed=False)
         if secret:
@@ -204,6 +254,14 @@ class Evaluator(Evaluation):
             if jinja.is_template(written):
                 written = statements.render_scalar(self, written, position_of(written, near))
         return concealing.concealed_credentials(written)
+
+    def _entry(self, compute: Callable[[], Value]) -> Value:
+        if self._is_lazy:
+            return self.deferred(compute)
+        start = len(self.faults)
+        value = compute()
+        self.faults[start:] = [fault._replace(in_an_entry=True) for fault in self.faults[start:]]
+        return value
 
     def _item(self, written: Yaml, near: Position, secret: str) -> Value:
         if isinstance(written, dict):
@@ -230,7 +288,7 @@ class Evaluator(Evaluation):
             secret = concealing.secret_name_of(key, written, around, listed)
             is_plain = type(item) is Text and "{" not in item and "@" not in item
             if secret or not (is_plain or type(item) in (bool, int)):
-                item = self.deferred(partial(self.value, item, at, secret))
+                item = self._entry(partial(self.value, item, at, secret))
             if isinstance(key, str) and "{" in key:
                 key = self.deferred(lambda: self.value(key, at))
                 key = key if isinstance(key, (str, int)) else repr(derive("key", key))
@@ -251,7 +309,7 @@ class Evaluator(Evaluation):
         self.faults += entry.faults
         return entry.value
 
-    def template_at(self, path: str, options: jinja.Options) -> jinja.Tree:
+    def template_at(self, path: str, options: jinja.Options) -> tuple[str, jinja.Tree]:
         if (path, options) not in self._templates:
             try:
                 text = self.project.disk.read(path)
@@ -259,39 +317,22 @@ class Evaluator(Evaluation):
                 self.project.disk.report(problem)
                 text = statements.MAYBE
             text = statements.MAYBE if text.startswith("$ANSIBLE_VAULT;") else text
-            self._templates[path, options] = jinja.parse_template(text, options)
+            self._templates[path, options] = text, jinja.parse_template(text, options)
         return self._templates[path, options]
 
     def condition(self, written: Yaml, near: Position = NOWHERE) -> Truth:
         """Evaluate one entry of `when` or its like."""
         if not isinstance(written, str):
-            return True if written is None else bool(written)
+            return conditionals.of_no_text(self, written, position_of(written, near))
         at = written.at if isinstance(written, Text) else near
         if entry := self._truths.find((written, at), self.view):
             self.reads |= entry.reads
         else:
-            entry = self.learnt(self._truths, (written, at), partial(self._condition, written, at))
+            entry = self.learnt(
+                self._truths, (written, at), partial(conditionals.of_text, self, written, at)
+            )
         self.faults += entry.faults
         return entry.value
-
-    def _condition(self, text: str, at: Position) -> Truth:
-        if not text.strip():
-            return True
-        if "{{" in text or "{%" in text:
-            start = len(self.faults)
-            rendered = statements.render_scalar(self, text, at)
-            if not isinstance(rendered, str):
-                return self.truth(rendered)
-            if has_holes(rendered) or isinstance(jinja.parse_expression(rendered), jinja.Broken):
-                # The braces may only be text inside a quoted string.
-                self.faults[start:] = [f for f in self.faults[start:] if f.kind is not Kind.SYNTAX]
-                return truth_of(derive("condition", rendered))
-            text = rendered
-        tree = jinja.parse_expression(str(text))
-        with entered(self, Scope(at)):
-            if isinstance(tree, jinja.Broken):
-                return truth_of(statements.broken(self, tree, text))
-            return expressions.condition(self, tree)
 
     def conditions(self, written: Iterable[Yaml], near: Position) -> Conditions:
         """Evaluate in order, as `when` does."""

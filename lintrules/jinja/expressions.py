@@ -16,16 +16,19 @@ from lintrules.jinja import (
     calls,
     filters,
     jinja_tests,
+    mismatches,
     string_booleans,
 )
 from lintrules.jinja.evaluation import Evaluation, may_be_undefined
 from lintrules.jinja.operations import arithmetic, compare, concatenate
+from lintrules.jinja.scope import Macro
 from lintrules.jinja.string_booleans import spell
 from lintrules.jinja.subscripts import part_of, sliced
+from lintrules.knowledge.releases import Change
 from lintrules.values.conditions import Test, Truth, guard_of, is_defined, negate, truth_of, where
-from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind
+from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind, in_arm
 from lintrules.values.guarded import Guarded, has_arms
-from lintrules.values.guards import ALWAYS, NEVER
+from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of
 from lintrules.values.terms import Unknown, Value, derive, is_unknown, placeholder
 from lintrules.variables.objects import GroupNames, Members, OpenGroup, is_among
 from lintrules.variables.results import Result
@@ -34,6 +37,7 @@ _GLOBALS = frozenset(
     "range dict lipsum cycler joiner namespace lookup query q now undef self super _".split()
 )
 _SUMS = frozenset({nodes.Add, nodes.Sub, nodes.Mul})
+_TRIP_OVER_UNDEFINED = frozenset("basename capitalize dirname lower replace trim upper".split())
 Branches = Sequence[nodes.Node]
 
 
@@ -54,41 +58,51 @@ def evaluate(evaluation: Evaluation, node: nodes.Node | None) -> Value:
 
 
 def condition(evaluation: Evaluation, node: nodes.Node) -> Truth:
-    """A whole `when`, which Ansible refuses unless it gives a boolean."""
-    if isinstance(node, (nodes.And, nodes.Or, nodes.Not)):
-        return test(evaluation, node)
-    return _truth(evaluation, node, whole=True)
+    """A whole `when`, which must give a boolean."""
+    return test(evaluation, node, final=(True, False))
 
 
-def test(evaluation: Evaluation, node: nodes.Node, branches: Branches = ()) -> Truth:
-    """Evaluate for truth. `branches` are those that the test guards."""
+def test(
+    evaluation: Evaluation, node: nodes.Node, branches: Branches = (), final: tuple[bool, ...] = ()
+) -> Truth:
+    """Evaluate for truth. `branches` are those that the test guards.
+
+    With a truth that is in `final`, its value is that of a whole condition.
+    """
     if isinstance(node, nodes.Not):
         return negate(test(evaluation, node.node, branches))
-    if isinstance(node, (nodes.And, nodes.Or)):
-        is_and, left = isinstance(node, nodes.And), test(evaluation, node.left, branches)
-        if isinstance(left, bool):
-            return test(evaluation, node.right, branches) if left is is_and else left
-        start = len(evaluation.faults)
-        right = guard_of(test(evaluation, node.right, branches))
+    if not isinstance(node, (nodes.And, nodes.Or)):
+        return _truth(evaluation, node, branches, final)
+    is_and, first = isinstance(node, nodes.And), len(evaluation.faults)
+    truth = test(evaluation, node.left, branches, (not is_and,) * ((not is_and) in final))
+    if truth is is_and:
+        truth = test(evaluation, node.right, branches, final)
+    elif isinstance(truth, Test):
+        start, left = len(evaluation.faults), truth.guard
+        right = guard_of(test(evaluation, node.right, branches, final))
         if len(evaluation.faults) > start:
-            evaluation.narrow(start, left.guard if is_and else ~left.guard)
-        return where(left.guard & right if is_and else left.guard | right)
-    return _truth(evaluation, node, branches=branches)
+            evaluation.narrow(start, left if is_and else ~left)
+        truth = where(left & right if is_and else left | right)
+    if len(evaluation.faults) > first:
+        string_booleans.excuse_both_spellings(evaluation, node, first)
+    return truth
 
 
 def _truth(
-    evaluation: Evaluation, node: nodes.Node, whole: bool = False, branches: Branches = ()
+    evaluation: Evaluation, node: nodes.Node, branches: Branches, final: tuple[bool, ...]
 ) -> Truth:
     value = evaluate(evaluation, node)
     if isinstance(value, (bool, Test)):
         return value
 
     def of_one(value: Value) -> Truth:
+        truth = truth_of(value)
         if isinstance(value, Result):
             value.note_read(evaluation, "")
-        elif isinstance(value, str) and not is_chosen_here:
-            string_booleans.check_tested(evaluation, node, value, whole, branches)
-        return truth_of(value)
+        if not is_chosen_here:
+            gives = any_of(guard_of(truth if each else negate(truth)) for each in final)
+            string_booleans.check_tested(evaluation, node, value, gives, branches)
+        return truth
 
     is_guarded = has_arms(value)
     # A template that sets a name to "yes" or "no" and then tests it asks whether it is set.
@@ -140,6 +154,8 @@ def _compare(evaluation: Evaluation, node: nodes.Compare) -> Truth:
             and isinstance(left, str)
         ):
             string_booleans.check_compared(evaluation, node.expr, left, right)
+        if first.op not in ("eq", "ne"):
+            mismatches.check_order(evaluation, left, right)
         return compare(first.op, left, right)
 
     return evaluation.test_each(of_two, left, right)
@@ -187,13 +203,15 @@ def _conditional(evaluation: Evaluation, node: nodes.CondExpr) -> Value:
 
 
 def arguments(
-    evaluation: Evaluation, node: nodes.Call | nodes.Filter | nodes.Test
+    evaluation: Evaluation,
+    node: nodes.Call | nodes.Filter | nodes.Test,
+    read: Callable[[Evaluation, nodes.Node], Value] = evaluate,
 ) -> tuple[list[Value], dict[str, Value]]:
     positional, by_name = [], {}
     for argument in node.args:
-        positional.append(evaluate(evaluation, argument))
+        positional.append(read(evaluation, argument))
     for pair in node.kwargs:
-        by_name[str(pair.key)] = evaluate(evaluation, pair.value)
+        by_name[str(pair.key)] = read(evaluation, pair.value)
     for spread in (node.dyn_args, node.dyn_kwargs):
         if spread:
             positional.append(derive("spread", evaluate(evaluation, spread)))
@@ -204,8 +222,25 @@ def _rescued(evaluation: Evaluation, node: nodes.Node | None) -> tuple[Value, Tr
     return evaluation.rescue(partial(evaluate, evaluation, node))
 
 
+def _defaulted(evaluation: Evaluation, node: nodes.Node | None) -> tuple[Value, Guard]:
+    """The value before a `default`, and the runs in which it is defined."""
+    if evaluation.release.has(Change.UNDEFINED_PASSES_FILTERS):
+        return evaluation.caught(partial(evaluate, evaluation, node))
+    start = len(evaluation.faults)
+    value = evaluate(evaluation, node)
+    if isinstance(node, nodes.Filter) and node.name in _TRIP_OVER_UNDEFINED:
+        return value, ALWAYS
+    met = evaluation.faults[start:]
+    kept = evaluation.catch(start)
+    if isinstance(node, nodes.Name) and isinstance(value, (list, dict)):
+        # A later release takes it to be defined, and fails on the entry.
+        entries = (fault for fault in met if fault.in_an_entry and fault.kind in UNDEFINED_KINDS)
+        evaluation.faults += in_arm(entries, evaluation.since(Change.LAZY_CONTAINERS))
+    return value, kept
+
+
 def _default(evaluation: Evaluation, node: nodes.Filter) -> Value:
-    value, kept = evaluation.caught(partial(evaluate, evaluation, node.node))
+    value, kept = _defaulted(evaluation, node.node)
     flags = node.args[1:2] or [pair.value for pair in node.kwargs if pair.key == "boolean"]
     needs_truth = kept is not NEVER and bool(flags) and evaluate(evaluation, flags[0]) is not False
 
@@ -240,14 +275,22 @@ def _look_up_eagerly(evaluation: Evaluation, given: Sequence[nodes.Node]) -> Non
             evaluation.faults[start:] = [f for f in met if f.kind is Kind.NOT_MEMBER and not f.via]
 
 
+def _ternary(evaluation: Evaluation, node: nodes.Node, *given: nodes.Node) -> Value:
+    """Only the argument that it gives need be defined. A third is for none."""
+    if_true, if_false, *if_none = given
+    if if_none and evaluation.caught(partial(evaluate, evaluation, node))[0] is None:
+        return evaluate(evaluation, if_none[0])
+    return choose(evaluation, test(evaluation, node, [if_true]), if_true, if_false)
+
+
 def _filter(evaluation: Evaluation, node: nodes.Filter) -> Value:
     name = node.name.removeprefix("ansible.builtin.")
     if name in ("default", "d", "ternary") and not _SUMS.isdisjoint(map(type, node.args)):
         _look_up_eagerly(evaluation, node.args)
     if name in ("default", "d"):
         return _default(evaluation, node)
-    if name == "ternary" and len(node.args) == 2 and node.node:
-        return choose(evaluation, test(evaluation, node.node, node.args[:1]), *node.args)
+    if name == "ternary" and len(node.args) in (2, 3) and node.node:
+        return _ternary(evaluation, node.node, *node.args)
     value = evaluate(evaluation, node.node)
     positional, by_name = arguments(evaluation, node) if node.args or node.kwargs else ([], {})
     evaluation.line = node.lineno
@@ -275,9 +318,15 @@ def _call(evaluation: Evaluation, node: nodes.Call) -> Value:
     target = node.node
     if isinstance(target, nodes.Getattr):
         owner = evaluate(evaluation, target.node)
-        return calls.method(evaluation, target, owner, *arguments(evaluation, node))
+        is_macro = isinstance(owner, dict) and isinstance(owner.get(target.attr), Macro)
+        given = arguments(evaluation, node, entry if is_macro else evaluate)
+        return calls.method(evaluation, target, owner, *given)
     function = evaluate(evaluation, target)
-    return calls.function(evaluation, node, function, *arguments(evaluation, node))
+    # A macro may be given an undefined value, and test it.
+    given = arguments(
+        evaluation, node, entry if spell(target) in evaluation.scope.names else evaluate
+    )
+    return calls.function(evaluation, node, function, *given)
 
 
 def entry(evaluation: Evaluation, node: nodes.Node) -> Value:
@@ -307,6 +356,8 @@ def _arithmetic(evaluation: Evaluation, node: nodes.BinExpr) -> Value:
         if undefined and evaluation.definition(meant):
             del evaluation.faults[start:]
             return evaluation.fail(Kind.UNDEFINED, f"{spell(node.left)}-{spell(node.right)}", meant)
+    if node.operator == "+":
+        mismatches.check_sum(evaluation, left, right)
     # Text keeps its known parts around a hole.
     if isinstance(left, str) or isinstance(right, str):
         return arithmetic(node.operator, left, right)

@@ -7,15 +7,16 @@ import shlex
 from collections.abc import Callable
 
 from lintrules import limits
-from lintrules.jinja import access, host_lookups, jinja_tests, string_booleans
+from lintrules.jinja import access, host_lookups, jinja_tests, mismatches, string_booleans
 from lintrules.jinja.collection_filters import COLLECTION_FILTERS
 from lintrules.jinja.evaluation import Evaluation
-from lintrules.jinja.operations import as_mapping, bounded, concatenate, to_bool
+from lintrules.jinja.operations import EmptySelection, as_mapping, bounded, concatenate, to_bool
 from lintrules.knowledge.plugin_names import FILTERS, TESTS
+from lintrules.knowledge.releases import Change
 from lintrules.knowledge.shapes import ANYTHING, OF_FILTERS
 from lintrules.syntax.regex import bounded_regex
 from lintrules.values.choices import Owner
-from lintrules.values.conditions import Test, guard_of, negate, truth_of
+from lintrules.values.conditions import Test, guard_of, negate, truth_of, where
 from lintrules.values.faults import Kind
 from lintrules.values.guarded import WITH_ARMS
 from lintrules.values.guards import stated
@@ -37,6 +38,7 @@ from lintrules.variables.results import Result
 from lintrules.variables.structures import Deferred
 
 _TESTS_ONLY = TESTS - FILTERS
+_TRIP_OVER_UNDEFINED = frozenset({"", "match", "search", "regex", "in", *jinja_tests.COMPARISONS})
 _MISFITS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
 
@@ -75,6 +77,7 @@ def _apply(
         value.note_read(evaluation, "")
     if name in ("random", "shuffle") and "seed" not in options:
         return derive(name, BY_CHANCE, value, str(evaluation.here))
+    mismatches.check_filter(evaluation, name, value)
     if isinstance(value, (list, dict)):
         evaluation.spend(len(value) // 50)
     try:
@@ -127,6 +130,8 @@ def _read_lookups(evaluation: Evaluation, value: Value, depth: int = 4) -> None:
 def _end(evaluation: Evaluation, name: str, value: Value) -> Value:
     if isinstance(value, dict):
         value = list(value)
+    if type(value) is EmptySelection and not evaluation.scope.mutated:
+        return evaluation.fail(Kind.NO_ITEM, name)
     return access.get(evaluation, value, 0 if name == "first" else -1)
 
 
@@ -150,6 +155,11 @@ def _map(
         evaluation.spend()
         if "attribute" not in options:
             inner = to_text(arguments[0]).removeprefix("ansible.builtin.")
+            if inner in ("default", "d"):
+                found, kept = evaluation.caught(lambda: evaluation.opened(item))
+                if arguments[2:] or options:
+                    kept &= guard_of(evaluation.truth(found))
+                return evaluation.either(kept, found, arguments[1] if arguments[1:] else "")
             return apply(evaluation, inner, evaluation.opened(item), list(arguments[1:]), options)
         if "default" not in options:
             return _attribute(evaluation, item, options["attribute"])
@@ -186,9 +196,15 @@ def _select(evaluation: Evaluation, name: str, value: Value, *arguments: Value) 
     decided = True
     for item in value:
         evaluation.spend()
-        part, defined = evaluation.rescue(
-            lambda: evaluation.opened(item) if path is None else _attribute(evaluation, item, path)
-        )
+        start = len(evaluation.faults)
+        part = evaluation.opened(item) if path is None else _attribute(evaluation, item, path)
+        # An older release stops at the first entry that a later `first` needs.
+        is_read = not kept or evaluation.release.has(Change.LAZY_CONTAINERS)
+        met = evaluation.faults[start:] if is_read and test in _TRIP_OVER_UNDEFINED else []
+        is_there = evaluation.catch(start)
+        part, defined = evaluation.rescue(lambda: part)
+        defined = where(is_there & guard_of(defined))
+        evaluation.faults += [fault for fault in met if fault.kind is Kind.NO_KEY]
         if test in ("defined", "undefined"):
             truth = defined if test == "defined" else negate(defined)
         elif defined is False:
@@ -206,7 +222,11 @@ def _select(evaluation: Evaluation, name: str, value: Value, *arguments: Value) 
             kept.append(item)
     is_exact = decided or test not in ("match", "search", "regex")
     missed = _if_missed(evaluation, name, value, parts, wanted) if is_exact and not kept else None
-    return missed if missed is not None else kept if decided else None
+    return missed if missed is not None else (kept or _emptied(value)) if decided else None
+
+
+def _emptied(value: list[Value] | dict[Value, Value]) -> list[Value]:
+    return EmptySelection() if value or type(value) is EmptySelection else []
 
 
 def _if_missed(

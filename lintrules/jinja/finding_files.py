@@ -29,6 +29,10 @@ from lintrules.variables.questions import TASK_FOLDER
 Found = list[tuple[Guard, str]]
 # Where more fit one name, some are there for another purpose.
 _FEW_FILES = 6
+# Jinja refuses such a name, wherever it leads.
+WITH_DOTS = "dots"
+# Other kinds of file: one that a role is told to load, and one that a play passes over.
+ROLE_VARIABLES, PLAY_VARIABLES = "role variables", "play variables"
 
 
 def search_path(evaluation: Evaluation) -> tuple[str, ...]:
@@ -64,7 +68,10 @@ def find_file(evaluation: Evaluation, name: Value, kind: str, optional: bool = F
         own = file_candidates(name, kind, (role,))
         if path := next(filter(evaluation.project.disk.exists, own), None):
             return path
-    candidates = file_candidates(name, kind, search_path(evaluation))
+    # While a template is rendered, its own folder is searched too.
+    scope = evaluation.scope
+    beside = (os.path.dirname(scope.outermost),) if scope.in_file else ()
+    candidates = file_candidates(name, kind, (*search_path(evaluation), *beside))
     return first_existing(evaluation, name, candidates, kind, optional)
 
 
@@ -111,7 +118,9 @@ def _fitting_files(evaluation: Evaluation, name: Value, kind: str) -> list[str]:
     if not isinstance(name, str) or (HOLE.match(name) and "/" in name):
         return []
     candidates = file_candidates(name, kind, search_path(evaluation))
-    return matching_files(evaluation, [path for path in candidates if f"/{kind}/" in path])
+    return matching_files(
+        evaluation, [path for path in candidates if not kind or f"/{kind}/" in path]
+    )
 
 
 def one_of(name: Value, paths: Sequence[str], or_none: bool = False) -> Found:
@@ -183,8 +192,11 @@ def find_template_part(
     folders = [
         f for base in (*search_path(evaluation), beside) for f in (f"{base}/templates", base)
     ]
+    if all(".." in to_text(each).split("/") for each in names) and not optional:
+        evaluation.fail(Kind.NO_FILE, to_text(names[0]), WITH_DOTS)
     paths = (f"{folder}/{to_text(each)}" for each in names for folder in folders)
     candidates = list(dict.fromkeys(map(os.path.normpath, paths)))
+    optional |= ".." in to_text(names[0]).split("/")
     return first_existing(
         evaluation, to_text(names[0]).lstrip("/"), candidates, "templates", optional
     )

@@ -9,6 +9,7 @@ from functools import partial
 from lintrules.jinja import finding_files
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.operations import as_mapping
+from lintrules.knowledge.releases import Change
 from lintrules.project.search import file_candidates
 from lintrules.values.faults import Kind
 from lintrules.values.guarded import Arm, Spliced, one_of_words, spliced
@@ -17,9 +18,12 @@ from lintrules.values.terms import Value, derive, is_unknown, show, to_text
 from lintrules.variables.questions import FILE_KIND
 from lintrules.variables.structures import Deferred
 
+_SEPARATORS = {"files": "[,;]", "paths": "[,;:]"}
 # With `skip`, in the runs that find nothing.
 NO_FILE = ""
-NO_CANDIDATE = "candidates"
+NO_CANDIDATE, ONLY_IN_FILES = "candidates", "only in files"
+# The option by which a loop tells itself from a call.
+IS_A_LOOP = " loop"
 
 
 def first_found(evaluation: Evaluation, terms: list[Value], options: dict[str, Value]) -> Value:
@@ -30,7 +34,18 @@ def first_found(evaluation: Evaluation, terms: list[Value], options: dict[str, V
     skip = any(spec.get("skip", options.get("skip")) for spec in specs)
     candidates = [each for spec in specs for each in _candidates(evaluation, spec)]
     names = [name for _, name in candidates]
-    kind = to_text(evaluation.value_of(FILE_KIND)) or "files"
+    # Only a `with_first_found` has the folder of its module.
+    is_called, start = options.get(IS_A_LOOP) is None, len(evaluation.faults)
+    kind = "files" if is_called else to_text(evaluation.value_of(FILE_KIND)) or "files"
+    if is_called and not skip and names and not any(map(is_unknown, names)):
+        if not any(finding_files.find_file(evaluation, name, "", optional=True) for name in names):
+            if any(
+                finding_files.find_file(evaluation, name, kind, optional=True) for name in names
+            ):
+                change = Change.FIRST_FOUND_WITHOUT_FOLDER
+                evaluation.fail_from(change, Kind.NO_FILE, names[-1], ONLY_IN_FILES)
+    if is_called and evaluation.release.has(Change.FIRST_FOUND_WITHOUT_FOLDER):
+        kind = kind if len(evaluation.faults) > start else ""
 
     def find(name: Value, optional: bool) -> finding_files.Found:
         if is_unknown(name):
@@ -95,7 +110,11 @@ def _candidates(evaluation: Evaluation, spec: dict[Value, Value]) -> list[tuple[
             faults = entry.faults if isinstance(entry, Deferred) else []
             defined = ~any_of(fault.guard for fault in faults if fault.kind is Kind.UNDEFINED)
             part = evaluation.rescue(partial(evaluation.opened, entry))[0]
-            found += [(defined, spliced(n, [part])) for n in re.split("[,;]", to_text(part)) if n]
+            found += [
+                (defined, spliced(n, [part]))
+                for n in re.split(_SEPARATORS[key], to_text(part))
+                if n
+            ]
         return found
 
     return [

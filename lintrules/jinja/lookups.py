@@ -11,6 +11,7 @@ from lintrules.jinja.collection_filters import flatten, subelements
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.first_found import first_found
 from lintrules.jinja.operations import as_mapping, join, listed
+from lintrules.knowledge.plugin_names import LOOKUPS
 from lintrules.knowledge.shapes import ANYTHING, TEXT
 from lintrules.syntax.jinja import Broken, parse_scalar
 from lintrules.values.conditions import guard_of
@@ -26,6 +27,8 @@ def call(evaluation: Evaluation, arguments: list[Value], options: Options, as_li
     start = len(evaluation.faults)
     # Ansible templates a term once more, so `lookup('file', '{{ path }}')` works.
     terms = [evaluation.value(t, evaluation.here) if _is_nested(t) else t for t in terms]
+    if isinstance(name, str) and not is_unknown(name):
+        check_name(evaluation, name)
     found = run(evaluation, to_text(name).rpartition(".")[2], terms, options)
     if options.get("errors") in ("ignore", "warn") and len(evaluation.faults) > start:
         del evaluation.faults[start:]
@@ -36,6 +39,13 @@ def call(evaluation: Evaluation, arguments: list[Value], options: Options, as_li
     if found[1:] and all(isinstance(each, str) for each in found):
         return join(found, ",")
     return found[0] if len(found) == 1 else found
+
+
+def check_name(evaluation: Evaluation, name: str) -> None:
+    """A name with dots belongs to a collection, which may not be here."""
+    name = name.removeprefix("ansible.builtin.")
+    if not (name in LOOKUPS or "." in name or evaluation.project.plugins.may_define_lookup(name)):
+        evaluation.fail(Kind.NO_PLUGIN, name, "lookup")
 
 
 def _is_nested(term: Value) -> bool:
@@ -84,7 +94,8 @@ def _fileglob(evaluation: Evaluation, terms: list[Value], options: Options) -> N
 
 def _table_file(evaluation: Evaluation, terms: list[Value], options: Options) -> None:
     inline = re.search(r"\bfile=(\S+)", " ".join(map(to_text, terms)))
-    _note_read(evaluation, options.get("file") or (inline and inline[1]))
+    if name := options.get("file") or (inline and inline[1]):
+        _file(evaluation, [name], options)
 
 
 def _template(evaluation: Evaluation, terms: list[Value], options: Options) -> Value:

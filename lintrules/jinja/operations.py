@@ -56,6 +56,14 @@ _ORDER: dict[str, Callable[..., bool]] = {
 }
 
 
+class Range(list[Value]):
+    """What `range()` gives, until a filter makes a list of it."""
+
+
+class EmptySelection(list[Value]):
+    """What is left of a list that had entries."""
+
+
 def bounded(value: Value) -> Value:
     """The value, or an unknown if it is too large to go on with."""
     if isinstance(value, str) and len(value) > limits.VALUE_CHARACTERS:
@@ -187,7 +195,7 @@ def merge(
 
 
 def to_bool(value: Value) -> Truth:
-    """As the `bool` filter does, and Ansible for a keyword."""
+    """As the `bool` filter does."""
     if value is None or type(value) is bool:
         return value is True
     if has_arms(value):
@@ -197,6 +205,11 @@ def to_bool(value: Value) -> Truth:
     if isinstance(value, str):
         return truth_of(derive("bool", value))
     return truth_of(value) if isinstance(value, Unknown) else value == 1
+
+
+def to_flag(value: Value) -> Truth:
+    """As Ansible does for a keyword, a setting or a module's argument."""
+    return True if isinstance(value, str) and value.lower() in TRUE_WORDS else to_bool(value)
 
 
 def as_mapping(arguments: dict[str, Value]) -> dict[Value, Value]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from jinja2 import nodes
+
 from lintrules.syntax import jinja
 from lintrules.syntax.position import Position
 from lintrules.values.terms import Unknown, Value, placeholder
@@ -11,7 +13,7 @@ Cells = dict[str, list[Value]]
 
 
 class Scope:
-    __slots__ = ("at", "in_file", "mutated", "names", "options", "outermost")
+    __slots__ = ("at", "blocks", "in_file", "mutated", "names", "options", "outermost")
 
     def __init__(self, at: Position, in_file: bool = False, options: jinja.Options = ()) -> None:
         self.at = at
@@ -21,6 +23,8 @@ class Scope:
         self.outermost = at.path
         self.names: Cells = {}
         self.mutated = False
+        # Those of the templates that extend this one, each with its file.
+        self.blocks: dict[str, tuple[nodes.Block, Position]] = {}
 
     def mutate(self, name: str, *change: Value) -> None:
         """Values are shared through the memo, so one that is changed in place becomes unknown."""

@@ -6,30 +6,27 @@ import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from operator import is_
-from typing import cast
 
 from jinja2 import nodes
 
-from lintrules.jinja import access, finding_files
+from lintrules.jinja import access, compiling, finding_files
 from lintrules.jinja.evaluation import Evaluation, entered
 from lintrules.jinja.expressions import entry, evaluate, test
 from lintrules.jinja.host_lookups import Collected, PerMember
-from lintrules.jinja.operations import bounded, join
+from lintrules.jinja.operations import Range, bounded, join
+from lintrules.jinja.results_of_templates import value_of_output
 from lintrules.jinja.scope import Cells, Macro, Scope
-from lintrules.project.inventory_sources import python_literal
+from lintrules.knowledge.releases import Change
 from lintrules.syntax import jinja
 from lintrules.syntax.position import Position
 from lintrules.values.choices import Owner
 from lintrules.values.conditions import Test, is_true
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.guarded import Guarded
 from lintrules.values.guards import ALWAYS, Guard, stated
 from lintrules.values.terms import (
-    HOLE,
     Unknown,
     Value,
     derive,
-    has_holes,
     is_unknown,
     placeholder,
     to_text,
@@ -39,6 +36,7 @@ from lintrules.variables.structures import Reader, Structure
 # Starts each line of a file that is there only under an undecided condition.
 MAYBE = repr(Unknown("maybe"))
 Output = list[Value]
+_GIVE_PLAIN_TEXT = ("string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml")
 
 
 def broken(evaluation: Evaluation, problem: jinja.Broken, text: str) -> Unknown:
@@ -55,6 +53,8 @@ def render_scalar(evaluation: Evaluation, text: str, at: Position) -> Value:
     try:
         if isinstance(tree, jinja.Broken):
             return broken(evaluation, tree, text)
+        if "|" in text or "%" in text or " is " in text or text.startswith("#"):
+            compiling.check(evaluation, text, tree)
         output: Output = []
         _run(evaluation, tree, output)
     finally:
@@ -64,45 +64,28 @@ def render_scalar(evaluation: Evaluation, text: str, at: Position) -> Value:
         return (
             made[0] if len(made) == 1 and output[-1] is made[0] else derive("mutated", text, output)
         )
-    if len(output) == 1 and not (isinstance(output[0], (str, Guarded)) and "{%" in text):
+    if (
+        len(output) == 1
+        and type(output[0]) is not Range
+        and evaluation.release.has(Change.TEXT_STAYS_TEXT)
+    ):
         return output[0]
-    solid = [part for part in output if not isinstance(part, str) or part.strip()]
-    if len(solid) == 1 and isinstance(solid[0], (list, dict, bool, Unknown)):
-        return evaluation.each(_as_chosen_literal, solid[0]) if "{%" in text else solid[0]
-    result = output[0] if len(output) == 1 else join(output)
-    return _as_literal(result) if "{%" in text else result
-
-
-def _as_chosen_literal(arm: Value) -> Value:
-    """Until 2.19, `set_fact` also turned `true` and `false` into booleans."""
-    return _as_literal(
-        arm.strip().capitalize()
-        if isinstance(arm, str) and arm.strip() in ("true", "false")
-        else arm
-    )
-
-
-def _as_literal(result: Value) -> Value:
-    """Until 2.19, Ansible turned text that spells a list, a mapping or a boolean into one."""
-    if not isinstance(result, str):
-        return result
-    spelled = result.strip()
-    if spelled.startswith(("[", "{")) or spelled in ("True", "False"):
-        return (
-            derive("literal", result) if has_holes(result) else cast(Value, python_literal(spelled))
-        )
-    return derive("text", spelled) if has_holes(result) and not HOLE.sub("", spelled) else result
+    only = tree[0].nodes[0] if len(tree) == 1 and isinstance(tree[0], nodes.Output) else None
+    is_text = isinstance(only, nodes.Filter) and only.name in _GIVE_PLAIN_TEXT
+    with entered(evaluation, scope):
+        return value_of_output(evaluation, output, isinstance(only, nodes.Name), not is_text)
 
 
 def run_file(evaluation: Evaluation, scope: Scope) -> Output:
     path = scope.at.path
     evaluation.spend(10)
     evaluation.record(Fault(Kind.READ_FILE, path, evaluation.here))
-    tree = evaluation.template_at(path, scope.options)
+    text, tree = evaluation.template_at(path, scope.options)
     output: Output = []
     with entered(evaluation, scope):
         if isinstance(tree, jinja.Broken):
             return [broken(evaluation, tree, path)]
+        compiling.check(evaluation, text, tree)
         _run(evaluation, tree, output)
     return output
 
@@ -122,9 +105,11 @@ def _run(evaluation: Evaluation, body: Sequence[nodes.Node], output: Output) -> 
                 )
         elif isinstance(node, (nodes.Break, nodes.Continue)):
             return type(node).__name__.lower()
+        elif type(node) is nodes.Extends:
+            return _extends(evaluation, node, body[index + 1 :], output)
         elif handler := _HANDLERS.get(type(node)):
             ending = handler(evaluation, node, output)
-            if ending == "maybe" or type(node) is nodes.Extends:
+            if ending == "maybe":
                 rest = body[index + 1 :]
                 _undecided(
                     evaluation, _guess(node), lambda out: _run(evaluation, rest, out), output
@@ -252,7 +237,8 @@ def _is_not_empty(visited: Guard, source: Value) -> Guard:
 
 
 def _whole(output: Output) -> Value:
-    return output[0] if len(output) == 1 and isinstance(output[0], Guarded) else join(output)
+    parts = [part for part in output if part is not None]
+    return parts[0] if len(parts) == 1 else join(parts)
 
 
 class _Loop(Structure):
@@ -311,7 +297,7 @@ def _macro(evaluation: Evaluation, node: nodes.Macro, output: Output) -> None:
 
 
 def _other_template(
-    evaluation: Evaluation, node: nodes.Include | nodes.Import | nodes.FromImport
+    evaluation: Evaluation, node: nodes.Include | nodes.Import | nodes.FromImport | nodes.Extends
 ) -> tuple[Output, Scope | None]:
     name = evaluate(evaluation, node.template)
     evaluation.line = node.lineno
@@ -324,6 +310,7 @@ def _other_template(
     scope = Scope(Position(path), in_file=True, options=outer.options)
     scope.names = dict(outer.names)
     scope.mutated, scope.outermost = outer.mutated, outer.outermost
+    scope.blocks = outer.blocks if isinstance(node, nodes.Extends) else {}
     return run_file(evaluation, scope), scope
 
 
@@ -331,12 +318,33 @@ def _include(evaluation: Evaluation, node: nodes.Include, output: Output) -> Non
     output += _other_template(evaluation, node)[0]
 
 
-def _extends(evaluation: Evaluation, node: nodes.Extends, output: Output) -> None:
-    # Blocks of the parent may be replaced, so only its existence is checked.
-    name = evaluate(evaluation, node.template)
-    beside = os.path.dirname(evaluation.scope.outermost)
-    if path := finding_files.find_template_part(evaluation, name, beside, optional=False):
-        evaluation.record(Fault(Kind.READ_FILE, path, evaluation.here))
+def _extends(
+    evaluation: Evaluation, node: nodes.Extends, rest: Sequence[nodes.Node], output: Output
+) -> str | None:
+    """The child only sets names. The parent is rendered, with the child's blocks for its own."""
+    scope = evaluation.scope
+    blocks = (each for part in rest for each in (part, *part.find_all(nodes.Block)))
+    own = {each.name: (each, scope.at) for each in blocks if isinstance(each, nodes.Block)}
+    scope.blocks = own | scope.blocks
+    _run(
+        evaluation, [each for each in rest if not isinstance(each, (nodes.Output, nodes.Block))], []
+    )
+    rendered, parent = _other_template(evaluation, node)
+    output += rendered
+    for block, _ in () if parent else own.values():
+        _undecided(evaluation, _guess(node), partial(_block, evaluation, block), output)
+    return "break"
+
+
+def _block(evaluation: Evaluation, node: nodes.Block, output: Output) -> None:
+    outer = evaluation.scope
+    block, at = outer.blocks.get(node.name, (node, outer.at))
+    scope = Scope(at, outer.in_file, outer.options)
+    scope.names, scope.outermost = dict(outer.names), outer.outermost
+    scope.mutated = outer.mutated
+    scope.blocks = {name: each for name, each in outer.blocks.items() if name != node.name}
+    with entered(evaluation, scope):
+        _run(evaluation, block.body, output)
 
 
 def _import(evaluation: Evaluation, node: nodes.Import | nodes.FromImport, output: Output) -> None:
@@ -377,13 +385,12 @@ _HANDLERS: dict[type, Callable[..., str | None]] = {
     nodes.AssignBlock: _assign_block,
     nodes.Macro: _macro,
     nodes.Include: _include,
-    nodes.Extends: _extends,
     nodes.Import: _import,
     nodes.FromImport: _import,
     nodes.With: _with,
     nodes.FilterBlock: _filter_block,
     nodes.ExprStmt: _expression,
-    nodes.Block: lambda evaluation, node, output: _run(evaluation, node.body, output),
+    nodes.Block: _block,
     nodes.Scope: lambda evaluation, node, output: _run(evaluation, node.body, output),
     nodes.CallBlock: lambda evaluation, node, output: output.append(
         evaluate(evaluation, node.call)

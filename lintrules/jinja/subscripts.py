@@ -8,14 +8,20 @@ from lintrules.jinja import access
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.string_booleans import spell
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.terms import Value, derive, has_holes, is_unknown
+from lintrules.values.terms import Record, Value, derive, has_holes, is_unknown
 from lintrules.variables.structures import Deferred
 
 
 def part_of(
     evaluation: Evaluation, node: nodes.Getattr | nodes.Getitem, key: Value, container: Value
 ) -> Value:
-    if isinstance(container, dict) and type(key) is str and key in container and not has_holes(key):
+    if (
+        type(container) in (dict, Record)
+        and isinstance(container, dict)
+        and type(key) is str
+        and key in container
+        and not has_holes(key)
+    ):
         if type(value := container[key]) is not Deferred:
             return value
     start = len(evaluation.faults)

@@ -1,4 +1,4 @@
-"""The filters and tests that Ansible knows by a short name. A test holds these against it."""
+"""The filters, tests and lookups that Ansible knows by a short name. A test checks them."""
 
 from jinja2 import filters, tests
 
@@ -20,6 +20,15 @@ finished is_abs is_dir is_file is_link is_mount is_same_file isnan issubset issu
 link_exists match mount nan reachable regex same_file search skip skipped started subset succeeded
 success successful superset timedout truthy unreachable uri url urn vault_encrypted vaulted_file
 version version_compare"""
+_CORE_LOOKUPS = """config csvfile dict env file fileglob first_found indexed_items ini
+inventory_hostnames items lines list nested password pipe random_choice sequence subelements
+template together unvault url varnames vars"""
+_ROUTED_LOOKUPS = """formerly_core_lookup avi cartesian chef_databag conjur_variable consul_kv
+credstash cyberarkpassword dig dnstxt etcd filetree flattened gcp_storage_file hashi_vault hiera
+keyring lastpass lmdb_kv manifold nios nios_next_ip nios_next_network onepassword onepassword_raw
+passwordstore rabbitmq redis shelvefile grafana_dashboard openshift k8s mongodb laps_password
+aws_account_attribute aws_secret aws_service_ip_ranges aws_ssm skydive cpm_metering cpm_status"""
 
+LOOKUPS = frozenset(f"{_CORE_LOOKUPS} {_ROUTED_LOOKUPS}".split())
 FILTERS = frozenset({*filters.FILTERS, *_CORE_FILTERS.split(), *_ROUTED_FILTERS.split()})
 TESTS = frozenset({*tests.TESTS, *_CORE_TESTS.split()})

@@ -80,6 +80,9 @@ class Outside:
             return BY_THE_CALLER
         return WITH_THE_SWITCH if step.side else NEVER
 
+    def fills_a_placeholder(self, step: Step) -> Guard:
+        return self.supplies_key(step) | (BY_THE_INVENTORY if step.host.invented else NEVER)
+
     def overrides_a_default(self, step: Step) -> Guard:
         is_open = step.host.invented or step.side
         return possibly("nothing overrides one of them") if is_open else NEVER

@@ -18,6 +18,7 @@ from lintrules.models.outside import (
 )
 from lintrules.project.names import Use
 from lintrules.project.near_miss import near_misses
+from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.secrecy.names import is_secret_name
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
@@ -62,6 +63,47 @@ class Suppliers:
         """For the summary, which lists what a plain run of a playbook must be given."""
         if not (step.side or fault.gaps):
             self.trace.inputs.add(fault)
+
+    def is_the_login_user(self, step: Step, name: str) -> bool:
+        """Whether this is `ansible_user`, and anything but the inventory may set it."""
+        if name != "ansible_user":
+            return False
+        trace, definition = self.trace, self.trace.defined.get(name)
+        is_per_host = definition is not None and definition.source is Source.INVENTORY
+        has_user = "remote_user" in step.context.keywords.values or trace.project.config.get(
+            "remote_user"
+        )
+        is_apart = step.host.invented or step.host.name in LOCAL_NAMES or trace.inventory_guessed
+        return bool(
+            not is_per_host
+            or has_user
+            or trace.settings.login_user
+            or is_apart
+            or step.outcome.delegate
+        )
+
+    def of_a_documented_default(self, step: Step, fault: Fault) -> Guard:
+        name = fault.subject
+        if self.trace.names.has(name, Use.PASSED) or self.is_optional(name) or step.side:
+            return _AS_AN_INPUT
+        is_open = step.host.invented or fault.gaps
+        return (
+            BY_THE_INVENTORY
+            if self._is_in_some_inventory(name)
+            else _NOT_SUPPLIED
+            if is_open
+            else NEVER
+        )
+
+    def before_the_hosts(self, name: str) -> Guard:
+        """For a name that a host has, where only `-e`, the play or a role could give it."""
+        return (
+            _AS_AN_INPUT
+            if self.is_input(name)
+            else _NOT_SUPPLIED
+            if self.trace.lone_role
+            else NEVER
+        )
 
     def of_a_slip(self, step: Step, fault: Fault, meant: str) -> Guard:
         """For a name that nothing defines, but that is nearly one which the run does."""

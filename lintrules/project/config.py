@@ -1,4 +1,4 @@
-"""The parts of ansible.cfg that change what a run does."""
+"""The parts of ansible.cfg, and of the environment, that change what a run does."""
 
 import configparser
 import io
@@ -6,6 +6,7 @@ import os
 import re
 from functools import cached_property
 
+from lintrules.knowledge.ansible_settings import SETTINGS
 from lintrules.project.disk import Disk
 from lintrules.syntax.ini import parse_ini
 from lintrules.syntax.position import Malformed, Position, Unreadable
@@ -21,9 +22,17 @@ _REASONS: dict[type, str] = {
 }
 
 
+_NO_PLACE = Position("")
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
+
+
 class Config:
     def __init__(self, disk: Disk, path: str | None, run_from: str = "") -> None:
         self.path = path
+        self._found: dict[str, Text | None] = {}
         self.run_from = run_from or os.path.dirname(path or "")
         self.settings = parse_ini(disk.peek(path), path) if path else {}
         try:
@@ -51,24 +60,41 @@ class Config:
             for key, value in parser.items(section)
         }
         for key in _WHOLE_NUMBERS:
-            if (value := self.get(key)) and not re.fullmatch(r"[-+]?[\d_]+(?:\.0*)?", value):
+            if (value := self.settings.get(("defaults", key))) and not re.fullmatch(
+                r"[-+]?[\d_]+(?:\.0*)?", _unquoted(value)
+            ):
                 reason = f"{key} takes a whole number, and only ; starts a comment after a value"
                 raise Malformed(value.at, reason)
 
-    def get(self, key: str, section: str = "defaults") -> Text | None:
-        """Ansible takes the quotes off a text, but not off a path or a boolean."""
-        value = self.settings.get((section, key))
-        is_quoted = value and len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
-        return located(value[1:-1], value.at) if value and is_quoted else value
+    def _written(self, name: str) -> Text | None:
+        """The environment outranks the file. Its values have no place."""
+        if name not in self._found:
+            entries, variables = SETTINGS[name]
+            values = [self.settings[entry] for entry in entries if entry in self.settings]
+            values += [located(os.environ[v], _NO_PLACE) for v in variables if v in os.environ]
+            self._found[name] = values[-1] if values else None
+        return self._found[name]
 
-    def flag(self, key: str, section: str = "defaults", default: bool = False) -> bool:
-        value = self.settings.get((section, key))
+    def get(self, name: str) -> Text | None:
+        """Ansible takes the quotes off a text, but not off a path or a boolean."""
+        value = self._written(name)
+        return value and located(_unquoted(value), value.at)
+
+    def flag(self, name: str, default: bool = False) -> bool:
+        value = self._written(name)
         return default if value is None else value.lower() in TRUE_WORDS
 
-    def paths(self, key: str, separator: str = ":") -> list[str]:
-        folder = os.path.dirname(self.path or "")
-        text = self.settings.get(("defaults", key), "").replace("{{CWD}}", self.run_from)
-        parts = (part.strip() for part in text.split(separator))
+    def words(self, name: str) -> list[str] | None:
+        """Of a list; None if it is not set."""
+        value = self._written(name)
+        parts = [] if value is None else (_unquoted(part.strip()) for part in value.split(","))
+        return None if value is None else list(filter(None, parts))
+
+    def paths(self, name: str, separator: str = ":") -> list[str]:
+        if (value := self._written(name)) is None:
+            return []
+        folder = os.path.dirname(value.at.path) or os.getcwd()
+        parts = (part.strip() for part in value.replace("{{CWD}}", self.run_from).split(separator))
         return [
             os.path.normpath(os.path.join(folder, os.path.expanduser(os.path.expandvars(part))))
             for part in parts
@@ -76,12 +102,16 @@ class Config:
         ]
 
     @property
+    def home(self) -> str:
+        return next(iter(self.paths("home")), os.path.expanduser("~/.ansible"))
+
+    @property
     def merges_hashes(self) -> bool:
         return self.get("hash_behaviour") == "merge"
 
     @cached_property
     def hides_all_tasks(self) -> bool:
-        return os.environ.get("ANSIBLE_NO_LOG", self.get("no_log") or "").lower() in TRUE_WORDS
+        return (self.get("no_log") or "").lower() in TRUE_WORDS
 
     @property
     def caches_facts(self) -> bool:

@@ -1,10 +1,13 @@
 """Hosts and groups, as the inventory files state them."""
 
+import re
 from dataclasses import dataclass, field
 
 from lintrules import limits
 from lintrules.syntax.position import Position, TooLarge, Unreadable
 from lintrules.syntax.yaml_tree import Yaml
+
+_INVALID_IN_A_NAME = re.compile(r"^[\d\W]|[^\w]")
 
 
 @dataclass
@@ -75,6 +78,20 @@ class Inventory:
             raise Unreadable(at, f"group {child} would contain itself")
         self.group(parent, at).children[child] = None
         self.group(child, at).parents[parent] = None
+
+    def make_group_names_valid(self) -> None:
+        def valid(names: dict[str, None]) -> dict[str, None]:
+            return {_INVALID_IN_A_NAME.sub("_", name): None for name in names}
+
+        written, self.groups = self.groups, {}
+        for name, group in written.items():
+            same = self.group(_INVALID_IN_A_NAME.sub("_", name), group.at)
+            same.hosts |= group.hosts
+            same.variables |= group.variables
+            same.children |= valid(group.children)
+            same.parents |= valid(group.parents)
+        for host in self.hosts.values():
+            host.groups = valid(host.groups)
 
     def finish(self) -> None:
         """Hang loose groups under `all`, and loose hosts under `ungrouped`."""

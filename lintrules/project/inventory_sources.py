@@ -10,10 +10,12 @@ from collections.abc import Sequence
 
 from lintrules import limits
 from lintrules.errors import CannotCheck
+from lintrules.project.config import Config
 from lintrules.project.disk import VAULTED, YAML_SUFFIXES, Disk
 from lintrules.project.inventory import Inventory
 from lintrules.syntax.numbers import has_long_number
 from lintrules.syntax.position import Malformed, Position, TooLarge, Unreadable
+from lintrules.syntax.regex import bounded_regex
 from lintrules.syntax.yaml_tree import Yaml, located, position_of
 
 _IGNORED_SUFFIXES = (
@@ -33,14 +35,20 @@ _ADDRESS_IN_BRACKETS = re.compile(r"\[([^\[\]]+)\]")
 _WITH_PORT = re.compile(r"((?:[^:\[\]]|\[[^\]]*\])+):(\d{1,5})")
 
 
-def load_inventory(disk: Disk, sources: Sequence[str]) -> Inventory:
-    inventory = Inventory()
+def load_inventory(disk: Disk, sources: Sequence[str], config: Config | None = None) -> Inventory:
+    inventory, config = Inventory(), config or Config(disk, None)
+    suffixes = tuple(config.words("ignore_extensions") or _IGNORED_SUFFIXES)
+    patterns = [bounded_regex(each, 255) for each in config.words("ignore_patterns") or ()]
+
+    def is_ignored(name: str) -> bool:
+        return name.endswith(suffixes) or any(each.search(name) for each in patterns if each)
+
     for source in sources:
         path = os.path.abspath(source)
         if disk.is_folder(path):
             inventory.folders.append(path)
             for file in sorted(disk.files_below(path, _NOT_SOURCES), key=lambda f: f.split("/")):
-                if not any(n.endswith(_IGNORED_SUFFIXES) for n in file[len(path) :].split("/")):
+                if not any(map(is_ignored, file[len(path) + 1 :].split("/"))):
                     _read_file(disk, file, inventory)
         elif disk.exists(path):
             inventory.folders.append(os.path.dirname(path))
@@ -51,6 +59,8 @@ def load_inventory(disk: Disk, sources: Sequence[str]) -> Inventory:
                 inventory.add_host(name, "ungrouped", Position(""), {}, port)
         else:
             raise CannotCheck(f"the inventory {source} does not exist")
+    if config.get("force_valid_group_names") in ("always", "silently"):
+        inventory.make_group_names_valid()
     try:
         inventory.finish()
     except Unreadable as problem:

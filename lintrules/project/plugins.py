@@ -11,6 +11,7 @@ from lintrules.project.disk import Disk
 
 _JINJA_FOLDERS = re.compile(r"/(?:(?:filter|test)_plugins|plugins/(?:filter|test)s?)/")
 _MODULE_FOLDERS = re.compile(r"/(?:library|action_plugins|plugins/(?:modules|actions?))/")
+_LOOKUP_FOLDERS = re.compile(r"/(?:lookup_plugins|plugins/lookups?)/")
 _VARS_FOLDERS = re.compile(r"/(?:vars_plugins|plugins/vars)/")
 _KEY_IN_SOURCE = re.compile(r"""(\w+)(?:["']|=)""")
 
@@ -43,6 +44,14 @@ class Plugins:
 
     def may_define_jinja_name(self, name: str) -> bool:
         return self._jinja_names is None or name in self._jinja_names
+
+    @cached_property
+    def _lookups(self) -> set[str]:
+        paths = self._sources(_LOOKUP_FOLDERS, "lookup_plugins")
+        return {os.path.splitext(os.path.basename(path))[0] for path in paths}
+
+    def may_define_lookup(self, name: str) -> bool:
+        return name in self._lookups
 
     @cached_property
     def _modules(self) -> dict[str, str]:

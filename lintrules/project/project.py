@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from lintrules.project.built import Built
 from lintrules.project.config import Config
@@ -33,6 +34,15 @@ def _configs_above(disk: Disk, root: str) -> Iterator[str]:
     return filter(disk.is_file, (f"{folder}/ansible.cfg" for folder in folders_above(root)))
 
 
+class FoundRole(NamedTuple):
+    role: Role
+    # As `role_name` has it, and with its collection.
+    name: str
+    full_name: str
+    # It lies in the project's roles folder, where Ansible does not look for this playbook.
+    is_off_the_path: bool = False
+
+
 class Project:
     def __init__(self, documents: Documents, root: str) -> None:
         self.documents = documents
@@ -42,7 +52,7 @@ class Project:
         self.tasks, self.plays = documents.tasks, documents.plays
         self.built = Built(self)
         self._roles: dict[str, Role] = {}
-        self._searches: dict[tuple[str, str, str | None], Role | None] = {}
+        self._searches: dict[tuple[str, str, Role | None, tuple[str, ...]], FoundRole | None] = {}
 
     @cached_property
     def files(self) -> list[str]:
@@ -92,26 +102,51 @@ class Project:
 
     @cached_property
     def _role_folders(self) -> list[str]:
-        from_environment = os.environ.get("ANSIBLE_ROLES_PATH", "").split(":")
-        named = [os.path.abspath(folder) for folder in from_environment if folder]
-        default = [os.path.expanduser("~/.ansible/roles"), "/etc/ansible/roles"]
-        return named or self.config.paths("roles_path") or default
+        return self.config.paths("roles_path") or [
+            f"{self.config.home}/roles",
+            "/etc/ansible/roles",
+        ]
 
     def role_folders(self, playbook_folder: str, parent: Role | None) -> list[str]:
+        """Those that Ansible searches."""
         siblings = [os.path.dirname(parent.path)] if parent else []
         folders = [f"{playbook_folder}/roles", *self._role_folders, *siblings, playbook_folder]
-        return list(dict.fromkeys([*folders, f"{self.root}/roles"]))
+        return list(dict.fromkeys(folders))
 
-    def find_role(self, name: str, playbook_folder: str, parent: Role | None) -> Role | None:
-        key = (name, playbook_folder, parent.path if parent else None)
+    def find_role(
+        self,
+        name: str,
+        playbook_folder: str,
+        parent: Role | None,
+        collections: tuple[str, ...] = (),
+    ) -> FoundRole | None:
+        """`collections` are those in which a short name is looked for first."""
+        key = (name, playbook_folder, parent, collections)
         if key not in self._searches:
-            folders = [*self.role_folders(playbook_folder, parent), self.root]
-            paths = [os.path.normpath(os.path.join(folder, name)) for folder in folders]
-            if collection := self.collection_of(name):
-                paths.insert(0, f"{collection}/roles/" + name.split(".", 2)[2].replace(".", "/"))
-            path = next(filter(self.disk.is_folder, paths), None) if name else None
-            self._searches[key] = self.role_at(path) if path else self._declared(name, folders)
+            self._searches[key] = self._find_role(*key) if name else None
         return self._searches[key]
+
+    def _find_role(
+        self, name: str, playbook_folder: str, parent: Role | None, collections: tuple[str, ...]
+    ) -> FoundRole | None:
+        for full_name in (name, *(f"{each}.{name}" for each in collections)):
+            if collection := self.collection_of(full_name, playbook_folder):
+                own = full_name.split(".", 2)[2]
+                if self.disk.is_folder(path := f"{collection}/roles/{own.replace('.', '/')}"):
+                    return FoundRole(self.role_at(path), own, full_name)
+        searched = self.role_folders(playbook_folder, parent)
+        folders = [*searched, f"{self.root}/roles", self.root]
+        for folder in folders:
+            if self.disk.is_folder(path := os.path.normpath(os.path.join(folder, name))):
+                own = (
+                    os.path.basename(name)
+                    if folder == self.root and folder not in searched
+                    else name
+                )
+                is_off_the_path = folder not in (*searched, self.root)
+                return FoundRole(self.role_at(path), own, own, is_off_the_path)
+        own = name.split(".", 2)[2] if name.count(".") > 1 else name
+        return FoundRole(role, own, name) if (role := self._declared(name, folders)) else None
 
     def _declared(self, name: str, folders: list[str]) -> Role | None:
         paths = [f"{folder}/{entry}" for folder in folders for entry in self.disk.entries(folder)]
@@ -136,17 +171,15 @@ class Project:
                     found[f"{info.get('namespace')}.{info.get('name')}"] = os.path.dirname(path)
         return found
 
-    def collection_of(self, name: str) -> str | None:
+    def collection_of(self, name: str, playbook_folder: str) -> str | None:
         """The folder of the collection that a name such as `a.b.c` belongs to."""
         parts = name.split(".")
         if len(parts) < 3 or "/" in name:
             return None
         if folder := self._local_collections.get(f"{parts[0]}.{parts[1]}"):
             return folder
-        bases = [f"{self.root}/collections", *self.config.paths("collections_path")]
-        bases += [*self.config.paths("collections_paths")]
-        bases += filter(None, os.environ.get("ANSIBLE_COLLECTIONS_PATH", "").split(":"))
-        bases.append(os.path.expanduser("~/.ansible/collections"))
+        bases = [f"{playbook_folder}/collections", f"{self.root}/collections"]
+        bases += [*self.config.paths("collections_path"), f"{self.config.home}/collections"]
         paths = (f"{base}/ansible_collections/{parts[0]}/{parts[1]}" for base in bases)
         return next(filter(self.disk.is_folder, paths), None)
 

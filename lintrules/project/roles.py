@@ -1,6 +1,7 @@
 """A role's files."""
 
 import os
+import re
 from functools import cache, cached_property
 
 from lintrules.knowledge.keywords import ROLE_KEYWORDS
@@ -10,6 +11,7 @@ from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping, Yaml, as_list, position_of
 
 ROLE_FOLDERS = ("tasks", "handlers", "defaults", "vars", "meta", "templates", "files")
+_IN_A_COLLECTION = re.compile(r"/ansible_collections/(\w+)/(\w+)/roles/")
 
 
 class RoleEntry:
@@ -63,6 +65,27 @@ class Role:
     def dependencies(self) -> list[RoleEntry]:
         near = Position(self.entry_file("meta") or self.path)
         return [RoleEntry(entry, near) for entry in as_list(self.meta.get("dependencies"))]
+
+    @cached_property
+    def collections(self) -> tuple[str, ...]:
+        """Those in which its tasks look for a short name: its own, and those that it lists."""
+        own = _IN_A_COLLECTION.search(self.path)
+        listed = map(str, as_list(self.meta.get("collections")))
+        return (f"{own[1]}.{own[2]}", *listed) if own else tuple(listed)
+
+    @cached_property
+    def documented_defaults(self) -> dict[str, Position]:
+        """The options to which only its argument specs give a default."""
+        specs = (self._meta_file("argument_specs") or self.meta).get("argument_specs")
+        entries = specs.values() if isinstance(specs, dict) else ()
+        options = (each.get("options") for each in entries if isinstance(each, dict))
+        return {
+            str(name): position_of(name, Position(self.path))
+            for each in options
+            if isinstance(each, dict)
+            for name, option in each.items()
+            if isinstance(option, dict) and "default" in option and not option.get("required")
+        }
 
     @cached_property
     def declared_names(self) -> set[str]:

@@ -12,7 +12,7 @@ def file_candidates(name: str, kind: str, search_path: tuple[str, ...]) -> Seque
         return (os.path.normpath(name),)
     paths = []
     for folder in search_path:
-        if name.split("/")[0] != kind:
+        if kind and name.split("/")[0] != kind:
             paths.append(f"{folder}/{kind}/{name}")
         paths.append(f"{folder}/{name}")
     return tuple(dict.fromkeys(map(os.path.normpath, paths)))

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from lintrules.knowledge.releases import Release
+
 
 @dataclass(frozen=True)
 class RunSettings:
@@ -20,7 +22,12 @@ class Settings:
     # Names, or shell-style patterns of names, that are supplied at run time.
     supplied_variables: tuple[str, ...] = ()
     supplied_groups: tuple[str, ...] = ()
+    # From the settings of ansible-lint: roles that are installed apart, and names that `-e` gives.
+    supplied_roles: tuple[str, ...] = ()
+    extra_names: tuple[str, ...] = ()
     login_user: str | None = None
+    # The release of ansible-core to judge by, and what chose it.
+    release: tuple[Release, str] | None = None
     # Absolute paths or shell-style patterns; a folder covers all that is below it.
     exclude: tuple[str, ...] = ()
     # Entries in the form of `knowledge/modules.toml` and `knowledge/services.toml`.

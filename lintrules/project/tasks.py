@@ -29,9 +29,8 @@ class Task:
         self.register = str(register) if isinstance(register, str) else None
         self.loop = _loop(written)
         control = written.get("loop_control")
-        self.loop_variable = (
-            str(control.get("loop_var", "item")) if isinstance(control, dict) else "item"
-        )
+        self.loop_control: dict[Yaml, Yaml] = control if isinstance(control, dict) else {}
+        self.loop_variable = str(self.loop_control.get("loop_var", "item"))
         self.module_key = self.full_module = ""
         self._given: object = None
         if not self.is_block:
@@ -56,6 +55,12 @@ class Task:
     @cached_property
     def module_at(self) -> Position:
         return self.written.key_position(self.module_key)
+
+    @property
+    def loop_lookup(self) -> str:
+        """With its collection, if it is written so."""
+        keys = (key for key in self.written if isinstance(key, str) and key.startswith("with_"))
+        return next(keys, "").removeprefix("with_")
 
     @cached_property
     def register_at(self) -> Position:
@@ -93,7 +98,11 @@ def _split_action(action: object) -> tuple[str, object]:
         rest = {key: value for key, value in action.items() if key not in ("module", "args")}
         module, inline = _split_action(str(action.get("module", "")))
         nested = action.get("args") if isinstance(action.get("args"), dict) else {}
-        return module, {**rest, **(nested or {})} or inline
+        if not (rest or nested):
+            return module, inline
+        at = position_of(action, Position(""))
+        pairs = split_pairs(str(inline), at, module.rpartition(".")[2] in COMMAND_MODULES)
+        return module, {**rest, **pairs, **(nested or {})}
     found = _FIRST_WORD.match(str(action))
     assert found
     return found[1], located(found[2], action.at) if isinstance(action, Text) else found[2]

@@ -33,16 +33,26 @@ class Variables:
         self.unread += other.unread
 
 
-def variables_named(disk: Disk, folder: str, name: str, *, bare_first: bool = True) -> Variables:
+def variables_named(
+    disk: Disk,
+    folder: str,
+    name: str,
+    *,
+    bare_first: bool = True,
+    suffixes: list[str] | None = None,
+) -> Variables:
     """Read the first of NAME, NAME.yml and so on, or all files of the folder NAME."""
     found = Variables()
-    suffixes = ("", *YAML_SUFFIXES) if bare_first else YAML_SUFFIXES
-    paths = (os.path.normpath(f"{folder}/{name}{suffix}") for suffix in suffixes)
+    valid = YAML_SUFFIXES if suffixes is None else (*suffixes, "")
+    paths = (
+        os.path.normpath(f"{folder}/{name}{each}")
+        for each in (("", *valid) if bare_first else valid)
+    )
     path = next(filter(disk.exists, paths), None) if disk.entries(folder) else None
     if path and disk.is_folder(path):
         for file in sorted(disk.files_below(path), key=lambda file: file.split("/")):
             passed_over = file.endswith("~") or "." in os.path.dirname(file[len(path) :])
-            if os.path.splitext(file)[1] in YAML_SUFFIXES and not passed_over:
+            if os.path.splitext(file)[1] in valid and not passed_over:
                 found.read(disk, file)
     elif path:
         found.read(disk, path)

@@ -100,7 +100,13 @@ def _is_a_handler_elsewhere(trace: Trace, name: str) -> bool:
 def _reaches(trace: Trace, meant: Definition, step: Step) -> bool:
     """Whether the name is defined at the step. The rule keeps quiet about some that are not."""
     name, frame = meant.name, step.context.frame
-    layers = (frame.parameters, frame.task_vars, frame.role_vars, frame.role_defaults)
+    layers = (
+        frame.parameters,
+        frame.role_parameters,
+        frame.task_vars,
+        frame.role_vars,
+        frame.role_defaults,
+    )
     if any(name in layer for layer in (*layers, step.host.inventory, trace.fleet.extra)):
         return True
     play = step.play.play.written

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from lintrules.findings.finding import LEVELS, Related
+from lintrules.project.release_pins import ChosenRelease
 from lintrules.project.shown_paths import from_here, place
 from lintrules.report.lines import Line, abridged, counted
 from lintrules.report.model import Report
@@ -37,6 +38,17 @@ def _offers(report: Report) -> str:
     return f"{counted(len(fixes), 'fix', 'fixes')} on offer: see {option}." if fixes else ""
 
 
+def _release(chosen: ChosenRelease) -> str:
+    source = from_here(chosen.source) if chosen.is_file else chosen.source
+    if chosen.stated == chosen.release:
+        return f"Judged as ansible-core {chosen.release}, from {source}."
+    end = "newest" if chosen.stated > chosen.release else "oldest"
+    return (
+        f"Judged as ansible-core {chosen.release}, the {end} that lintrules knows,"
+        f" for {chosen.stated} from {source}."
+    )
+
+
 def _coverage(summary: Summary, limit: int | None) -> Iterator[str]:
     walked = counted(len(summary.playbooks), "playbook or role", "playbooks or roles")
     yield f"Followed {summary.tasks_followed} of {counted(summary.tasks, 'task')} in {walked}."
@@ -47,6 +59,7 @@ def _coverage(summary: Summary, limit: int | None) -> Iterator[str]:
         yield f"{label}: {abridged([from_here(path) for path in summary.inventories], limit)}"
     elif summary.playbooks:
         yield "No inventory: hosts are inferred from each play. Name one with -i."
+    yield from map(_release, summary.releases)
     if summary.inputs:
         yield f"Taken to be supplied at run time: {abridged(summary.inputs, limit)}"
         yield "  Declare those that are with `supplied-variables` in .lintrules.toml."

@@ -4,6 +4,7 @@ from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import NO_FAILURE, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import as_one
+from lintrules.jinja.evaluator import NOT_INJECTED
 from lintrules.knowledge.facts import FROM_OWN_MODULES
 from lintrules.models.gathering import is_left_out
 from lintrules.models.outside import Outside
@@ -30,6 +31,8 @@ def _fails(met: Meeting) -> Failure:
     trace, step, fault = met
     if fault.kind is Kind.MEMBER_FACT and not is_left_out(trace, step, fault.detail):
         return NO_FAILURE
+    if NOT_INJECTED in fault.options:
+        return met.fails()
     fails = met.fails(curable=True).unless(trace.model(Outside).gathers_facts(step))
     if trace.project.config.caches_facts:
         fails = fails.assuming("the fact cache is cold or has expired")
@@ -43,6 +46,14 @@ def _is_of_another(found: Occurrence) -> bool:
 
 def _finding(found: Occurrence) -> Finding | None:
     fault, step = found.fault, found.step
+    if NOT_INJECTED in fault.options:
+        return found.report(
+            ID,
+            f"'ansible_{fault.subject}' is undefined, as inject_facts_as_vars is off",
+            label="undefined",
+            ansible_says=f"'ansible_{fault.subject}' is undefined",
+            help=f"read ansible_facts['{fault.subject}']",
+        )
     of_another = _is_of_another(found)
     owner = f"a host of {fault.detail}" if fault.kind is Kind.MEMBER_FACT else fault.detail
     whose = f"of {owner} " if of_another else ""

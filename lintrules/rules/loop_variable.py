@@ -27,6 +27,24 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             if renamed
             else "add the loop, or name the value itself",
         )
+    for found in occurrences(trace, Kind.UNDEFINED, judge=_lacks_the_details):
+        yield found.report(
+            ID,
+            "'ansible_loop' is undefined: only an extended loop has it",
+            label="undefined",
+            ansible_says="'ansible_loop' is undefined",
+            help="add `extended: true` to `loop_control`",
+        )
+    for found in occurrences(trace, Kind.RENAMED_ITEM):
+        yield found.report(
+            ID,
+            f"an entry of {found.fault.subject}.results has no 'item':"
+            f" its loop's variable is '{found.fault.detail}'",
+            label="undefined",
+            cause="registered here",
+            ansible_says="object of type 'dict' has no attribute 'item'",
+            help=f"read the field '{found.fault.detail}'",
+        )
     for found in occurrences(trace, Kind.HIDDEN_ITEM):
         yield found.report(
             ID,
@@ -41,6 +59,12 @@ def _fails(met: Meeting) -> Failure:
     if met.fault.subject != "item":
         return NO_FAILURE
     return met.fails().unless(met.trace.model(Outside).loops(_has_another_variable(met.step.task)))
+
+
+def _lacks_the_details(met: Meeting) -> Failure:
+    if met.fault.subject != "ansible_loop":
+        return NO_FAILURE
+    return met.fails().unless(met.trace.model(Outside).loops(bool(met.step.task.loop)))
 
 
 def _has_another_variable(task: Task) -> bool:

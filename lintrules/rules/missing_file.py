@@ -7,7 +7,8 @@ from lintrules.findings.finding import Finding
 from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import finding_in_file
-from lintrules.jinja.first_found import NO_CANDIDATE
+from lintrules.jinja.finding_files import PLAY_VARIABLES, ROLE_VARIABLES, WITH_DOTS
+from lintrules.jinja.first_found import NO_CANDIDATE, ONLY_IN_FILES
 from lintrules.models.files import is_within
 from lintrules.models.outside import Outside
 from lintrules.project.near_miss import near_misses, suggestion
@@ -20,7 +21,20 @@ from lintrules.values.terms import has_holes
 
 ID = "missing-file"
 _EXISTENCE_TEST = re.compile(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fileglob")
+_SETS_THE_ROLES_PATH = re.compile("roles_path|ROLES_PATH")
 _NOUNS = {"files": "file", "templates": "template", "vars": "variables file", "tasks": "task file"}
+_NOUNS |= dict.fromkeys((ROLE_VARIABLES, PLAY_VARIABLES), "variables file")
+# Ansible does not take these, though they are there. Each with the message and the cure.
+_OUT_OF_REACH = {
+    WITH_DOTS: (
+        "Jinja refuses the name '{}', as it has `..` in it",
+        "move or link the file into a templates folder",
+    ),
+    ONLY_IN_FILES: (
+        "'{}' lies in a files folder, where a call of first_found does not look",
+        "add `paths=['files']`",
+    ),
+}
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
@@ -30,7 +44,9 @@ def check(trace: Trace) -> Iterator[Finding | None]:
         name, project = found.fault.subject, trace.project
         folders = found.fault.options
         fetched = any(project.is_in_absent_submodule(f"{folder}/{name}") for folder in folders)
-        if not (fetched or project.is_required(name)):
+        if found.fault.detail:
+            yield _off_the_path(found)
+        elif not (fetched or project.is_required(name) or name in trace.settings.supplied_roles):
             near = near_misses(
                 name, (each for folder in folders for each in project.disk.entries(folder))
             )
@@ -43,11 +59,24 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             )
 
 
+def _off_the_path(found: Occurrence) -> Finding | None:
+    trace, name = found.trace, found.fault.subject
+    if trace.lone_role or trace.vocabulary.mentions(_SETS_THE_ROLES_PATH):
+        return None
+    return found.report(
+        ID,
+        f"the role '{name}' is in {_listed(trace, (found.fault.detail,))},"
+        " where Ansible does not look for this playbook",
+        ansible_says=f"the role '{name}' was not found",
+        help="add that folder to roles_path in ansible.cfg",
+    )
+
+
 def _absent_inventories(trace: Trace) -> Iterator[Finding | None]:
     project = trace.project
     written = project.config.get("inventory")
     for path in trace.absent_inventories:
-        if written and project.holds(path) and not project.is_ignored((path,)):
+        if written and written.at.path and project.holds(path) and not project.is_ignored((path,)):
             name = os.path.relpath(path, os.path.dirname(written.at.path))
             near = near_misses(os.path.basename(path), project.disk.entries(os.path.dirname(path)))
             yield finding_in_file(
@@ -96,12 +125,17 @@ def _fails(met: Meeting) -> Failure:
     is_tested = met.is_undecided and any(_EXISTENCE_TEST.search(str(each)) for each in conditions)
     if step.outcome.ignores or is_tested or trace.project.is_ignored(fault.options):
         return NO_FAILURE
+    if fault.detail in _OUT_OF_REACH:
+        return met.fails()
     if (assumed := _may_be_made(met)) is None:
         return NO_FAILURE
     fails = met.fails().assuming(*assumed)
+    # Ansible passes over it, and fails only where one of its variables is missed.
+    kind = "vars" if fault.detail == PLAY_VARIABLES else fault.detail
+    fails = fails if kind == fault.detail else fails.only(SOMETIMES)
     if _near(trace, fault):
         return fails
-    return fails.unless(trace.model(Outside).supplies_file(step, fault.detail, met.is_undecided))
+    return fails.unless(trace.model(Outside).supplies_file(step, kind, met.is_undecided))
 
 
 def _file(found: Occurrence) -> Finding | None:
@@ -114,6 +148,9 @@ def _file(found: Occurrence) -> Finding | None:
             ansible_says="No file was found when using first_found",
             help="add `skip: true` beside `files`, or move the task into a file that is included",
         )
+    if fault.detail in _OUT_OF_REACH:
+        message, help = _OUT_OF_REACH[fault.detail]
+        return found.report(ID, message.format(name), label="not found", help=help)
     near = _near(trace, fault)
     return found.report(
         ID,

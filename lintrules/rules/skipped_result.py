@@ -13,12 +13,15 @@ ID = "skipped-result"
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
-    for found in occurrences(trace, Kind.SKIPPED, Kind.LOOPED, judge=_fails):
+    for found in occurrences(trace, Kind.SKIPPED, Kind.LOOPED, Kind.NOT_SKIPPED, judge=_fails):
         fault = found.fault
         read = f"{fault.subject}.{fault.detail}"
         if fault.kind is Kind.LOOPED:
             message = f"{read} is undefined: the task loops, so its fields are under `results`"
             help = f"read {fault.subject}.results, which has one entry for each item"
+        elif fault.kind is Kind.NOT_SKIPPED:
+            message = f"{read} is undefined when the task that registers it has run"
+            help = f"test `{fault.subject} is skipped`"
         else:
             when = "when" if fault.bad is not ALWAYS else "here, as"
             whose = f" on {fault.options[0]}" if fault.options else ""
@@ -43,7 +46,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 
 def _fails(met: Meeting) -> Failure:
     trace, step, fault = met
-    if fault.kind is Kind.LOOPED:
+    if fault.kind is not Kind.SKIPPED:
         return met.fails()
     return met.fails_beyond_doubt().unless(trace.model(Outside).runs_the_skipped_task(step, fault))
 

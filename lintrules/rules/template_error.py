@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import Failure
 from lintrules.findings.occurrences import Meeting, occurrences
-from lintrules.knowledge.plugin_names import FILTERS, TESTS
+from lintrules.jinja.compiling import EXTENSIONS
+from lintrules.knowledge.plugin_names import FILTERS, LOOKUPS, TESTS
 from lintrules.models.outside import Outside
 from lintrules.project.near_miss import suggestion
 from lintrules.rules.rule import Message, Rule
@@ -13,6 +14,11 @@ from lintrules.values.faults import Kind
 from lintrules.values.guards import NEVER
 
 ID = "template-error"
+_KNOWN = {"filter": FILTERS, "test": TESTS, "lookup": LOOKUPS}
+_ANSIBLE_SAYS = {
+    "tag": "Encountered unknown tag '{name}'.",
+    "lookup": "The lookup plugin '{name}' was not found.",
+}
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
@@ -25,17 +31,19 @@ def check(trace: Trace) -> Iterator[Finding | None]:
         )
     for found in occurrences(trace, Kind.NO_PLUGIN, judge=_fails):
         name, what = found.fault.subject, found.fault.detail
-        if what == "filter" and name in TESTS:
+        if what == "tag":
+            help = f"add jinja2.ext.{EXTENSIONS[name]} to jinja2_extensions in ansible.cfg"
+        elif what == "filter" and name in TESTS:
             help = f"tests are no filters since Ansible 2.9: write `is {name}`"
         else:
-            near = difflib.get_close_matches(
-                name, sorted(FILTERS if what == "filter" else TESTS), 1
-            )
+            near = difflib.get_close_matches(name, sorted(_KNOWN[what]), 1)
             help = suggestion(near, "if a collection has it, use its full name")
         yield found.report(
             ID,
             f"there is no {what} named '{name}'",
-            ansible_says=f"No {what} named '{name}'.",
+            ansible_says=_ANSIBLE_SAYS.get(what, "No {what} named '{name}'.").format(
+                what=what, name=name
+            ),
             help=help,
         )
 

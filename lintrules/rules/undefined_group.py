@@ -30,7 +30,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             if relied_on or trace.vocabulary.documents_group(group):
                 continue
         yield as_one([_finding(each, near) for each in reads])
-    for found in occurrences(trace, Kind.NO_HOSTS, judge=lambda met: met.fails().only(SOMETIMES)):
+    for found in occurrences(trace, Kind.NO_HOSTS, judge=_matches_nothing):
         name = found.fault.subject
         yield found.report(
             ID,
@@ -38,6 +38,13 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             ansible_says=f"Could not match supplied host pattern, ignoring: {name}",
             help=suggestion(list(found.fault.options), ""),
         )
+
+
+def _matches_nothing(met: Meeting) -> Failure:
+    is_fatal = met.trace.project.config.get("host_pattern_mismatch") == "error"
+    return (
+        met.fails() if is_fatal and not met.trace.inventory_guessed else met.fails().only(SOMETIMES)
+    )
 
 
 def _fails(met: Meeting) -> Failure:

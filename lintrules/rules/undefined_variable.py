@@ -5,12 +5,14 @@ from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import as_one
+from lintrules.knowledge.facts import LOOP_NAMES
 from lintrules.models.near_names import NearNames
 from lintrules.models.outside import Outside
 from lintrules.models.suppliers import OF_A_HOST, Suppliers
 from lintrules.project.near_miss import near_misses, suggestion
 from lintrules.remedies.renaming import read_variable
 from lintrules.rules.rule import Message, Rule
+from lintrules.syntax.position import Position
 from lintrules.trace.trace import Trace
 from lintrules.values.conditions import is_supplied
 from lintrules.values.faults import Fault, Kind
@@ -19,6 +21,7 @@ from lintrules.variables.definitions import Source
 
 ID = "undefined-variable"
 _FIELDS_SHOWN = 5
+_OF_A_ROLE = ("role_path", "role_name")
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
@@ -26,10 +29,14 @@ def check(trace: Trace) -> Iterator[Finding | None]:
     for found in occurrences(trace, Kind.UNDEFINED, Kind.NO_HOST_VARIABLE, judge=_fails):
         if cause := _one_cause(found):
             by_cause.setdefault(cause, []).append(_out_of_reach(found))
+        elif found.fault.subject in _OF_A_ROLE or _documented_default(found.meeting):
+            yield _never_set(found)
         else:
             yield _out_of_reach(found) if _is_known(trace, found.fault) else _misspelt(found)
     yield from map(as_one, by_cause.values())
     yield from map(_missing_key, occurrences(trace, Kind.NO_KEY, judge=_lacks_the_key))
+    yield from map(_before_the_hosts, occurrences(trace, Kind.HOST_ONLY, judge=_needs_a_host))
+    yield from map(_nothing_selected, occurrences(trace, Kind.NO_ITEM, judge=_lacks_the_key))
 
 
 def _one_cause(found: Occurrence) -> str:
@@ -48,12 +55,63 @@ def _is_known(trace: Trace, fault: Fault) -> bool:
     return fault.subject in trace.defined or fault.subject == "ansible_host"
 
 
+def _documented_default(met: Meeting) -> Position | None:
+    role, name = met.step.context.role, met.fault.subject
+    return role.documented_defaults.get(name) if role and name not in met.trace.defined else None
+
+
+def _never_set(found: Occurrence) -> Finding | None:
+    name, documented = found.fault.subject, _documented_default(found.meeting)
+    reason = (
+        "a default in argument_specs sets no variable" if documented else "this task is in no role"
+    )
+    return found.report(
+        ID,
+        f"'{name}' is undefined: {reason}",
+        label="undefined",
+        related=[Related(documented, "this only documents it")] if documented else [],
+        ansible_says=f"'{name}' is undefined",
+        help="add it to the role's defaults" if documented else "start from `playbook_dir`",
+    )
+
+
+def _needs_a_host(met: Meeting) -> Failure:
+    return met.fails().unless(met.trace.model(Suppliers).before_the_hosts(met.fault.subject))
+
+
+def _before_the_hosts(found: Occurrence) -> Finding | None:
+    name = found.fault.subject
+    return found.report(
+        ID,
+        f"'{name}' belongs to a host, and Ansible reads this before it has any",
+        label="undefined",
+        cause="defined here, for hosts",
+        ansible_says=f"'{name}' is undefined",
+        help="define it in the play or with -e; for tasks, use an include in place of the import",
+    )
+
+
+def _nothing_selected(found: Occurrence) -> Finding | None:
+    end = found.fault.subject
+    return found.report(
+        ID,
+        f"no entry passes this selection, so it has no {end}",
+        label="undefined",
+        ansible_says=f"No {end} item, sequence was empty",
+        help="give it a `default`, or mend the test",
+    )
+
+
 def _fails(met: Meeting) -> Failure:
     trace, step, fault = met
     suppliers = trace.model(Suppliers)
-    if fault.subject == "item":
+    if fault.subject in LOOP_NAMES or suppliers.is_the_login_user(step, fault.subject):
         return NO_FAILURE
-    if _is_known(trace, fault):
+    if fault.subject in _OF_A_ROLE:
+        return NO_FAILURE if trace.lone_role else met.fails()
+    if _documented_default(met):
+        fails = met.fails(curable=True).unless(suppliers.of_a_documented_default(step, fault))
+    elif _is_known(trace, fault):
         fails = _fails_out_of_reach(met)
     elif near := trace.model(NearNames).of(fault):
         fails = met.fails().unless(suppliers.of_a_slip(step, fault, near[0]))
@@ -129,6 +187,13 @@ def _misspelt(found: Occurrence) -> Finding | None:
 
 def _lacks_the_key(met: Meeting) -> Failure:
     trace, step, fault = met
+    if fault.detail == "hostvars" and (
+        trace.inventory_guessed or trace.new_hosts or fault.computed
+    ):
+        return NO_FAILURE
+    # That is how an optional key is sometimes read.
+    if met.is_ignored and not near_misses(fault.subject, fault.options):
+        return NO_FAILURE
     # No value of the project can add a field to a fact or a result.
     if fault.is_closed:
         return met.fails()
@@ -145,6 +210,8 @@ def _missing_key(found: Occurrence) -> Finding | None:
     )
     if fault.is_closed:
         otherwise = f"it has {', '.join(fault.options[:_FIELDS_SHOWN])} and more"
+    if fault.is_closed and not fault.options:
+        otherwise = "it is text that only spells a mapping; add `| from_yaml`"
     return found.report(
         ID,
         f"{repr(fault.detail) if fault.detail else 'this mapping'} has no key '{fault.subject}'",

@@ -20,6 +20,16 @@ class Broken(NamedTuple):
     past_limit: bool = False
 
 
+class Use(NamedTuple):
+    """Of a filter, a test or a tag."""
+
+    name: str
+    what: str
+    line: int
+    # It lies in an `if`, and in no loop or macro inside that.
+    is_conditional: bool
+
+
 _TOO_LARGE = Broken(1, "this Jinja is past the limit on nesting or size", past_limit=True)
 Options = tuple[tuple[str, Any], ...]
 

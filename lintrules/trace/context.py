@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lintrules.project.playbooks import Play
 from lintrules.project.roles import Role
+from lintrules.project.tagging import Tagging
 from lintrules.project.tasks import Task
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping, Yaml, as_list
@@ -21,7 +22,7 @@ Walkers = dict[Host, Guard]
 _INHERITED = (
     *("become", "become_user", "remote_user", "connection", "delegate_to", "delegate_facts"),
     *("run_once", "ignore_errors", "no_log", "throttle", "notify", "module_defaults"),
-    "check_mode",
+    *("check_mode", "become_method"),
 )
 _OLD_NAMES = {
     "sudo": "become",
@@ -33,11 +34,28 @@ _RELEVANT = frozenset({*_INHERITED, *_OLD_NAMES, "when", "user", "tags", "enviro
 _SERVER_SETTING = re.compile(r"(?:_ADDR|HOST|(?<!PROXY)_URL|_ENDPOINTS?)$")
 
 
+_ALWAYS_TAGGED = Mapping(tags="always")
+
+
+def _all_defaults(outer: Yaml, inner: Yaml) -> Yaml:
+    """The inner ones replace those of the same module."""
+    entries = (
+        pair
+        for each in (*as_list(outer), *as_list(inner))
+        if isinstance(each, dict)
+        for pair in each.items()
+    )
+    return {str(module).rpartition(".")[2]: given for module, given in entries}
+
+
 class Keywords:
     """The keywords in force. Equal ones are one object, so that evaluations can be shared."""
 
-    def __init__(self, pool: dict[Hashable, "Keywords"]) -> None:
+    def __init__(self, pool: dict[Hashable, "Keywords"], tagging: Tagging) -> None:
         self._pool = pool
+        self._tagging = tagging
+        # Only those that decide whether the task runs.
+        self.tags = tagging.of_no_task
         self._children: dict[Hashable, tuple[Mapping, Keywords]] = {}
         self._unconditional: Keywords | None = None
         self.when: tuple[Yaml, ...] = ()
@@ -49,7 +67,10 @@ class Keywords:
             return self
         if known := self._children.get((id(written), skip)):
             return known[1]
-        child = Keywords(self._pool)
+        child = Keywords(self._pool, self._tagging)
+        child.tags = (
+            self.tags if "tags" in skip else self._tagging.add(self.tags, written.get("tags"))
+        )
         child.when = (*self.when, *(() if "when" in skip else as_list(written.get("when"))))
         child.values, child.places = dict(self.values), dict(self.places)
         for key, value in written.items():
@@ -63,8 +84,10 @@ class Keywords:
         for name, value in environment.items() if isinstance(environment, dict) else ():
             if _SERVER_SETTING.search(str(name)):
                 child.values["server"] = value
-        if "never" in as_list(written.get("tags")):
-            child.values["never"] = True
+        if "module_defaults" in self.values and "module_defaults" in written:
+            child.values["module_defaults"] = _all_defaults(
+                self.values["module_defaults"], written["module_defaults"]
+            )
         child = child._pooled()
         self._children[id(written), skip] = (written, child)
         return child
@@ -73,6 +96,15 @@ class Keywords:
     def conditions(self) -> frozenset[str]:
         """Those of `when` that are text."""
         return frozenset(each for each in self.when if isinstance(each, str))
+
+    @cached_property
+    def is_left_out(self) -> bool:
+        """By its tags, in a run that is given none."""
+        return not self._tagging.selects(self.tags)
+
+    def for_a_handler(self) -> "Keywords":
+        """It runs when it is notified, whatever its tags."""
+        return self.child(_ALWAYS_TAGGED) if self.is_left_out else self
 
     def without(self, condition: Yaml) -> "Keywords":
         return self._with_conditions(tuple(each for each in self.when if each is not condition))
@@ -83,8 +115,8 @@ class Keywords:
         return self._unconditional
 
     def _with_conditions(self, when: tuple[Yaml, ...]) -> "Keywords":
-        child = Keywords(self._pool)
-        child.when = when
+        child = Keywords(self._pool, self._tagging)
+        child.when, child.tags = when, self.tags
         child.values, child.places = self.values, self.places
         return child._pooled()
 
@@ -93,7 +125,7 @@ class Keywords:
         # Most plays say `become: true`, and where they say so changes nothing.
         usual = "become" if self.values.get("become") is True else None
         places = tuple(at for name, at in self.places.items() if name != usual)
-        return self._pool.setdefault((tuple(map(id, self.when)), values, places), self)
+        return self._pool.setdefault((tuple(map(id, self.when)), values, places, self.tags), self)
 
 
 class Hop(NamedTuple):
@@ -131,6 +163,8 @@ class PlayRun:
     batch: int | None = None
     rolling: bool = False
     batch_undecided: bool = False
+    # Each host goes at its own pace, and so each runs a `run_once` task.
+    is_free: bool = False
     handlers: set[Task] = field(default_factory=set)
 
     @property
@@ -159,6 +193,8 @@ class Context(NamedTuple):
     rescuing: bool = False
     # A condition is false for all hosts, so tasks only register that they were skipped.
     off: str | bool | None = None
+    # Each `environment` around it that is templated.
+    environments: tuple[Yaml, ...] = ()
     # Those of the dynamic includes around it, which its tasks do not inherit.
     conditions: frozenset[str] = frozenset()
 
@@ -173,3 +209,9 @@ class Context(NamedTuple):
     @property
     def part(self) -> Part:
         return self.play.play, self.roles[0] if self.roles else None
+
+
+def with_environment(context: Context, written: Mapping) -> Context:
+    if "{{" not in str(written.get("environment")):
+        return context
+    return context._replace(environments=(*context.environments, written["environment"]))

@@ -49,6 +49,8 @@ class Outcome:
     """A task evaluated for one loop item. Hosts that read the same values share it."""
 
     item: Definition | None = None
+    # With the item itself, its index and the like.
+    loop_names: tuple[Definition, ...] = ()
     skipped: bool = False
     # The condition that was false.
     skipped_by: str | bool | None = None
@@ -87,6 +89,12 @@ class Outcome:
     @property
     def is_opaque(self) -> bool:
         return any(isinstance(effect, Opaque) for effect in self.effects)
+
+    def add_faults(self, faults: list[Fault]) -> None:
+        if faults:
+            files, fields = self.files, self.fields
+            self.record([*self.faults, *faults])
+            self.files, self.fields = (*files, *self.files), (*fields, *self.fields)
 
     def record(self, faults: list[Fault]) -> None:
         if faults:

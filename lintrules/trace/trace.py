@@ -11,6 +11,7 @@ from lintrules.knowledge.tables import Tables
 from lintrules.project.built import Built
 from lintrules.project.names import Names
 from lintrules.project.project import Project
+from lintrules.project.release_pins import ChosenRelease
 from lintrules.project.settings import Settings
 from lintrules.project.tasks import Task
 from lintrules.project.vocabulary import Vocabulary
@@ -21,6 +22,7 @@ from lintrules.values.choices import Owner
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.guards import Guard, stated
 from lintrules.variables.definitions import Layer
+from lintrules.variables.environment import Environment
 from lintrules.variables.fleet import Fleet
 from lintrules.variables.hosts import Host
 
@@ -68,11 +70,13 @@ class ProjectFacts(NamedTuple):
     tables: Tables
     names: Names
     vocabulary: Vocabulary
+    release: ChosenRelease
 
 
 class Trace:
     def __init__(self, facts: ProjectFacts, fleet: Fleet, playbook: str) -> None:
-        self.project, self.settings, self.tables, self.names, self.vocabulary = facts
+        self.project, self.settings, self.tables, self.names, self.vocabulary, chosen = facts
+        self.chosen_release, self.release = chosen, chosen.release
         self.fleet = fleet
         self.playbook = playbook
         self.alternative: Alternative | None = None
@@ -81,6 +85,8 @@ class Trace:
         self.playbooks: set[str] = set()
         # Those whose importer chose one of the task files that they can include.
         self.narrowed_playbooks: set[str] = set()
+        # The inventory as each folder of those playbooks sees it.
+        self.environments: dict[Environment, None] = {}
         self.plays: list[PlayRun] = []
         self.steps: list[Step] = []
         # Also those that it skipped, and handlers that it loaded.

@@ -25,6 +25,12 @@ class Kind(Enum):
     LOOPED = auto()
     # A host that a selection or a mapping lacks.
     NO_ENTRY = auto()
+    # The first or last of a selection that is empty.
+    NO_ITEM = auto()
+    # `skipped`, of the result of a task that ran.
+    NOT_SKIPPED = auto()
+    # `item`, of a result whose loop calls it otherwise.
+    RENAMED_ITEM = auto()
     # An undefined value of no kind that a rule reports, such as the first of an empty list.
     NO_ELEMENT = auto()
     HIDDEN_ITEM = auto()
@@ -32,6 +38,10 @@ class Kind(Enum):
     SYNTAX = auto()
     NO_PLUGIN = auto()
     STRING_BOOLEAN = auto()
+    NOT_BOOLEAN = auto()
+    WRONG_TYPE = auto()
+    # A variable of the host, read where Ansible has no host yet.
+    HOST_ONLY = auto()
     RECURSION = auto()
     NO_FILE = auto()
     NO_ROLE = auto()
@@ -77,6 +87,10 @@ class Fault(NamedTuple):
     of_the_platform: bool = False
     # For a key: the mapping is a closed record of Ansible's own.
     is_closed: bool = False
+    # For a wrong type: the value is empty.
+    is_of_nothing: bool = False
+    # It lies in an entry of a list or mapping, which an older release templates whole.
+    in_an_entry: bool = False
     # The expressions that read the faulty one, innermost first.
     via: tuple[Position, ...] = ()
     # Paths searched, or the names that were there instead.

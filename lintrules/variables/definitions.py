@@ -10,6 +10,7 @@ from enum import Enum
 from operator import itemgetter
 
 from lintrules import limits
+from lintrules.knowledge.facts import is_fact_variable
 from lintrules.secrecy.names import is_secret_file, is_secret_name
 from lintrules.syntax.jinja import is_template
 from lintrules.syntax.position import Position
@@ -43,6 +44,7 @@ class Definition:
         "arms",
         "at",
         "covers",
+        "entries",
         "final",
         "hides",
         "is_secret",
@@ -50,6 +52,7 @@ class Definition:
         "name",
         "source",
         "value",
+        "yields_to_the_fact",
     )
 
     def __init__(self, name: str, value: Yaml, at: Position, source: Source, final: bool) -> None:
@@ -64,6 +67,10 @@ class Definition:
         self.covers = ALWAYS
         # The stronger and the weaker that it stands for, under `hash_behaviour = merge`.
         self.merges: tuple[Definition, Definition] | None = None
+        # For the variables that `include_vars` puts under one name.
+        self.entries: Layer | None = None
+        # It is named as a fact is, and is weaker than one that has been gathered.
+        self.yields_to_the_fact = False
         # For a loop variable, the outer loop's.
         self.hides: Definition | None = None
 
@@ -103,6 +110,10 @@ class Definitions:
                     )
                     made = Definition(str(name), value, at, source, final and not is_secret)
                     made.is_secret, layer[made.name] = is_secret, made
+                    if source in (Source.DEFAULTS, Source.INVENTORY) and is_fact_variable(
+                        made.name
+                    ):
+                        made.yields_to_the_fact, made.final = True, False
             self._layers[key] = (mapping, layer)
         return self._layers[key][1]
 
@@ -175,6 +186,16 @@ class Definitions:
             return stronger
         if not (self.merges_hashes and isinstance(stronger.value, (dict, str))):
             return self.where(ALWAYS, stronger, weaker)
+        return self.merged(stronger, weaker)
+
+    def nested(self, name: str, entries: Layer, at: Position) -> Definition:
+        key = (name, at, *entries.values())
+        if key not in self._made:
+            self._made[key] = Definition(name, {}, at, Source.INCLUDED, final=False)
+            self._made[key].entries = entries
+        return self._made[key]
+
+    def merged(self, stronger: Definition, weaker: Definition) -> Definition:
         if (stronger, weaker) not in self._made:
             merged = Definition(
                 stronger.name, stronger.value, stronger.at, stronger.source, final=False

@@ -9,6 +9,10 @@ from lintrules.variables.definitions import Definitions, Layer, Source
 from lintrules.variables.host_classes import representatives
 from lintrules.variables.questions import Key
 
+_KINDS = ("group_vars", "host_vars")
+# Ansible's default for `precedence`, weakest first.
+_PRECEDENCE = """all_inventory groups_inventory all_plugins_inventory all_plugins_play
+groups_plugins_inventory groups_plugins_play""".split()
 _IDENTITY = ("inventory_hostname", "inventory_hostname_short")
 
 
@@ -23,6 +27,8 @@ class Environment:
         # With no inventory, the root is where one would most likely lie.
         beside = inventory.folders or [project.root]
         self.folders = list(dict.fromkeys([*(f for f in beside if f != folder), folder]))
+        self._beside = beside
+        self._elsewhere: dict[str, Environment] = {}
         self.files: set[str] = set(inventory.files)
         self.members = {name: tuple(inventory.members(name)) for name in inventory.groups}
         self._files: dict[tuple[str, str], Variables] = {}
@@ -38,6 +44,21 @@ class Environment:
         # With no host to show them, the groups could hold anything.
         self.is_open = inventory.dynamic or not inventory.hosts
 
+    def seen_from(self, folder: str) -> "Environment":
+        """As a playbook in that folder has it."""
+        disk, own = self.project.disk, self.playbook_folder
+        differing = {folder, own} - {*self._beside} if folder != own else ()
+        if not any(disk.is_folder(f"{each}/{kind}") for each in differing for kind in _KINDS):
+            return self
+        if folder not in self._elsewhere:
+            self._elsewhere[folder] = Environment(
+                self.project, self.definitions, self.inventory, folder
+            )
+        return self._elsewhere[folder]
+
+    def names_in_files_of(self, host: str) -> set[str]:
+        return {str(key) for each in self._variables("host_vars", host).mappings for key in each}
+
     def with_ancestors(self, groups: frozenset[str]) -> frozenset[str]:
         if groups not in self._with_ancestors:
             above = (name for group in groups for name in self.inventory.ancestors(group))
@@ -47,8 +68,16 @@ class Environment:
     def _variables(self, kind: str, name: str) -> Variables:
         if (kind, name) not in self._files:
             found = self._files[kind, name] = Variables()
-            for folder in self.folders:
-                found.extend(variables_named(self.project.disk, f"{folder}/{kind}", name))
+            config = self.project.config
+            plugins, suffixes = (
+                config.words("vars_plugins_enabled"),
+                config.words("yaml_valid_extensions"),
+            )
+            # A plugin that stands in for Ansible's own most likely reads the same files.
+            for folder in self.folders if plugins != [] else ():
+                found.extend(
+                    variables_named(self.project.disk, f"{folder}/{kind}", name, suffixes=suffixes)
+                )
             self.files.update(found.files)
         return self._files[kind, name]
 
@@ -80,20 +109,29 @@ class Environment:
         """The groups' variables, and the files that could not be read."""
         if groups not in self._group_layers:
             ordered = self.inventory.by_precedence({*groups, "all"})
-            known = self.inventory.groups
-            mappings = [known[name].variables for name in ordered if name in known]
-            mappings += self._variables("group_vars", "all").mappings
-            # Each folder's files for all groups outrank those of the folder before.
-            for folder in self.folders:
-                for name in ordered[1:]:
-                    inside = f"{folder}/group_vars/"
-                    found = self._variables("group_vars", name).mappings
-                    mappings += [m for m in found if getattr(m, "at", ("",))[0].startswith(inside)]
+            steps = self.project.config.words("precedence") or _PRECEDENCE
+            mappings = [each for step in steps for each in self._of_step(step, ordered)]
             unread = [
                 path for name in ordered for path in self._variables("group_vars", name).unread
             ]
             self._group_layers[groups] = self._stack(mappings), vaults(unread)
         return self._group_layers[groups]
+
+    def _of_step(self, step: str, ordered: list[str]) -> list[dict[Yaml, Yaml]]:
+        """For one entry of `precedence`. The first group is `all`."""
+        whose, _, source = step.partition("_")
+        names, known = ordered[:1] if whose == "all" else ordered[1:], self.inventory.groups
+        if source == "inventory":
+            return [known[name].variables for name in names if name in known]
+        folders = {"plugins_inventory": self._beside, "plugins_play": [self.playbook_folder]}
+        # Each folder's files for all groups outrank those of the folder before.
+        return [
+            mapping
+            for folder in folders.get(source, ())
+            for name in names
+            for mapping in self._variables("group_vars", name).mappings
+            if getattr(mapping, "at", ("",))[0].startswith(f"{folder}/group_vars/")
+        ]
 
     def host_layer(self, name: str, groups: frozenset[str]) -> tuple[Layer, Gaps]:
         if (name, groups) in self._host_layers:
@@ -112,4 +150,4 @@ class Environment:
         return self._host_layers[name, groups]
 
     def variable_folders(self) -> list[str]:
-        return [f"{f}/{kind}" for f in self.folders for kind in ("group_vars", "host_vars")]
+        return [f"{f}/{kind}" for f in self.folders for kind in _KINDS]

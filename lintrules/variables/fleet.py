@@ -5,6 +5,8 @@ back: while `undo` is a list, each change adds its inverse.
 """
 
 import fnmatch
+import os
+import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
@@ -42,12 +44,18 @@ def _fits_any(name: str, patterns: Iterable[str]) -> bool:
     return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
 
 
+def _short(name: str) -> str:
+    return name if re.fullmatch(r"[0-9.]+|.*:.*", name) else name.split(".")[0]
+
+
 class Fleet:
     def __init__(
         self, environment: Environment, extra: Layer, settings: Settings, detail: Detail
     ) -> None:
         self.detail = detail
         self.environment = environment
+        # The same inventory, with the variable files beside the playbook of the current play.
+        self.variables = environment
         self.definitions = environment.definitions
         self.settings = settings
         self.extra = dict(extra)
@@ -85,9 +93,14 @@ class Fleet:
 
     def regroup(self, host: Host, groups: frozenset[str]) -> None:
         host.groups = set(groups)
-        host.inventory, host.inventory_gaps = self.environment.host_layer(host.name, groups)
+        host.inventory, host.inventory_gaps = self.variables.host_layer(host.name, groups)
         host.view.clear()
         host.hostvars.clear()
+
+    def take_variables_from(self, variables: Environment) -> None:
+        if variables is not self.variables:
+            self.variables = variables
+            self._regroup_all({host: frozenset(host.groups) for host in self.hosts.values()})
 
     def host(self, name: str) -> Host | None:
         """The host of that name. One that is not walked shares the state of the one that is."""
@@ -254,9 +267,9 @@ class Fleet:
         if name == "inventory_hostname":
             value = OWN_NAME if host.invented else host.name
         elif name == "inventory_hostname_short":
-            value = Unknown(name, per_host=True) if host.invented else host.name.split(".")[0]
+            value = Unknown(name, per_host=True) if host.invented else _short(host.name)
         elif name == "inventory_dir" and self.environment.inventory.folders:
-            value = self.environment.inventory.folders[-1]
+            value = os.path.dirname(host.at.path) if host.at and host.at.path else Unknown(name)
         elif name == "ansible_connection" and self.is_implicit(host):
             value = "local"
         elif name in ALWAYS_DEFINED or name in ("inventory_dir", "playbook_dir"):

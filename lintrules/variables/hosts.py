@@ -6,17 +6,30 @@ Whoever changes a layer must make the views forget its names: `Fleet` does that.
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
 
 from lintrules.knowledge.facts import Gathered
 from lintrules.syntax.position import Position
 from lintrules.values.gaps import NO_GAPS
 from lintrules.values.guards import ALWAYS, Guard
 from lintrules.variables.definitions import Definition, Definitions, Layer
-from lintrules.variables.questions import TASK_FOLDER, Key, Question
+from lintrules.variables.questions import TASK_FOLDER, About, Key, Question
 
 if TYPE_CHECKING:
     from lintrules.variables.fleet import Fleet
+
+_OF_THE_HOST = ("inventory_hostname", "inventory_hostname_short", "inventory_dir", "group_names")
+
+
+class RoleUse(NamedTuple):
+    """What a role hands down to those that it depends on or includes."""
+
+    defaults: Layer
+    variables: Layer
+    # The `vars` of its entry, and its parameters.
+    entry_vars: Layer
+    parameters: Layer
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +39,11 @@ class Frame:
     role_defaults: Layer = field(default_factory=dict)
     role_vars: Layer = field(default_factory=dict)
     task_vars: Layer = field(default_factory=dict)
+    role_parameters: Layer = field(default_factory=dict)
+    # Those of includes.
     parameters: Layer = field(default_factory=dict)
+    # The roles that led here, outermost first.
+    chain: tuple[RoleUse, ...] = ()
     # Only for a file outside its role's tasks folder, or the playbook's.
     task_folder: str | None = None
     _changes: dict["Frame", frozenset[Key]] = field(default_factory=dict, init=False)
@@ -37,6 +54,7 @@ class Frame:
             pairs = (
                 (self.task_vars, other.task_vars),
                 (self.parameters, other.parameters),
+                (self.role_parameters, other.role_parameters),
                 (self.role_vars, other.role_vars),
                 (self.role_defaults, other.role_defaults),
             )
@@ -86,22 +104,36 @@ class Host:
         self.gaps = self.inventory_gaps = NO_GAPS
         # Every name that an evaluation has looked up for it.
         self.asked: set[Key] = set()
-        self.view = View(self, in_play=True)
-        self.hostvars = View(self, in_play=False)
+        self.view = View(self, Sight.TASK)
+        self.hostvars = View(self, Sight.HOSTVARS)
+
+
+class Sight(Enum):
+    TASK = auto()
+    HOSTVARS = auto()
+    # That of a play's own keywords, an import's name and a handler's name.
+    WITHOUT_HOST = auto()
 
 
 class View(dict[Key, Definition | None]):
     """Each name's winning definition, and the answer to each `Question`."""
 
-    def __init__(self, host: Host, in_play: bool) -> None:
+    def __init__(self, host: Host, sight: Sight) -> None:
         self.host = host
-        self.in_play = in_play
+        self.sight = sight
+        self.in_play = sight is Sight.TASK
         self.frame = Frame()
         # The runs in which the host gets here. Arms for other runs are left out of its definitions.
         self.reached = ALWAYS
         self._with_arms: set[str] = set()
         # Kept until one of them is replaced.
         self._layers: list[Layer] | None = None
+
+    def without_host(self) -> "View":
+        """Good only until something changes."""
+        view = View(self.host, Sight.WITHOUT_HOST)
+        view.frame = self.frame
+        return view
 
     def enter(self, frame: Frame, reached: Guard = ALWAYS) -> None:
         if reached is not self.reached:
@@ -130,6 +162,8 @@ class View(dict[Key, Definition | None]):
         host.asked.add(key)
         found: Definition | None
         if not isinstance(key, str):
+            if key.about is About.WITHOUT_HOST:
+                return self.without_host()[key.subject]
             found = self._answer(key)
         else:
             for layer in self._layers or self._find_layers():
@@ -139,7 +173,8 @@ class View(dict[Key, Definition | None]):
                         found = self._combined(key)
                     break
             else:
-                found = host.fleet.magic(host, key)
+                is_hidden = self.sight is Sight.WITHOUT_HOST and key in _OF_THE_HOST
+                found = None if is_hidden else host.fleet.magic(host, key)
         self[key] = found
         return found
 
@@ -152,12 +187,13 @@ class View(dict[Key, Definition | None]):
     def _find_layers(self) -> list[Layer]:
         """The strongest first."""
         host, frame, fleet, play = self.host, self.frame, self.host.fleet, self.host.fleet.play
-        if not self.in_play:
+        if self.sight is Sight.HOSTVARS:
             return [fleet.extra, host.set, host.included, host.from_add_host, host.inventory]
         self._layers = [
             fleet.extra,
             play.magic,
             frame.parameters,
+            frame.role_parameters,
             host.set,
             host.included,
             frame.task_vars,
@@ -170,6 +206,9 @@ class View(dict[Key, Definition | None]):
             frame.role_defaults,
             play.role_defaults,
         ]
+        if self.sight is Sight.WITHOUT_HOST:
+            own = set(map(id, (host.set, host.included, host.from_add_host, host.inventory)))
+            self._layers = [layer for layer in self._layers if id(layer) not in own]
         return self._layers
 
     def _combined(self, name: str) -> Definition:

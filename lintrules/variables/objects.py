@@ -134,6 +134,11 @@ class HostVariables(Structure):
         return self.part(key)
 
 
+def stored_fact(name: str) -> str:
+    """The key, among a host's variables, of a fact that a `cacheable` task has set."""
+    return f"ansible_facts.{name}"
+
+
 class Facts(Structure):
     def __init__(self, gathered: Gathered, host: str = "") -> None:
         """`host` is empty for the reader's own."""
@@ -145,7 +150,7 @@ class Facts(Structure):
 
     def get(self, reader: Reader, key: Value) -> Value:
         if is_unknown(key):
-            absent, name = not self.gathered.filters, "facts"
+            absent, name = not any(self.gathered), "facts"
         else:
             name = str(key)
             absent = is_fact(name) and not self.gathered.holds(name)
@@ -153,6 +158,8 @@ class Facts(Structure):
                 absent = not (reader.gaps() or reader.definition(name))
         if absent:
             reader.fail(Kind.NO_FACT, name, self.host)
+        if name in self.gathered.stored and not self.host:
+            return reader.value_of(stored_fact(name))
         if self.host or name == "facts":
             return self.part(key)
         if name in platforms.FACTS:
@@ -160,5 +167,5 @@ class Facts(Structure):
         return named(f"ansible_{name}", True, Owner.PLATFORM, OF_FACTS.get(name, ANYTHING))
 
     def contains(self, reader: Reader, key: Value) -> Truth:
-        empty = not (self.gathered.filters or self.host or reader.project.config.caches_facts)
+        empty = not (any(self.gathered) or self.host or reader.project.config.caches_facts)
         return False if empty and not reader.gaps() else is_among(self, key)

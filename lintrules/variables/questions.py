@@ -21,6 +21,8 @@ class About(Enum):
     ANY_HOST = auto()
     # The task's frame: the folder of a file outside its role's tasks folder, or the playbook's.
     TASK_FOLDER = auto()
+    # What the inner question comes to before a play has hosts. No view keeps its answer.
+    WITHOUT_HOST = auto()
     # The planner: the folder in which the task's module looks for files.
     FILE_KIND = auto()
 
@@ -58,6 +60,11 @@ def is_in(group: str) -> Question:
 def of_any_host(key: Key) -> Question:
     is_already = isinstance(key, Question) and key.about is About.ANY_HOST
     return key if isinstance(key, Question) and is_already else Question(About.ANY_HOST, key)
+
+
+@cache
+def without_host(key: Key) -> Question:
+    return Question(About.WITHOUT_HOST, key)
 
 
 def groups_asked(keys: frozenset[Key] | set[Key]) -> set[str]:

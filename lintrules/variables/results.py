@@ -6,6 +6,7 @@ skipped one. Each execution of a task gives another term, and so does each host.
 
 from functools import lru_cache
 
+from lintrules.knowledge.releases import Change
 from lintrules.knowledge.shapes import ANYTHING, LIST, OF_RESULTS, RECORD, Shape
 from lintrules.project.tasks import Task
 from lintrules.values.choices import Owner
@@ -18,6 +19,7 @@ from lintrules.variables.structures import Reader, Structure
 
 _ALWAYS_THERE = frozenset({"changed", "skipped", "failed", "skip_reason", "false_condition"})
 _LOOP_FIELDS = _ALWAYS_THERE | {"results", "msg", "warnings", "deprecations"}
+_SELF_SKIPPING = frozenset({"creates", "removes", "verbosity", "check_mode", "script"})
 # A guard, and no constant, so that what the project does after a failure is still walked.
 _PASSES = stated("a task that may not fail has passed", Owner.ANALYSER, usually=True)
 _STATUS_TESTS = {
@@ -104,7 +106,18 @@ class Result(Structure):
         if key in self.known:
             return self.known[key]
         if key == "skipped" and not self.looped:
-            self._lacks(reader, Kind.NO_ELEMENT, key, self.ran)
+            may_skip_itself = not _SELF_SKIPPING.isdisjoint(
+                (*self.task.arguments, *self.task.written)
+            )
+            kind = Kind.NO_ELEMENT if may_skip_itself or self.in_progress else Kind.NOT_SKIPPED
+            self._lacks(reader, kind, key, self.ran)
+        elif key == "skipped":
+            self._lacks(
+                reader, Kind.NOT_SKIPPED, key, self.ran & reader.since(Change.LOOP_HAS_NO_SKIPPED)
+            )
+        if key == "item" and self.item and self.task.loop_variable != key:
+            self._lacks(reader, Kind.RENAMED_ITEM, self.task.loop_variable, ALWAYS)
+            return self.part(key)
         if key in ("changed", "failed", "skipped"):
             return self.status(reader, key)
         if self.looped and key not in _LOOP_FIELDS:

@@ -16,15 +16,18 @@ from lintrules.jinja.binding import Bound
 from lintrules.jinja.concealing import secret_name_of
 from lintrules.jinja.evaluation import entered
 from lintrules.jinja.evaluator import Evaluator
-from lintrules.jinja.operations import to_bool
+from lintrules.jinja.operations import to_flag
+from lintrules.jinja.results_of_templates import as_fact
 from lintrules.jinja.scope import Scope
+from lintrules.knowledge.facts import EVERY_FACT
+from lintrules.knowledge.releases import Change
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.syntax.jinja import DELIMITER_OPTIONS
-from lintrules.syntax.yaml_tree import Text, as_list, located, position_of
+from lintrules.syntax.yaml_tree import Text, Yaml, as_list, located, position_of
 from lintrules.trace.context import Keywords
 from lintrules.trace.steps import Notice, Outcome
 from lintrules.values.choices import Owner
-from lintrules.values.faults import Fault, Kind
+from lintrules.values.faults import Fault, Kind, in_arm
 from lintrules.values.guarded import arms_of, has_arms
 from lintrules.values.guards import ALWAYS, NEVER, Guard, stated
 from lintrules.values.platforms import is_named_after_the_platform
@@ -34,10 +37,12 @@ from lintrules.values.terms import (
     Value,
     is_known,
     is_unknown,
+    named,
     placeholder,
     to_text,
 )
 from lintrules.variables.definitions import Definition, Source
+from lintrules.variables.objects import Facts
 from lintrules.variables.structures import Deferred
 from lintrules.walk.registering import constant_result
 from lintrules.walk.session import Session
@@ -53,13 +58,15 @@ _SMALL_FILE = 20_000
 def delegate_faults(evaluator: Evaluator, task: Task, keywords: Keywords) -> list[Fault]:
     """`delegate_to` is evaluated before `when`, so a false condition does not protect it."""
     written = keywords.values.get("delegate_to")
-    if not isinstance(written, str) or "groups" not in written or task.module in _INCLUDES:
+    if not isinstance(written, str) or "{" not in written or task.module in _INCLUDES:
         return []
     evaluator.faults.clear()
     evaluator.value(written, task.at)
     # Some releases of Ansible do skip the task, so this is a hazard.
     kinds = (Kind.NO_GROUP, Kind.EMPTY_GROUP)
-    return [f._replace(detail="delegate_to") for f in evaluator.faults if f.kind in kinds]
+    hazards = [f._replace(detail="delegate_to") for f in evaluator.faults if f.kind in kinds]
+    undefined = (f for f in evaluator.faults if f.kind in (Kind.UNDEFINED, Kind.NO_KEY))
+    return hazards + in_arm(undefined, evaluator.since(Change.DELEGATE_COMES_FIRST))
 
 
 def act(
@@ -120,7 +127,7 @@ def _effects(
     session: Session, task: Task, keywords: Keywords, arguments: Arguments
 ) -> tuple[Effect, ...]:
     evaluator, values = session.evaluator, keywords.values
-    if "check_mode" in values and to_bool(evaluator.value(values["check_mode"], task.at)) is True:
+    if "check_mode" in values and to_flag(evaluator.value(values["check_mode"], task.at)) is True:
         return ()
     of_module = effects_of(task.full_module, arguments, session.tables)
     effects = [*looked_up(evaluator.faults), *of_module]
@@ -136,15 +143,18 @@ def _arguments(evaluator: Evaluator, task: Task, keywords: Keywords) -> Argument
     arguments = Arguments()
     written = task.arguments
     defaults = keywords.values.get("module_defaults")
-    if isinstance(defaults, dict):
-        for module, given in defaults.items():
+    for each in (each for each in as_list(defaults) if isinstance(each, dict)):
+        for module, given in each.items():
             if str(module).rpartition(".")[2] == task.module and isinstance(given, dict):
                 written = given | written
     lazy = task.module == "debug" and "var" in written
     for key, item in written.items():
         if lazy or (task.module in _INCLUDES and key in ("apply", "vars")):
             continue
-        value = evaluator.value(item, task.at, secret_name_of(key, written))
+        if task.module == "import_tasks":
+            value = evaluator.without_host(partial(evaluator.value, item, task.at))
+        else:
+            value = evaluator.value(item, task.at, secret_name_of(key, written))
         if isinstance(value, (list, dict, Deferred)):
             with entered(evaluator, Scope(position_of(item, task.at))):
                 value = evaluator.used_whole(value)
@@ -152,12 +162,11 @@ def _arguments(evaluator: Evaluator, task: Task, keywords: Keywords) -> Argument
             isinstance(value, str)
             and isinstance(item, Text)
             and value is not item
-            and not has_arms(value)
+            and type(value) in (str, Text)
         ):
             value = located(value, item.at)
-        if key == "mode" and type(value) is int and isinstance(item, str) and value > 0o777:
-            # Until 2.19 a templated 775 became text, and so was read as octal.
-            value = placeholder("mode", value)
+        if task.module == "set_fact":
+            value = as_fact(evaluator, value)
         if key == FREE_FORM and isinstance(value, dict):
             arguments.update((to_text(name), each) for name, each in value.items())
         elif not (isinstance(value, Unknown) and value == OMIT):
@@ -181,12 +190,12 @@ def _keywords(evaluator: Evaluator, task: Task, keywords: Keywords, outcome: Out
         outcome.delegate = to_text(delegate)
     if "environment" in task.written:
         evaluator.used_whole(evaluator.value(task.written["environment"], task.at))
-    if (ignores := keyword("ignore_errors")) and to_bool(ignores) is True:
+    if (ignores := keyword("ignore_errors")) and to_flag(ignores) is True:
         outcome.ignores = "ignore_errors"
     if throttle := keyword("throttle"):
         outcome.throttled = throttle in (1, "1") or is_unknown(throttle)
     if delegates_facts := keyword("delegate_facts"):
-        outcome.delegates_facts = bool(to_bool(delegates_facts))
+        outcome.delegates_facts = bool(to_flag(delegates_facts))
 
 
 def _source(evaluator: Evaluator, task: Task, arguments: Arguments) -> str | None:
@@ -221,7 +230,7 @@ def _is_spelled_out(name: Value) -> bool:
 
 
 def _is_remote(arguments: Arguments) -> bool:
-    copies = to_bool(arguments.get("copy", True)) is True
+    copies = to_flag(arguments.get("copy", True)) is True
     return arguments.flag("remote_src") or "://" in to_text(arguments.get("src")) or not copies
 
 
@@ -272,9 +281,11 @@ def _afterwards(
         own = constant_result(session, task, in_progress=True)
         bound.bind(evaluator.definitions.fixed(task.register, own, Source.REGISTERED))
 
+    _bind_what_it_returns(evaluator, task, outcome, bound)
+
     def holds(keyword: str) -> Guard | None:
         conditions = as_list(written.get(keyword))
-        return evaluator.conditions(conditions, task.at).guard if conditions else None
+        return _holding(session, task, conditions) if conditions else None
 
     if (fails := holds("failed_when")) is NEVER:
         outcome.ignores = "failed_when"
@@ -289,9 +300,37 @@ def _afterwards(
             for guard, name in _names_in(evaluator, evaluator.value(each, task.at)):
                 outcome.notifies += (Notice(located(to_text(name), at), guard),)
     if "until" in written or "retries" in written:
-        outcome.retries_for = _retry_seconds(evaluator, task, outcome)
+        outcome.retries_for = _retry_seconds(session, task, outcome)
     if "async" in written and _number(evaluator, task, "async", 0):
-        outcome.detached = _number(evaluator, task, "poll", 15) == 0
+        outcome.detached = (
+            _number(
+                evaluator, task, "poll", float(session.project.config.get("poll_interval") != "0")
+            )
+            == 0
+        )
+
+
+def _bind_what_it_returns(evaluator: Evaluator, task: Task, outcome: Outcome, bound: Bound) -> None:
+    fixed = evaluator.definitions.fixed
+    if task.module in ("setup", "gather_facts"):
+        bound.bind(evaluator.definitions.shared(EVERY_FACT, "ansible_facts", Facts(EVERY_FACT)))
+    elif task.module in ("service_facts", "package_facts"):
+        name = task.module.replace("_facts", "s")
+        bound.bind(fixed(name, named(name, True), Source.FACT))
+    elif task.module == "set_fact" and not task.loop:
+        for name, value in outcome.arguments.items():
+            bound.bind(fixed(name, value, Source.FACT))
+
+
+def _holding(session: Session, task: Task, conditions: list[Yaml]) -> Guard:
+    """These also see the variables that the module has returned, which we may not know."""
+    evaluator = session.evaluator
+    start = len(evaluator.faults)
+    guard = evaluator.conditions(conditions, task.at).guard
+    returns_names = task.module == "include_vars" or (task.module == "set_fact" and task.loop)
+    if returns_names or session.project.plugins.fact_names(task.module):
+        evaluator.catch(start)
+    return guard
 
 
 def _names_in(evaluator: Evaluator, value: Value) -> list[tuple[Guard, Value]]:
@@ -320,9 +359,9 @@ def _number(evaluator: Evaluator, task: Task, keyword: str, default: float) -> f
     return float(text) if re.fullmatch(r"\d{1,9}(\.\d+)?", text) else 3600.0
 
 
-def _retry_seconds(evaluator: Evaluator, task: Task, outcome: Outcome) -> float | None:
-    until = as_list(task.written.get("until"))
-    evaluator.conditions(until, task.at)
+def _retry_seconds(session: Session, task: Task, outcome: Outcome) -> float | None:
+    until, evaluator = as_list(task.written.get("until")), session.evaluator
+    _holding(session, task, until)
     on_status = all(re.search(r"succe|failed", str(each)) for each in until)
     # A task that cannot fail has succeeded at its first attempt.
     if outcome.ignores == "failed_when" and on_status:

@@ -1,8 +1,9 @@
 """What a task changes for the rest of the walk: variables, facts, groups and the hosts left."""
 
 from collections.abc import Callable
+from itertools import product
 
-from lintrules.knowledge.facts import MINIMAL, Gathered
+from lintrules.knowledge.facts import Gathered, filters_of_subsets
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.syntax.yaml_tree import as_list, position_of
 from lintrules.trace.context import Context, Walkers
@@ -17,8 +18,9 @@ from lintrules.values.terms import (
     placeholder,
     to_text,
 )
-from lintrules.variables.definitions import Source
+from lintrules.variables.definitions import Definition, Source
 from lintrules.variables.hosts import Host
+from lintrules.variables.objects import stored_fact
 from lintrules.variables.results import Result
 from lintrules.walk import stopping
 from lintrules.walk.kept import Plan
@@ -59,10 +61,24 @@ def apply(
             stopping.check_failed_when(walk, step)
         if step.outcome.notifies:
             walk.handlers.notify(step, list(hosts) if once else [step.host])
+    if isinstance(projections := task.written.get("register"), dict):
+        for step, name in product(ran, map(str, projections)):
+            value = placeholder(name, str(task.at), per_host=True)
+            walk.define(
+                step.host, walk.definitions.fixed(name, value, Source.FACT, task.register_at)
+            )
     if task.register:
+        if once and ran:
+            hosts = _whole_play(walk, ran[0], hosts)
         first, must_pass = next(iter(plans.values())), _must_pass(task, ran)
-        for host, plan in plans.items():
-            _register(walk, task, host, hosts[host], (first if once else plan).result, must_pass)
+        for host, guard in hosts.items():
+            _register(walk, task, host, guard, (first if once else plans[host]).result, must_pass)
+
+
+def _whole_play(walk: Walk, step: Step, hosts: Walkers) -> Walkers:
+    """What a `run_once` task sets goes to all, even to those that did not include its file."""
+    others = (host for host in step.play.hosts if host not in walk.standing.ended)
+    return dict.fromkeys(others, step.outer) | hosts
 
 
 def _targets(walk: Walk, step: Step, hosts: Walkers) -> list[Host]:
@@ -70,7 +86,7 @@ def _targets(walk: Walk, step: Step, hosts: Walkers) -> list[Host]:
     if delegate and step.outcome.delegates_facts:
         named_host = walk.fleet.host(delegate)
         return [named_host] if named_host else list(walk.fleet.hosts.values())
-    return list(hosts) if step.once else [step.host]
+    return list(_whole_play(walk, step, hosts)) if step.once else [step.host]
 
 
 def _must_pass(task: Task, ran: list[Step]) -> bool:
@@ -118,14 +134,28 @@ def _set_fact(walk: Walk, step: Step, host: Host, complete: bool) -> None:
             at = next((position_of(key, task.at) for key in task.arguments if key == name), task.at)
             if step.handles_secrets or not complete:
                 value = placeholder(name, value, str(at), per_host=True)
-            walk.define(host, walk.definitions.fixed(name, value, Source.FACT, at), step.guard)
+            fact = walk.definitions.fixed(name, value, Source.FACT, at)
+            walk.define(host, fact, step.guard)
+            if step.outcome.arguments.flag("cacheable"):
+                _store(walk, host, fact, step.guard)
+
+
+def _store(walk: Walk, host: Host, fact: Definition, guard: Guard) -> None:
+    name = fact.name.removeprefix("ansible_")
+    key, stored = stored_fact(name), host.gathered.stored
+    if guard is not ALWAYS:
+        fact = walk.definitions.fixed(name, named(name, per_host=True), Source.FACT, fact.at)
+    walk.fleet.assign(host, host.set, key, fact)
+    walk.fleet.set_gathered(host, host.gathered._replace(stored=stored | {name}))
 
 
 def gather(walk: Walk, host: Host, filters: list[str]) -> None:
     if walk.side and walk.trace.gathered_aside is None:
         walk.trace.gathered_aside = len(walk.trace.steps)
     held = host.gathered.filters.union(filters)
-    walk.fleet.set_gathered(host, Gathered(frozenset("*") if "*" in held else held))
+    walk.fleet.set_gathered(
+        host, host.gathered._replace(filters=frozenset("*") if "*" in held else held)
+    )
 
 
 def _setup(walk: Walk, step: Step, host: Host, complete: bool) -> None:
@@ -142,7 +172,7 @@ def _hostname(walk: Walk, step: Step, host: Host, complete: bool) -> None:
 
 def filters_of_subset(subset: Value) -> list[str]:
     terms = {part.strip() for each in as_list(subset) for part in to_text(each).split(",")}
-    return [MINIMAL] if terms and terms <= {"!all", "min"} else ["*"]
+    return filters_of_subsets(terms)
 
 
 def _service_facts(walk: Walk, step: Step, host: Host, complete: bool) -> None:
@@ -155,12 +185,26 @@ def _group_by(walk: Walk, ran: list[Step], plans: dict[Host, Plan]) -> None:
     for step in ran:
         arguments = step.outcome.arguments
         group = (arguments.text("key") or "").replace(" ", "-")
-        for name in (group, *map(to_text, as_list(arguments.get("parents")))):
-            joinings.append((step.host, name, step.guard.usually is ALWAYS))
-            if "-" in name:
-                joinings.append((step.host, name.replace("-", "_"), step.guard.usually is ALWAYS))
+        parents, is_certain = (
+            list(map(to_text, as_list(arguments.get("parents")))),
+            step.guard.usually is ALWAYS,
+        )
+        for name in (group, *parents):
+            joinings += [
+                (step.host, each, is_certain)
+                for each in dict.fromkeys((name, name.replace("-", "_")))
+            ]
+        # The whole group becomes their child.
+        earlier = [host for host in walk.fleet.hosts.values() if parents and group in host.groups]
+        joinings += [(host, parent, is_certain) for host in earlier for parent in parents]
+    _join(walk, joinings)
+
+
+def _join(walk: Walk, joinings: list[tuple[Host | None, str, bool]]) -> None:
     if joinings:
         walk.fleet.join(joinings)
+    for host in dict.fromkeys(host for host, _, _ in joinings if host):
+        walk.reload_vars_files(host)
 
 
 def _add_host(walk: Walk, ran: list[Step], plans: dict[Host, Plan]) -> None:
@@ -172,27 +216,30 @@ def _add_host(walk: Walk, ran: list[Step], plans: dict[Host, Plan]) -> None:
         host = None if has_holes(name) else fleet.host(name.split(":")[0])
         if host is None:
             walk.trace.new_hosts.append(step)
+        listed = as_list(arguments.first("groups", "group", "groupname"))
         if host is None and name and not has_holes(name):
             host = fleet.add_host(name.split(":")[0], (), temporary=True)
-            joinings.append((host, "all", step.guard.usually is ALWAYS))
-        listed = as_list(arguments.first("groups", "group", "groupname"))
+            joinings.append((host, "all" if listed else "ungrouped", step.guard.usually is ALWAYS))
         for group in (part.strip() for each in listed for part in to_text(each).split(",")):
             joinings.append((host, group, step.guard.usually is ALWAYS))
-        for key in arguments.keys() - _HOST_KEYS:
+        outranked = fleet.variables.names_in_files_of(host.name) if host else set()
+        for key in arguments.keys() - _HOST_KEYS - outranked:
             value = (
                 named(key, per_host=True) if step.handles_secrets or not host else arguments[key]
             )
             definition = walk.definitions.fixed(key, value, Source.INCLUDED, step.task.at)
             target = host or fleet.invented
             fleet.assign(target, target.from_add_host, key, definition)
-    if joinings:
-        fleet.join(joinings)
+    _join(walk, joinings)
 
 
 def _meta(walk: Walk, ran: list[Step], plans: dict[Host, Plan]) -> None:
     action = ran[0].outcome.arguments.get(FREE_FORM) if ran else None
     if action == "flush_handlers":
         walk.handlers.flush([step.host for step in ran])
+    elif action == "clear_facts":
+        for step in (step for step in ran if not step.undecided):
+            walk.fleet.set_gathered(step.host, Gathered())
     elif action == "refresh_inventory":
         walk.fleet.join([(None, "*", False)])
     elif action in ("end_host", "end_play", "end_batch", "end_role"):

@@ -16,8 +16,10 @@ class HandlerDefinition(NamedTuple):
     task: Task
     # The blocks and imports around it, outermost first.
     enclosing: tuple[Task, ...]
-    # Its `listen` topics, and the names and topics of what encloses it.
+    # Its `listen` topics, and those of what encloses it.
     topics: tuple[str, ...]
+    # Counts the runs of plain handlers and the blocks of its list, which are searched last first.
+    block: int
 
 
 class HandlerList:
@@ -28,6 +30,7 @@ class HandlerList:
         self.tasks: list[Task] = []
         self.files: set[str] = set()
         self.incomplete = False
+        self._blocks = 0
         self._add(tasks, (), ())
         # By name and by topic; under None, those with a name or topic that is not plain text.
         self.labelled: dict[str | None, list[HandlerDefinition]] = defaultdict(list)
@@ -48,9 +51,11 @@ class HandlerList:
                 inner = self._imported(task)
             else:
                 self.incomplete |= task.module in ("import_tasks", "include")
-                self.definitions.append(HandlerDefinition(task, enclosing, own))
+                self.definitions.append(HandlerDefinition(task, enclosing, own, self._blocks))
                 continue
-            self._add(inner, (*enclosing, task), (*own, task.name))
+            self._blocks += task.is_block and not enclosing
+            self._add(inner, (*enclosing, task), own)
+            self._blocks += task.is_block and not enclosing
 
     def _imported(self, task: Task) -> list[Task]:
         name = to_text(file_name(task.arguments))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from operator import attrgetter
 
 from lintrules import limits
@@ -38,6 +39,11 @@ class Handler:
     pending: dict[Side | None, dict[Host, list[tuple[Step, Guard]]]] = field(default_factory=dict)
 
 
+def _searched_first(handler: Handler) -> tuple[int, int, int]:
+    load, index = handler.order
+    return -load, -handler.definition.block, index
+
+
 def _could_equal(one: str, other: str) -> bool:
     if not has_holes(one):
         return one == other if not has_holes(other) else _could_equal(other, one)
@@ -57,7 +63,7 @@ class Handlers:
         self.state = state
         self._run_tasks = run
         self._add_faults = add_faults
-        # Each with the home that loaded it first.
+        # Each with the home that loaded it last.
         self.loaded: dict[Task, Home] = {}
         # Some could not be loaded, so any name may have an answer.
         self.incomplete = False
@@ -66,13 +72,25 @@ class Handlers:
         # Made only for those that a notification may mean.
         self._made: dict[Task, Handler] = {}
         self._order: dict[Home, int] = {}
-        self._homes: dict[tuple[Role, str], Home] = {}
+        self._homes: dict[tuple[Role, str], Home | None] = {}
+        self._loads = 0
         self._flushing = False
 
+    def knows(self, role: Role, name: str) -> bool:
+        return (role, name) in self._homes
+
+    def enter_role(self, role: Role, name: str, context: Context) -> None:
+        if not self.knows(role, name):
+            self.add_role(role, name, context)
+        elif home := self._homes[role, name]:
+            home.context = context
+
     def add_role(self, role: Role, name: str, context: Context) -> None:
-        if (role, name) in self._homes:
-            self._homes[role, name].context = context
-        elif path := role.entry_file("handlers", name):
+        """A role that is loaded again has its handlers answer from the later place."""
+        if earlier := self._homes.get((role, name)):
+            self._order.pop(earlier, None)
+        self._homes[role, name] = None
+        if path := role.entry_file("handlers", name):
             self.state.trace.files.add(path)
             tasks = self.state.project.tasks(path)
             self.incomplete |= tasks is None
@@ -88,16 +106,17 @@ class Handlers:
         self.state.trace.files.update(found.files)
         self.state.trace.reached.update(found.tasks)
         home = Home(context, found)
-        if fresh := found.order.keys() - self.loaded.keys():
-            self.loaded.update(dict.fromkeys(fresh, home))
-            self._order[home] = len(self._order)
+        if found.order:
+            self.loaded.update(dict.fromkeys(found.order, home))
+            self._order[home] = self._loads = self._loads + 1
         self._answers.clear()
         return home
 
     def _handler(self, definition: HandlerDefinition) -> Handler:
-        task = definition.task
-        if task not in self._made:
-            home = self.loaded[task]
+        task, home = definition.task, self.loaded[definition.task]
+        if task not in self._made or not (
+            self._made[task].home is home or self._made[task].pending
+        ):
             index = home.listed.order[task]
             self._made[task] = Handler(
                 home.listed.definitions[index], home, (self._order[home], index)
@@ -117,13 +136,18 @@ class Handlers:
             context = context._replace(keywords=context.keywords.unconditional(), off=None)
         for outer in handler.definition.enclosing:
             context = self.state.inside(context, outer.written)
-        return context
+        folder = handler.definition.task.at.path.rpartition("/")[0]
+        return context.under(context.keywords.for_a_handler(), self.state.frame_in(folder, context))
 
     def _name(self, handler: Handler, host: Host) -> str:
         name = handler.definition.task.name
         if is_template(name):
             evaluator, frame = self.state.evaluator, self._context(handler).frame
-            return to_text(self.state.evaluate(host, frame, lambda: evaluator.value(name)).value)
+            templated = partial(evaluator.without_host, partial(evaluator.value, name))
+            found = self.state.evaluate(host, frame, templated)
+            # Ansible passes over a handler whose name needs a host.
+            is_usable = all(fault.kind is not Kind.HOST_ONLY for fault in found.faults)
+            return to_text(found.value) if is_usable else ""
         return name
 
     def _candidates(self, name: str) -> Iterable[Handler]:
@@ -139,18 +163,23 @@ class Handlers:
         roles = step.context.roles if has_holes(name) else ()
         key = (name, step.host, roles)
         if key not in self._answers:
-            by_name, listeners = [], []
-            for handler in self._candidates(name):
+            by_name: list[Handler] = []
+            listeners: dict[Hashable, Handler] = {}
+            for handler in sorted(self._candidates(name), key=_searched_first):
                 task, role = handler.definition.task, handler.home.context.role
                 if roles and role not in roles:
                     continue
                 plain = name.partition(" : ")[2] if role and f"{role.name} : " in name else name
-                if name == task.name or _could_equal(plain, self._name(handler, step.host)):
+                own = self._name(handler, step.host) if "name" in task.written else ""
+                if own and (name == task.name or _could_equal(plain, own)):
                     by_name.append(handler)
-                if any(_could_equal(name, topic) for topic in handler.definition.topics):
-                    listeners.append(handler)
-            # Of handlers with one name, only the last one loaded runs.
-            self._answers[key] = [*(by_name if has_holes(name) else by_name[-1:]), *listeners]
+                if any(_could_equal(plain, topic) for topic in handler.definition.topics):
+                    listeners.setdefault(own or task, handler)
+            # Of handlers with one name, only the first that is found runs.
+            self._answers[key] = [
+                *(by_name if has_holes(name) else by_name[:1]),
+                *listeners.values(),
+            ]
         return self._answers[key]
 
     def notify(self, step: Step, hosts: list[Host]) -> None:
@@ -166,7 +195,7 @@ class Handlers:
                     Kind.NO_HANDLER,
                     str(name),
                     position_of(name, step.task.at),
-                    options=tuple(names),
+                    options=tuple(filter(None, names)),
                 )
                 self._add_faults(step.task, step.context, {step.host: step.guard & chosen}, fault)
             guess = (

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from lintrules import limits
@@ -24,9 +23,9 @@ from lintrules.values.guards import ALWAYS, NEVER
 from lintrules.values.platforms import is_named_after_the_platform
 from lintrules.values.terms import HOLE, Unknown, Value, derive, has_holes, show, to_text
 from lintrules.variables.definitions import Definition, Source
-from lintrules.variables.hosts import Frame
 from lintrules.walk.include_names import candidates_for, file_name, is_static
-from lintrules.walk.planning import is_first_found, loop_definitions
+from lintrules.walk.planning import is_first_found
+from lintrules.walk.role_loading import load_included_file
 from lintrules.walk.session import Session
 from lintrules.walk.stopping import support
 from lintrules.walk.switches import conditions_of
@@ -35,7 +34,7 @@ from lintrules.walk.walk import Walk
 # Follows an include, given its evaluated arguments.
 Enter = Callable[[Walk, Task, dict[str, Value], Outcome | None, Context, Walkers], None]
 # A dynamic include keeps these for itself, where an import hands them down.
-_NOT_HANDED_DOWN = ("when", "ignore_errors", "run_once", "no_log", "notify", "throttle")
+_NOT_HANDED_DOWN = ("when", "ignore_errors", "run_once", "no_log", "notify", "throttle", "tags")
 
 
 def walk_include(walk: Walk, task: Task, context: Context, hosts: Walkers, enter: Enter) -> None:
@@ -58,8 +57,14 @@ def _static(walk: Walk, task: Task, context: Context, hosts: Walkers, enter: Ent
     arguments = task.arguments
     if any(isinstance(value, str) and "{" in value for value in arguments.values()):
         host = next(iter(hosts))
-        found = walk.evaluate(
-            host, context.frame, lambda: walk.evaluator.value(dict(arguments), task.at)
+        evaluator = walk.evaluator
+        whole = partial(
+            evaluator.without_host,
+            lambda: evaluator.used_whole(evaluator.value(dict(task.arguments), task.at)),
+        )
+        found = walk.evaluate(host, context.frame, whole)
+        walk.add_faults(
+            task, context, hosts, *(f for f in found.faults if f.kind is Kind.HOST_ONLY)
         )
         evaluated = found.value if isinstance(found.value, dict) else {}
         arguments = {to_text(key): value for key, value in evaluated.items()}
@@ -88,9 +93,9 @@ def _dynamic(
         walk.switches.note(task, own, next(iter(hosts)).view, walk.turn)
     if own.off is None:
         walk.explore_if_off(task, plans, own, hosts, switched_on)
-    once = next(iter(plans.values())).once and own.play.batch != 1
+    once = next(iter(plans.values())).once and own.play.batch != 1 and not own.play.is_free
     # Hosts that include the same file with the same item go through it together.
-    together: dict[Hashable, tuple[Outcome, int, Walkers]] = {}
+    together: dict[Hashable, tuple[Outcome, Walkers]] = {}
     spelled = walk.kept.inclusions
     for host, plan in list(plans.items())[: 1 if once else None]:
         for index, step in enumerate(walk.add_steps(task, own, host, hosts[host], plan, once)):
@@ -98,16 +103,14 @@ def _dynamic(
             if outcome not in spelled:
                 spelled[outcome] = repr(outcome.arguments), _spelled(outcome)
             key = (spelled[outcome], index if outcome.item else None)
-            together.setdefault(key, (outcome, index, {}))[2][host] = step.guard
+            together.setdefault(key, (outcome, {}))[1][host] = step.guard
     _note_narrowing(walk, task, own, hosts)
     apply = task.arguments.get("apply")
     context = own._replace(keywords=handed_down, conditions=conditions_of(own))
     if isinstance(apply, Mapping):
         context = walk.inside(context, apply)
-    for outcome, index, its_hosts in together.values():
-        inner = context
-        if outcome.item:
-            inner = _with_item(walk, task, context, outcome.item, index)
+    for outcome, its_hosts in together.values():
+        inner = _with_item(walk, context, outcome.loop_names) if outcome.item else context
         enter(walk, task, outcome.arguments, outcome, inner, its_hosts)
 
 
@@ -124,10 +127,10 @@ def _note_narrowing(walk: Walk, task: Task, context: Context, hosts: Walkers) ->
                 walk.takes_side_walks = False
 
 
-def _with_item(walk: Walk, task: Task, context: Context, item: Definition, index: int) -> Context:
-    key = (context.frame, item, index)
+def _with_item(walk: Walk, context: Context, names: tuple[Definition, ...]) -> Context:
+    key = (context.frame, names)
     if key not in walk.kept.frames:
-        layer = {each.name: each for each in loop_definitions(walk.evaluator, task, item, index)}
+        layer = {each.name: each for each in names}
         walk.kept.frames[key] = context.frame.with_layer(walk.definitions, layer, True)
     return context._replace(frame=walk.kept.frames[key])
 
@@ -154,6 +157,8 @@ def include_file(
         }
         context = context._replace(frame=context.frame.with_layer(walk.definitions, layer, True))
     found = _files_named(walk, task, file_name(arguments), outcome, context, hosts)
+    for _, path in found if outcome and context.off is None else ():
+        load_included_file(walk, path, context)
     walk_each(walk, found, context, hosts, task.module_at)
 
 
@@ -283,16 +288,5 @@ def _walk_file(
     elif (tasks := walk.project.tasks(path)) is None:
         walk.give_up(at, f"{os.path.basename(path)} is encrypted or cannot be read", hosts)
     else:
-        frame, files = _frame_in(walk, path.rpartition("/")[0], context), (*context.files, path)
+        frame, files = walk.frame_in(path.rpartition("/")[0], context), (*context.files, path)
         walk.tasks(tasks, context._replace(route=route, files=files, frame=frame), hosts)
-
-
-def _frame_in(walk: Walk, folder: str, context: Context) -> Frame:
-    frame, frames = context.frame, walk.kept.frames
-    usual = f"{context.role.path}/tasks" if context.role else context.play.folder
-    own = None if folder == usual else folder
-    if frame.task_folder == own:
-        return frame
-    if (frame, own) not in frames:
-        frames[frame, own] = replace(frame, task_folder=own)
-    return frames[frame, own]

@@ -39,12 +39,14 @@ class Plan:
 
 
 class RoleLayers(NamedTuple):
-    """The variables of a role with its dependencies."""
-
+    # With those of its dependencies.
     defaults: Layer
     variables: Layer
+    inherited_defaults: Layer
+    own_defaults: Layer
+    own_variables: Layer
     gaps: Gaps
-    files: list[str]
+    files: frozenset[str]
 
 
 class Kept:
@@ -61,7 +63,6 @@ class Kept:
         self.frames: dict[Hashable, Frame] = {}
         self.role_entries: dict[Play, list[RoleEntry]] = {}
         # These are by the playbook's folder too, where roles are looked for.
-        self.dependencies: dict[tuple[Role, str], list[Role]] = {}
         self.role_layers: dict[tuple[Role, tuple[str, ...], str], RoleLayers] = {}
         self.handlers: dict[tuple[Task | None, str], HandlerList] = {}
         # By a script's text and the words that run it.

@@ -9,15 +9,15 @@ from copy import copy
 from functools import partial
 
 from lintrules import limits
-from lintrules.jinja import access, lookups
+from lintrules.jinja import access, lookups, mismatches
 from lintrules.jinja.access import Items
 from lintrules.jinja.binding import Bound
 from lintrules.jinja.collection_filters import could_be_a_list
 from lintrules.jinja.evaluation import entered
-from lintrules.jinja.evaluator import Evaluator
-from lintrules.jinja.first_found import NO_CANDIDATE
-from lintrules.jinja.operations import to_bool
+from lintrules.jinja.first_found import IS_A_LOOP, NO_CANDIDATE
+from lintrules.jinja.operations import to_flag
 from lintrules.jinja.scope import Scope
+from lintrules.knowledge.releases import Change
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.secrecy.names import is_secret_name
 from lintrules.syntax.jinja import is_template
@@ -28,15 +28,15 @@ from lintrules.values.choices import Owner
 from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind, in_arm, under
 from lintrules.values.guarded import Guarded
 from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of, stated
-from lintrules.values.terms import Unknown, Value, placeholder
+from lintrules.values.terms import OMIT, Record, Unknown, Value, placeholder
 from lintrules.variables.definitions import Definition, Source
 from lintrules.variables.hosts import View
 from lintrules.variables.memo import Entry
 from lintrules.variables.questions import FILE_KIND, Key
 from lintrules.variables.structures import Deferred
-from lintrules.walk import actions
+from lintrules.walk import actions, loop_control
 from lintrules.walk.kept import Plan
-from lintrules.walk.registering import result_of_plan
+from lintrules.walk.registering import constant_result, result_of_plan
 from lintrules.walk.session import Session
 
 _MANY_ITEMS = 20
@@ -54,20 +54,6 @@ def new_plan(session: Session, task: Task, keywords: Keywords, view: View) -> Pl
 
 def is_first_found(task: Task) -> bool:
     return task.loop is not None and "first_found" in str(task.loop)
-
-
-def loop_definitions(
-    evaluator: Evaluator, task: Task, item: Definition, index: int
-) -> list[Definition]:
-    fixed = evaluator.definitions.fixed
-    found = [item, fixed("ansible_loop_var", task.loop_variable)]
-    control = task.written.get("loop_control")
-    if isinstance(control, dict) and isinstance(name := control.get("index_var"), str):
-        known = not isinstance(item.value, Unknown)
-        found.append(
-            fixed(str(name), index if known else placeholder(name, item.value), Source.LOOP)
-        )
-    return found
 
 
 def _drop_repeated_effects(outcomes: list[Outcome]) -> None:
@@ -94,10 +80,10 @@ class _Planner:
         evaluator, task = self.evaluator, self.task
         plan = Plan()
         if "run_once" in self.keywords.values:
-            plan.once = to_bool(evaluator.value(self.keywords.values["run_once"], task.at)) is True
+            plan.once = to_flag(evaluator.value(self.keywords.values["run_once"], task.at)) is True
         if "no_log" in self.keywords.values:
             self.no_log = (
-                to_bool(evaluator.value(self.keywords.values["no_log"], task.at)) is not False
+                to_flag(evaluator.value(self.keywords.values["no_log"], task.at)) is not False
             )
         if self.no_log:
             self.session.reach.no_log_tasks.add(task)
@@ -129,20 +115,42 @@ class _Planner:
         name = task.loop_variable
         outer = evaluator.definition(name)
         outer = outer if outer and outer.source is Source.LOOP else None
+        goes_on, items = ALWAYS, [value for _, value in visits] if plan.complete else None
         for index, (visited, value) in enumerate(visits):
             evaluator.faults.clear()
             value = evaluator.opened(value)
             faults += in_arm(evaluator.faults, visited)
             item = evaluator.definitions.fixed(name, value, Source.LOOP, task.at, hides=outer)
-            for definition in loop_definitions(evaluator, task, item, index):
+            names = loop_control.names_of_item(evaluator, task, item, index, items)
+            for definition in names:
                 bound.bind(definition)
-            plan.outcomes.append(self._outcome(item, bound, visited))
+            outcome = self._outcome(item, bound, visited, goes_on)
+            outcome.loop_names = names
+            plan.outcomes.append(outcome)
+            goes_on &= ~self._after_an_item(outcome, bound, visited & goes_on)
+            if goes_on is NEVER:
+                break
+        plan.complete &= goes_on in (ALWAYS, NEVER)
         _drop_repeated_effects(plan.outcomes)
         running = (outcome for outcome in plan.outcomes if not outcome.skipped)
         if (reads := actions.looked_up(faults)) and (first := next(running, None)):
             first.effects = (*reads, *first.effects)
         if faults:
             plan.outcomes.insert(0, self._loop_faults(faults, plan.outcomes, found.reads))
+
+    def _after_an_item(self, outcome: Outcome, bound: Bound, visited: Guard) -> Guard:
+        """Gives the runs in which the loop ends with it."""
+        evaluator, task = self.evaluator, self.task
+        if task.register:
+            # The later items see its result under the registered name.
+            own = constant_result(self.session, task, in_progress=True)
+            bound.bind(evaluator.definitions.fixed(task.register, own, Source.REGISTERED))
+        if not task.loop_control:
+            return NEVER
+        evaluator.faults.clear()
+        ends = loop_control.after_an_item(evaluator, task)
+        outcome.add_faults(under(evaluator.faults, visited))
+        return ends
 
     def _loop_faults(
         self, faults: list[Fault], outcomes: list[Outcome], reads: frozenset[Key]
@@ -170,16 +178,15 @@ class _Planner:
                 written = located("{{ " + written + " }}", position_of(written, self.task.at))
         name = self.task.loop_variable
         value = evaluator.value(written, self.task.at, name if is_secret_name(name) else "")
-        if lookup == "items" and isinstance(value, dict):
-            # Its keys until Ansible 2.19, and since then the mapping itself.
-            value = placeholder("loop", str(self.task.at))
-        if lookup:
-            look_up = partial(self._looked_up, lookup)
-            with entered(evaluator, Scope(position_of(written, self.task.at))):
-                value = evaluator.each(look_up, value) if type(value) is Guarded else look_up(value)
+        look_up = partial(self._looked_up, lookup)
+        with entered(evaluator, Scope(position_of(written, self.task.at))):
+            if lookup:
+                lookups.check_name(evaluator, self.task.loop_lookup)
+            value = evaluator.each(look_up, value) if type(value) is Guarded else look_up(value)
         if not isinstance(value, (list, Unknown)):
             value = placeholder("loop", str(self.task.at))
         visits, complete = access.items_of(evaluator, value)
+        visits = [(guard, self._without_omitted(item)) for guard, item in visits]
         if lookup in ("items", "flattened") and any(could_be_a_list(item) for _, item in visits):
             visits = [each for visit in visits for each in self._flattened(*visit)]
             complete = False
@@ -191,11 +198,37 @@ class _Planner:
         return Items(visits, complete)
 
     def _looked_up(self, lookup: str, terms: Value) -> Value:
+        evaluator = self.evaluator
         if isinstance(terms, Unknown):
             return terms
+        if not lookup:
+            mismatches.check_loop(evaluator, terms)
+            return terms
+        if (
+            lookup == "items"
+            and isinstance(terms, dict)
+            and not evaluator.release.has(Change.WHOLE_MAPPING_ITEM)
+        ):
+            return list(terms)
+        options: dict[str, Value] = {IS_A_LOOP: True} if lookup == "first_found" else {}
         return lookups.run(
-            self.evaluator, lookup, terms if isinstance(terms, list) else [terms], {}
+            evaluator, lookup, terms if isinstance(terms, list) else [terms], options
         )
+
+    def _without_omitted(self, item: Value) -> Value:
+        """An older release keeps the marker, and its read is what fails after an upgrade."""
+        if not (isinstance(item, dict) and any(each is OMIT for each in item.values())):
+            return item
+        evaluator, kept = self.evaluator, Record()
+        kept.at, later = position_of(item, self.task.at), evaluator.since(Change.OMIT_DROPS_ENTRIES)
+        for key, value in item.items():
+            if value is not OMIT:
+                kept[key] = value
+            elif later is not ALWAYS:
+                kept[key] = Deferred(
+                    OMIT, [Fault(Kind.NO_KEY, str(key), self.task.module_at, bad=later)]
+                )
+        return kept
 
     def _flattened(self, visited: Guard, item: Value) -> list[tuple[Guard, Value]]:
         """An entry that is known to be a list, though not of what, gives its items."""
@@ -207,14 +240,22 @@ class _Planner:
             return [(visited & g, each) for g, each in access.items_of(self.evaluator, item).visits]
         return [(visited, item)]
 
-    def _outcome(self, item: Definition | None, bound: Bound, visited: Guard = ALWAYS) -> Outcome:
+    def _outcome(
+        self,
+        item: Definition | None,
+        bound: Bound,
+        visited: Guard = ALWAYS,
+        goes_on: Guard = ALWAYS,
+    ) -> Outcome:
         evaluator, task = self.evaluator, self.task
         evaluator.faults.clear()
         outer_reads, evaluator.reads = evaluator.reads, set()
         guard, false, before = evaluator.conditions(self.keywords.when, task.at)
         if visited is not ALWAYS:
             guard &= visited.as_expected
-        if "never" in self.keywords.values:
+        if goes_on is not ALWAYS:
+            guard, visited = guard & goes_on, visited & goes_on
+        if self.keywords.is_left_out:
             guard &= _ASKED_FOR
         faults = under(evaluator.faults, visited) if evaluator.faults else []
         if guard is NEVER:

@@ -2,18 +2,20 @@
 
 import math
 import os
+import re
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from lintrules import limits
-from lintrules.jinja.operations import to_bool
+from lintrules.jinja.operations import to_flag
 from lintrules.project.playbooks import Play
 from lintrules.project.roles import RoleEntry
 from lintrules.project.tasks import FREE_FORM, Task, named_place, split_pairs
 from lintrules.syntax.position import Malformed
 from lintrules.syntax.yaml_tree import Mapping, Yaml, as_list, has_yaml_suffix, position_of
-from lintrules.trace.context import Context, Hop, Keywords, PlayRun, Walkers
+from lintrules.trace.context import Context, Hop, Keywords, PlayRun, Walkers, with_environment
 from lintrules.trace.steps import User
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.gaps import SUPPLIER
@@ -22,9 +24,9 @@ from lintrules.values.terms import OMIT, Unknown, Value, has_holes, named, show,
 from lintrules.variables.definitions import Layer, Source
 from lintrules.variables.hosts import Host, PlayVariables
 from lintrules.variables.objects import Members
-from lintrules.walk import changes, role_walk, sides, targets
+from lintrules.walk import changes, role_loading, role_walk, sides, targets
 from lintrules.walk.users import user_of
-from lintrules.walk.variable_loading import load_vars_files
+from lintrules.walk.variable_loading import load_vars_files, reload_vars_files
 from lintrules.walk.walk import Walk
 
 _HOST_LISTS = ("play_hosts", "ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch")
@@ -80,9 +82,20 @@ def _value(walk: Walk, context: Context, written: Yaml) -> Value:
         return plain
     evaluator, at = walk.evaluator, context.play.play.at
     host = walk.fleet.invented
-    return walk.evaluate(
-        host, context.frame, lambda: evaluator.used_whole(evaluator.value(written, at))
-    ).value
+    if isinstance(written, str) and "{" not in written:
+        return written
+    whole = partial(
+        evaluator.without_host, lambda: evaluator.used_whole(evaluator.value(written, at))
+    )
+    found = walk.evaluate(host, context.frame, whole)
+    faults = (fault for fault in found.faults if fault.kind is Kind.HOST_ONLY)
+    walk.add_faults(
+        named_place(position_of(written, at), context.play.play.name),
+        context,
+        {host: ALWAYS},
+        *faults,
+    )
+    return found.value
 
 
 def _import(walk: Walk, entry: Play, folder: str, imported: Imported) -> None:
@@ -91,8 +104,10 @@ def _import(walk: Walk, entry: Play, folder: str, imported: Imported) -> None:
     pairs = split_pairs(to_text(_value(walk, context, entry.imports)), at)
     name = to_text(pairs.pop(FREE_FORM, "")).strip()
     paths = [os.path.normpath(os.path.join(folder, name))]
-    if collection := walk.project.collection_of(name):
-        stem = f"{collection}/playbooks/" + name.split(".", 2)[2].replace(".", "/")
+    if collection := walk.project.collection_of(name, folder):
+        stem = f"{collection}/playbooks/" + re.sub(r"\.ya?ml$", "", name).split(".", 2)[-1].replace(
+            ".", "/"
+        )
         paths += [f"{stem}.yml", f"{stem}.yaml"]
     path = next(filter(walk.project.disk.is_file, paths), None)
     everyone = dict.fromkeys(walk.fleet.hosts.values(), ALWAYS)
@@ -131,15 +146,16 @@ def _import(walk: Walk, entry: Play, folder: str, imported: Imported) -> None:
 
 
 def walk_play(walk: Walk, play: Play, folder: str, imported: Imported) -> None:
-    context = _start(walk, play, folder, imported)
+    context = with_environment(_start(walk, play, folder, imported), play.written)
     fleet = walk.fleet
+    _read_variables_beside(walk, folder)
     place = named_place(play.written.key_position("hosts"), play.name)
     written = play.written.get("hosts", "all")
     vars_files = [*imported.vars_files, *as_list(play.written.get("vars_files"))]
     if vars_files and "{" in str(written):
         load_vars_files(walk, place, context, fleet.invented, vars_files)
     pattern = _value(walk, context, written)
-    chosen = targets.choose(walk, pattern)
+    chosen = targets.choose(walk, pattern, _value(walk, context, play.written.get("order")))
     if chosen.is_ruled_out:
         return
     for name, near in chosen.misspelt:
@@ -155,10 +171,21 @@ def walk_play(walk: Walk, play: Play, folder: str, imported: Imported) -> None:
         _run(walk, context, place, chosen.hosts, vars_files, imported.entries)
 
 
+def _read_variables_beside(walk: Walk, folder: str) -> None:
+    """A play has the group_vars and host_vars beside its own playbook, and not its importer's."""
+    variables = walk.fleet.environment.seen_from(folder)
+    walk.trace.environments[variables] = None
+    walk.fleet.take_variables_from(variables)
+
+
 def _describe(walk: Walk, context: Context, chosen: targets.Targets, pattern: Value) -> None:
     run, fleet = context.play, walk.fleet
     run.hosts, run.many = list(chosen.hosts), chosen.many
     run.pattern = ":".join(show(each) for each in as_list(pattern))
+    strategy = _value(walk, context, run.play.written.get("strategy")) or walk.project.config.get(
+        "strategy"
+    )
+    run.is_free = to_text(strategy).endswith(("free", "host_pinned"))
     walk.trace.plays.append(run)
     sizes = [
         to_text(each) for each in as_list(_value(walk, context, run.play.written.get("serial")))
@@ -208,7 +235,8 @@ def _run(
 ) -> None:
     play = context.play.play
     default = walk.project.config.get("gathering") != "explicit"
-    gathers = to_bool(_value(walk, context, play.written.get("gather_facts", default)))
+    asked = _value(walk, context, play.written.get("gather_facts"))
+    gathers = default if asked is None or asked is OMIT else to_flag(asked)
     filters = changes.filters_of_subset(_value(walk, context, play.written.get("gather_subset")))
     for host in hosts:
         if gathers is not False:
@@ -221,7 +249,10 @@ def _run(
     if play not in entries_of:
         entries_of[play] = [RoleEntry(each, play.at) for each in as_list(play.written.get("roles"))]
     roles = entries_of[play]
-    role_walk.load_static_roles(walk, roles, context)
+    role_loading.load_play(walk, roles, context)
+    if "{" in str(vars_files):
+        # Ansible templates their names anew for each task.
+        walk.reload_vars_files = partial(reload_vars_files, walk, place, context, vars_files)
 
     def sections(context: Context, hosts: Walkers) -> None:
         for section in ("pre_tasks", "tasks", "post_tasks"):

@@ -34,11 +34,8 @@ def result_of_plan(
         if outcome.item:
             name, value = outcome.item.name, outcome.item.value
             result.known = {name: concealed(value, name) if is_secret else value}
-            if (
-                isinstance(control := task.written.get("loop_control"), dict)
-                and "index_var" in control
-            ):
-                result.known[str(control["index_var"])] = result.part("index")
+            for other in outcome.loop_names[1:]:
+                result.known[other.name] = result.part("index") if is_secret else other.value
         return result
 
     ways = tuple(

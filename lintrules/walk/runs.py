@@ -60,12 +60,15 @@ def _begin(session: Session, run: Run, folder: str, detail: Detail = _CLASSES) -
 
 
 def _finish(walk: Walk) -> Trace:
-    trace, environment = walk.trace, walk.fleet.environment
-    trace.files |= environment.files | set(filter(None, [walk.project.config.path]))
+    trace = walk.trace
+    for environment in (walk.fleet.environment, *trace.environments):
+        trace.files |= environment.files
+        trace.folders.update(environment.variable_folders())
+    trace.files.update(filter(None, [walk.project.config.path]))
+    trace.files.update([trace.chosen_release.source] * trace.chosen_release.is_file)
     if walk.project.config.hides_all_tasks:
         walk.session.reach.no_log_files.update(at.path for at in walk.project.disk.problems)
     walk.session.reached |= trace.reached
-    trace.folders.update(environment.variable_folders())
     return trace
 
 

@@ -10,7 +10,9 @@ from lintrules.project.inventory import Inventory
 from lintrules.project.inventory_sources import load_inventory
 from lintrules.project.names import Names
 from lintrules.project.project import Project
+from lintrules.project.release_pins import ChosenRelease, release_of_project
 from lintrules.project.settings import Settings
+from lintrules.project.tagging import Tagging
 from lintrules.project.tasks import FREE_FORM, Task, split_pairs
 from lintrules.project.vocabulary import Vocabulary
 from lintrules.syntax.position import Position, Unreadable
@@ -18,6 +20,7 @@ from lintrules.syntax.yaml_tree import Yaml, parse_yaml
 from lintrules.trace.context import Keywords
 from lintrules.trace.trace import ProjectFacts
 from lintrules.values.gaps import Gaps, vaults
+from lintrules.values.terms import named
 from lintrules.variables.definitions import Layer, Source
 from lintrules.variables.environment import Environment
 from lintrules.variables.hosts import Frame
@@ -52,12 +55,17 @@ class Session:
         # A role that only another project uses, such as its example, is still walked on its own.
         self.reached = reach.tasks_by_project.setdefault(project, set())
         self.tables = Tables(settings.modules, settings.services)
-        self.facts = ProjectFacts(
-            project, settings, self.tables, Names(project), Vocabulary(project)
+        chosen = (
+            ChosenRelease(*settings.release)
+            if settings.release
+            else project.built(release_of_project)
         )
-        self.evaluator = Evaluator(project)
+        self.facts = ProjectFacts(
+            project, settings, self.tables, Names(project), Vocabulary(project), chosen
+        )
+        self.evaluator = Evaluator(project, chosen.release)
         self.definitions = self.evaluator.definitions
-        self.no_keywords = Keywords({})
+        self.no_keywords = Keywords({}, Tagging(project.config))
         self.no_frame = Frame()
         self.kept = Kept()
         self._extra_variables: dict[tuple[str, ...], tuple[Layer, Gaps]] = {}
@@ -66,7 +74,9 @@ class Session:
 
     def inventory(self, sources: tuple[str, ...]) -> Inventory:
         if sources not in self._inventories:
-            self._inventories[sources] = load_inventory(self.project.disk, sources)
+            self._inventories[sources] = load_inventory(
+                self.project.disk, sources, self.project.config
+            )
         return self._inventories[sources]
 
     def environment(self, sources: tuple[str, ...], folder: str) -> Environment:
@@ -83,7 +93,9 @@ class Session:
             mappings = {text: self._extra(text) for text in given}
             layers = (self.definitions.layer(mappings[text], Source.EXTRA) for text in given)
             unread = [text[1:] for text, mapping in mappings.items() if mapping is None]
-            self._extra_variables[given] = self.definitions.stack(*layers), vaults(unread)
+            names, fixed = self.settings.extra_names, self.definitions.fixed
+            unknown = {name: fixed(name, named(name), Source.EXTRA) for name in names}
+            self._extra_variables[given] = self.definitions.stack(unknown, *layers), vaults(unread)
         return self._extra_variables[given]
 
     def _extra(self, text: str) -> dict[Yaml, Yaml] | None:

@@ -87,7 +87,7 @@ def explore(
         place,
         id(condition),
         context.roles,
-        context.route[-1:] if context.frame.parameters else (),
+        context.route[-1:] if context.frame.parameters or context.frame.role_parameters else (),
     )
     if key in state.explored:
         return

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from lintrules import limits
@@ -148,3 +148,14 @@ class RunState:
             frame = self.frame_with(context.frame, written["vars"], as_parameters)
             return context.under(keywords, frame)
         return context if keywords is context.keywords else context.under(keywords, context.frame)
+
+    def frame_in(self, folder: str, context: Context) -> Frame:
+        """For a task whose file lies in this folder."""
+        frame, frames = context.frame, self.kept.frames
+        usual = f"{context.role.path}/tasks" if context.role else context.play.folder
+        own = None if folder == usual else folder
+        if frame.task_folder == own:
+            return frame
+        if (frame, own) not in frames:
+            frames[frame, own] = replace(frame, task_folder=own)
+        return frames[frame, own]

@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from lintrules.knowledge.facts import Gathered
 from lintrules.project.patterns import LOCAL_NAMES, Term, match_pattern, match_term, parse_pattern
 from lintrules.trace.context import Walkers
 from lintrules.values.conditions import membership
@@ -47,7 +46,7 @@ class Targets:
     misspelt: list[tuple[str, str]] = field(default_factory=list)
 
 
-def choose(walk: RunState, pattern: Value) -> Targets:
+def choose(walk: RunState, pattern: Value, order: Value) -> Targets:
     fleet = walk.fleet
     words = [to_text(each) for each in pattern] if isinstance(pattern, list) else to_text(pattern)
     terms = parse_pattern(words)
@@ -70,6 +69,8 @@ def choose(walk: RunState, pattern: Value) -> Targets:
         for t in undecided
         if t.operator or has_holes(t.name)
     )
+    names = sorted(names) if order in ("sorted", "reverse_sorted") else names
+    names = names[::-1] if order in ("reverse_inventory", "reverse_sorted") else names
     walked = (fleet.walked_for.get(name, name) for name in names)
     hosts = filter(None, map(fleet.host, dict.fromkeys(walked if len(names) > 3 else names)))
     targets.hosts = dict.fromkeys(hosts, guard)
@@ -216,8 +217,8 @@ def _inherit_from_real_hosts(walk: RunState, host: Host) -> None:
     fleet = walk.fleet
     for other in list(fleet.hosts.values()):
         if other is not host:
-            filters = host.gathered.filters | other.gathered.filters
-            fleet.set_gathered(host, Gathered(filters))
+            filters = host.gathered.filters | other.gathered.filters | other.gathered.stored
+            fleet.set_gathered(host, host.gathered._replace(filters=filters))
             fleet.add_gaps(host, other.gaps)
             for name in (other.set.keys() | other.included.keys()) - host.set.keys():
                 value = walk.definitions.fixed(name, Unknown(name, per_host=True), Source.FACT)

@@ -9,7 +9,8 @@ from functools import partial
 
 from lintrules.project.tasks import Task, leaves
 from lintrules.syntax.jinja import names_in_condition
-from lintrules.trace.context import Context, Walkers
+from lintrules.syntax.yaml_tree import Yaml
+from lintrules.trace.context import Context, Walkers, with_environment
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import OnceConflict
 from lintrules.values.choices import Choice, Owner, Taken
@@ -20,6 +21,9 @@ from lintrules.walk.include_names import INCLUDE_MODULES
 from lintrules.walk.kept import Plan
 from lintrules.walk.planning import is_first_found
 from lintrules.walk.walk import Walk
+
+# Ansible lets these run though their `environment` is undefined.
+_WITHOUT_ENVIRONMENT = ("setup", "gather_facts", "meta")
 
 
 class TaskWalk(Walk):
@@ -43,7 +47,7 @@ class TaskWalk(Walk):
             )
             includes.walk_include(self, task, context, hosts, enter)
         elif task.is_block:
-            inner = self.inside(context, task.written)
+            inner = with_environment(self.inside(context, task.written), task.written)
             self.guarded(task.written, inner, hosts, partial(self._block, task))
         elif self.wanted is None or task in self.wanted or changes.changes_the_state(task):
             if context.off is None or is_first_found(task):
@@ -75,13 +79,33 @@ class TaskWalk(Walk):
         if first_plan.skipped_by is not None and context.off is None:
             self.explore_if_off(task, plans, context, hosts, partial(self._leaf, task))
         self.turn += 1
-        once = (first_plan.once or task.module in ("add_host", "pause")) and context.play.batch != 1
+        is_once = first_plan.once and not context.play.is_free
+        once = (is_once or task.module in ("add_host", "pause")) and context.play.batch != 1
         ran: list[Step] = []
         for host, plan in [(first, first_plan)] if once else plans.items():
             ran += self.add_steps(task, context, host, hosts[host], plan, once)
-        if once and first_plan.once and context.play.many:
+        if once and is_once and context.play.many:
             self._compare_with_first(task, context, hosts, plans, ran)
+        for written in (
+            context.environments if ran and task.module not in _WITHOUT_ENVIRONMENT else ()
+        ):
+            self._check_environment(written, ran)
         changes.apply(self, task, hosts, plans, ran, once)
+
+    def _check_environment(self, written: Yaml, ran: list[Step]) -> None:
+        """One that a task inherits is evaluated for the first that certainly runs."""
+        evaluator = self.evaluator
+        for step in ran:
+            if (id(written), step.host) not in self.environments_seen and not (
+                step.side or step.undecided or step.outcome.item
+            ):
+                self.environments_seen.add((id(written), step.host))
+                whole = self.evaluate(
+                    step.host,
+                    step.context.frame,
+                    lambda: evaluator.used_whole(evaluator.value(written)),
+                )
+                self.add_faults(step.task, step.context, {step.host: step.guard}, *whole.faults)
 
     def _compare_with_first(
         self, task: Task, context: Context, hosts: Walkers, plans: dict[Host, Plan], ran: list[Step]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lintrules.jinja.operations import to_bool
+from lintrules.jinja.operations import to_flag
 from lintrules.syntax.position import Position
 from lintrules.trace.context import Keywords
 from lintrules.trace.steps import User
@@ -10,14 +10,12 @@ from lintrules.values.terms import OMIT, Unknown, Value, to_text
 from lintrules.variables.definitions import Source
 from lintrules.walk.session import Session
 
-_ESCALATION = "privilege_escalation"
-
 
 def user_of(session: Session, keywords: Keywords, delegate: str | None) -> User:
     evaluator, config = session.evaluator, session.project.config
 
     def setting(
-        variables: tuple[str, ...], keyword: str, section: str
+        variables: tuple[str, ...], keyword: str, configured: str
     ) -> tuple[Value, Position | None]:
         for name in variables:
             if definition := evaluator.definition(name):
@@ -28,20 +26,26 @@ def user_of(session: Session, keywords: Keywords, delegate: str | None) -> User:
         value = evaluator.value(keywords.values.get(keyword))
         if value is not None and not (isinstance(value, Unknown) and value == OMIT):
             return value, keywords.places[keyword]
-        given = config.get(keyword, section)
-        return given, given.at if given is not None else None
+        given = config.get(configured)
+        return given, given.at if given is not None and given.at.path else None
 
-    become, become_at = setting(("ansible_become", "ansible_sudo"), "become", _ESCALATION)
-    escalates = to_bool(become)
+    become, become_at = setting(("ansible_become",), "become", "become")
+    escalates = to_flag(become)
     if isinstance(escalates, Unknown):
         return User(certain=False)
     if escalates:
-        name, at = setting(("ansible_become_user", "ansible_sudo_user"), "become_user", _ESCALATION)
+        method = to_text(setting(("ansible_become_method",), "become_method", "become_method")[0])
+        method = method.rpartition(".")[2] or "sudo"
+        # The plugin's own spelling outranks the general one.
+        variables = (f"ansible_{method}_user", "ansible_become_user")
+        name, at = setting(
+            variables, "become_user", "sudo_user" if method == "sudo" else "become_user"
+        )
         return User(to_text(name) or "root", escalated=True, at=at)
-    connection = setting(("ansible_connection",), "connection", "defaults")[0]
+    connection = setting(("ansible_connection",), "connection", "transport")[0]
     if delegate or to_text(connection).endswith("local"):
         return User(opts_out=become_at)
-    name, at = setting(("ansible_ssh_user", "ansible_user"), "remote_user", "defaults")
+    name, at = setting(("ansible_ssh_user", "ansible_user"), "remote_user", "remote_user")
     if isinstance(name, Unknown) or not name:
         return User(session.settings.login_user, opts_out=become_at)
     return User(to_text(name), at=at, opts_out=become_at)

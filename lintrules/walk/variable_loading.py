@@ -13,6 +13,7 @@ from lintrules.project.disk import YAML_SUFFIXES, Disk
 from lintrules.project.search import file_candidates
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.project.variable_files import Variables
+from lintrules.secrecy.names import is_secret_name
 from lintrules.syntax.position import Unreadable
 from lintrules.syntax.yaml_tree import Yaml, as_list, has_yaml_suffix, located, position_of
 from lintrules.trace.context import Context
@@ -20,7 +21,7 @@ from lintrules.trace.steps import Step
 from lintrules.values.choices import Owner
 from lintrules.values.faults import Kind
 from lintrules.values.gaps import SUPPLIER, vaults
-from lintrules.values.guarded import arms_of
+from lintrules.values.guarded import arms_of, has_arms, spliced
 from lintrules.values.guards import ALWAYS, Guard, any_of, stated
 from lintrules.values.platforms import is_named_after_the_platform
 from lintrules.values.terms import Value, is_unknown, placeholder, show, to_text
@@ -76,6 +77,12 @@ def _either_of(walk: Walk, layers: list[tuple[Guard, Layer]], old: Layer) -> Lay
 def include_vars(walk: Walk, step: Step, host: Host, complete: bool) -> None:
     arguments, disk, evaluator = step.outcome.arguments, walk.project.disk, walk.evaluator
     name = arguments.first("file", FREE_FORM, "dir")
+    if isinstance(name, str) and name.endswith("\n") and FREE_FORM in arguments:
+        name = (
+            spliced(name.rstrip("\n"), [name])
+            if has_arms(name)
+            else located(name.rstrip("\n"), position_of(name, step.task.at))
+        )
     search = partial(
         finding_files.possible_files, evaluator, name, "vars", partial(_could_be_meant, disk, name)
     )
@@ -105,11 +112,45 @@ def include_vars(walk: Walk, step: Step, host: Host, complete: bool) -> None:
         layer = _layer(walk, host, paths, Source.INCLUDED, step.handles_secrets)
         layers.append((step.guard & guard, layer))
     if layers and (namespace := arguments.text("name")):
+        (guard, entries), *others = layers
         value = placeholder(namespace, to_text(name))
         whole = walk.definitions.fixed(namespace, value, Source.INCLUDED, step.task.at)
+        if (
+            entries
+            and guard is step.guard
+            and not (others or step.handles_secrets or is_secret_name(namespace))
+        ):
+            whole = walk.definitions.nested(namespace, entries, next(iter(entries.values())).at)
         layers = [(step.guard, {namespace: whole})]
+    if arguments.get("hash_behaviour") == "merge":
+        layers = [(guard, _merged_over(walk, host, layer)) for guard, layer in layers]
     for each, definition in _either_of(walk, layers, host.included).items():
         walk.fleet.assign(host, host.included, each, definition)
+
+
+def _merged_over(walk: Walk, host: Host, layer: Layer) -> Layer:
+    existing = {name: host.view[name] for name in layer}
+    return {
+        name: walk.definitions.merged(new, old)
+        if (old := existing[name]) and old is not new
+        else new
+        for name, new in layer.items()
+    }
+
+
+def reload_vars_files(
+    walk: Walk, task: Task, context: Context, entries: list[Yaml], host: Host
+) -> None:
+    if host in context.play.hosts:
+        before, host.from_vars_files = host.from_vars_files, {}
+        host.view.forget(before)
+        load_vars_files(walk, task, context, host, entries)
+
+        def undo() -> None:
+            host.from_vars_files = before
+            host.view.clear()
+
+        walk.fleet.record(undo)
 
 
 def load_vars_files(
@@ -125,7 +166,7 @@ def load_vars_files(
             return finding_files.one_of(arm, fitting, or_none=is_one_of_several)
         name = located(to_text(arm), position_of(written, task.at))
         path = finding_files.first_existing(
-            evaluator, name, candidates, "vars", optional or is_one_of_several
+            evaluator, name, candidates, finding_files.PLAY_VARIABLES, optional or is_one_of_several
         )
         return [(ALWAYS, path)] if path else []
 

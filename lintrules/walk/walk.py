@@ -38,7 +38,11 @@ class Walk(RunState, ABC):
     def start_play(self) -> None:
         self.handlers = Handlers(self, self.tasks, self.add_faults)
         self.machines = Machines(self)
-        self.exposed: set[tuple[int, int]] = set()
+        # The `id`s of the roles' layers that the whole play sees, weakest first.
+        self.exposed: dict[int, None] = {}
+        self.reload_vars_files: Callable[[Host], None] = lambda host: None
+        # By the `id` of an inherited `environment`: it is evaluated once for each host.
+        self.environments_seen: set[tuple[int, Host]] = set()
         # By role and parameters, and host: the runs in which it has been completed.
         self.completed_roles: dict[tuple[Hashable, Host], Guard] = {}
         self.standing = Standing(given=self.standing.given)

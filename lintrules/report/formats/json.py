@@ -53,6 +53,14 @@ def _summary(report: Report) -> dict[str, object]:
         "inputs": summary.inputs,
         "unfollowed": _places(summary.unfollowed),
         "unreached": _places(summary.unreached),
+        "ansible_core": [
+            {
+                "release": str(each.release),
+                "stated": str(each.stated),
+                "source": from_here(each.source) if each.is_file else each.source,
+            }
+            for each in summary.releases
+        ],
         "ignored": report.ignored,
         "suppressed": report.suppressed,
         "baselined": report.baselined,

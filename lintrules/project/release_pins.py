@@ -1,0 +1,150 @@
+"""The release of ansible-core that a project runs, by what its own files state."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from ansible.release import __version__ as installed_version
+
+from lintrules.knowledge.releases import NEWEST, OLDEST, Release, release_of
+from lintrules.project.disk import Disk
+from lintrules.project.project import Project
+from lintrules.project.roots import folders_above
+from lintrules.project.tasks import leaves, parse_tasks
+from lintrules.syntax.yaml_tree import Yaml, as_list, has_yaml_suffix
+
+if TYPE_CHECKING:
+    from packaging.specifiers import SpecifierSet
+
+# The strongest evidence first.
+_PIN_FILES = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?:uv|poetry|pdm|Pipfile)\.lock",
+        r"requirements\.(?:txt|in)|constraints\.txt",
+        r"pyproject\.toml|Pipfile|setup\.(?:cfg|py)",
+        r"execution-environment\.ya?ml",
+        r"[\w.-]*requirements[\w.-]*\.(?:txt|in)",
+    )
+]
+_BOUND = r"(?:[<>=!~]=|[<>^~])\s{0,3}[0-9][\w.*]{0,20}"
+# As pip, Poetry, Pipenv and their lock files write it.
+_PIN = re.compile(
+    r"""(?<![\w./-])(ansible(?:[-_]core)?)(?:\[\w+\])?"""
+    r"""(?:"\s+version = "|"?\s{0,3}[=:]\s{0,3}(?:\{[^{}]{0,2000}?"?version"?\s?[=:]\s?)?["']"""
+    rf"""|\s{{0,3}}\(?(?={_BOUND}))((?:{_BOUND}|[0-9][\w.*]{{0,20}})(?:\s{{0,3}},\s{{0,3}}{_BOUND}){{0,5}})""",
+    re.IGNORECASE,
+)
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_ASSERTED = re.compile(
+    r"""ansible_version\.(?:full|string) is version(?:_compare)?"""
+    r"""\(\s*["']?([\w.]+)["']?,\s*["']([<>=]=?|[lg][te])["']\s*\)"""
+)
+_SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "=": "=="}
+# The bundle `ansible` 9 carries ansible-core 2.16, and so on back to 3.
+_BUNDLE_OFFSET = 7
+_CONCEIVABLE = [Release(2, minor) for minor in range(60)]
+
+
+class ChosenRelease(NamedTuple):
+    """As it was stated, which may lie outside the releases that we know."""
+
+    stated: Release
+    # A file, or words for a source that is none.
+    source: str
+    is_file: bool = False
+
+    @property
+    def release(self) -> Release:
+        return min(max(self.stated, OLDEST), NEWEST)
+
+
+def installed_release() -> ChosenRelease:
+    return ChosenRelease(release_of(installed_version) or NEWEST, "the installed release")
+
+
+def release_of_project(project: Project) -> ChosenRelease:
+    installed = installed_release()
+    for path, allowed, is_installed_by_it in _statements(project):
+        is_open = _CONCEIVABLE[-1] in allowed
+        if allowed and is_installed_by_it and not is_open:
+            return ChosenRelease(max(allowed), path, is_file=True)
+        if allowed and installed.stated not in allowed:
+            nearest = min(allowed, key=lambda each: abs(each.minor - installed.stated.minor))
+            return ChosenRelease(nearest, path, is_file=True)
+    return installed
+
+
+def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
+    """Each file with the releases that it allows, and whether pip takes the newest of them."""
+    disk = project.disk
+    folders = [each for each in folders_above(project.root) if project.holds(f"{each}/")]
+    for pattern in _PIN_FILES:
+        for folder in folders:
+            for path in (f"{folder}/{n}" for n in disk.entries(folder) if pattern.fullmatch(n)):
+                pins = _PIN.findall(_COMMENT.sub("", disk.peek(path)))
+                for name, bounds in sorted(pins, key=lambda pin: -len(pin[0]))[:1]:
+                    yield path, _allowed(bounds, is_bundle=name.lower() == "ansible"), True
+    for path in project.files:
+        if has_yaml_suffix(path) and "ansible_version." in disk.peek(path):
+            if bounds := _asserted_bounds(disk, path):
+                yield path, _allowed(bounds), False
+    for path in filter(disk.is_file, (f"{folder}/meta/runtime.yml" for folder in folders)):
+        if isinstance(tree := disk.parsed(path), dict):
+            yield path, _allowed(str(tree.get("requires_ansible"))), False
+
+
+def _asserted_bounds(disk: Disk, path: str) -> str:
+    """Those of an unconditional `assert`, in words or in variables of the same play or role."""
+    tree, bounds = disk.parsed(path), []
+    role = os.path.dirname(os.path.dirname(path))
+    of_the_role = [disk.parsed(f"{role}/{each}/main.yml") for each in ("defaults", "vars")]
+    for entry in (each for each in as_list(tree) if isinstance(each, dict) and "when" not in each):
+        known: dict[Yaml, Yaml] = {}
+        for mapping in (*of_the_role, entry.get("vars")):
+            known |= mapping if isinstance(mapping, dict) else {}
+        inner = [*as_list(entry.get("pre_tasks")), *as_list(entry.get("tasks"))]
+        for task in leaves(parse_tasks(inner if "hosts" in entry else entry)):
+            is_firm = task.module == "assert" and task.written.keys().isdisjoint(
+                ("when", "ignore_errors")
+            )
+            for condition in as_list(task.arguments.get("that")) if is_firm else ():
+                if found := _ASSERTED.fullmatch(str(condition).strip()):
+                    bounds.append(
+                        f"{_SIGNS.get(found[2], found[2])}{known.get(found[1], found[1])}"
+                    )
+    return ",".join(bounds)
+
+
+def _allowed(bounds: str, is_bundle: bool = False) -> list[Release]:
+    if (specifiers := _specifiers(bounds)) is None:
+        return []
+    named = [each.version.removesuffix(".*") for each in specifiers]
+
+    def allows(release: Release) -> bool:
+        is_renumbered = is_bundle and release.minor - _BUNDLE_OFFSET > 3
+        series = str(release.minor - _BUNDLE_OFFSET) if is_renumbered else str(release)
+        own = (each for each in named if f"{each}.".startswith(f"{series}."))
+        versions = (f"{series}.0", f"{series}.99", *own)
+        return any(specifiers.contains(each, prereleases=True) for each in versions)
+
+    return list(filter(allows, _CONCEIVABLE))
+
+
+def _specifiers(bounds: str) -> "SpecifierSet | None":
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+    parts = []
+    for bound in bounds.replace(" ", "").split(","):
+        number = bound.lstrip("^~").split(".")
+        if bound[:1] in ("^", "~") and number[0].isdecimal():
+            # Poetry's: any later one with the same first, or first two, numbers.
+            series = ".".join(number[: 1 if bound[0] == "^" else 2])
+            parts += [f">={bound[1:]}", f"=={series}.*"]
+        else:
+            parts.append(f"=={bound}" if bound[:1].isdecimal() else bound)
+    try:
+        return SpecifierSet(",".join(parts))
+    except InvalidSpecifier:
+        return None

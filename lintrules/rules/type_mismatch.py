@@ -1,0 +1,88 @@
+from collections.abc import Iterator
+
+from lintrules.findings.finding import Finding
+from lintrules.findings.grading import Failure
+from lintrules.findings.occurrences import Meeting, occurrences
+from lintrules.models.outside import Outside
+from lintrules.rules.rule import Message, Rule
+from lintrules.trace.trace import Trace
+from lintrules.values.faults import Kind
+
+ID = "type-mismatch"
+# By the fault's subject: what Ansible says, and the cure.
+_ADVICE = {
+    "loop": (
+        "The `loop` value must resolve to a 'list'",
+        "give it a list, as from `dict2items` or `from_yaml`",
+    ),
+    "range": ("Type 'range' is unsupported for variable storage", "add `| list`"),
+    "compared with": (
+        "not supported between instances of 'str' and 'int'",
+        "add `| int` to the text",
+    ),
+    "added to": (
+        'can only concatenate str (not "int") to str',
+        "add `| int` for a sum, or join text with `~`",
+    ),
+    "from_json": (
+        "the JSON object must be str, bytes or bytearray",
+        "leave the filter out: it is parsed already",
+    ),
+}
+_OF_A_LENGTH = ("has no len()", "give it a list or text, as with `default([], true)`")
+
+
+def check(trace: Trace) -> Iterator[Finding | None]:
+    for found in occurrences(trace, Kind.WRONG_TYPE, judge=_fails):
+        says, help = _ADVICE.get(found.fault.subject, _OF_A_LENGTH)
+        yield found.report(
+            ID, found.fault.detail, cause="the value comes from here", ansible_says=says, help=help
+        )
+
+
+def _fails(met: Meeting) -> Failure:
+    """An empty default is a placeholder, for a value of the right type."""
+    trace, step, fault = met
+    fails = met.fails_beyond_doubt()
+    return (
+        fails.unless(trace.model(Outside).fills_a_placeholder(step))
+        if fault.is_of_nothing
+        else fails
+    )
+
+
+RULE = Rule(
+    ID,
+    "A value has the wrong type for what is done with it",
+    """
+    A `loop` over text, a mapping or none; text that is compared with a number or added to one;
+    `length` of none or of a number; `from_json` of what is parsed already; and a `range()` that is
+    stored without `list`. What a template gives depends on the release: before ansible-core 2.19 a
+    number became text, and text that spelt a list became a list.
+    """,
+    bad="""
+    -- site.yml --
+    - hosts: all
+      vars:
+        users: {deploy: /bin/bash}
+      tasks:
+        - debug: msg={{ item }}
+          loop: "{{ users }}"
+    """,
+    good="""
+    -- site.yml --
+    - hosts: all
+      vars:
+        users: {deploy: /bin/bash}
+      tasks:
+        - debug: msg={{ item }}
+          loop: "{{ users | dict2items }}"
+    """,
+    check=check,
+    messages=(
+        Message(r"`loop` value must resolve to a|Invalid data passed to 'loop'|has no len\(\)"),
+        Message(
+            r"not supported between instances of|can only concatenate|unsupported for variable"
+        ),
+    ),
+)

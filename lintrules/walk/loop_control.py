@@ -1,0 +1,60 @@
+"""The names that a loop gives each of its items, and what `loop_control` evaluates after one."""
+
+from collections.abc import Sequence
+
+from lintrules.jinja.evaluator import Evaluator
+from lintrules.jinja.operations import to_flag
+from lintrules.project.tasks import Task
+from lintrules.syntax.yaml_tree import as_list
+from lintrules.values.choices import Owner
+from lintrules.values.guards import NEVER, Guard, stated
+from lintrules.values.terms import Unknown, Value, placeholder
+from lintrules.variables.definitions import Definition, Source
+
+_ENDS_EARLY = stated("what an earlier item loads ends the loop", Owner.ANALYSER, usually=True)
+
+
+def names_of_item(
+    evaluator: Evaluator, task: Task, item: Definition, index: int, items: Sequence[Value] | None
+) -> tuple[Definition, ...]:
+    """`items` are all of them, if they are known."""
+    fixed, control = evaluator.definitions.fixed, task.loop_control
+    found = [item, fixed("ansible_loop_var", task.loop_variable)]
+    if isinstance(name := control.get("index_var"), str):
+        known = not isinstance(item.value, Unknown)
+        found.append(
+            fixed(str(name), index if known else placeholder(name, item.value), Source.LOOP)
+        )
+    if (
+        "extended" in control
+        and to_flag(evaluator.value(control["extended"], task.at)) is not False
+    ):
+        value = (
+            placeholder("ansible_loop", item.value) if items is None else _extended(items, index)
+        )
+        found.append(fixed("ansible_loop", value, Source.LOOP))
+    return tuple(found)
+
+
+def _extended(items: Sequence[Value], index: int) -> Value:
+    length = len(items)
+    found: dict[Value, Value] = {"index": index + 1, "index0": index, "length": length}
+    found |= {"first": index == 0, "last": index == length - 1}
+    found |= {"revindex": length - index, "revindex0": length - index - 1}
+    found["allitems"] = items if isinstance(items, list) else list(items)
+    for name, other in (("previtem", index - 1), ("nextitem", index + 1)):
+        if 0 <= other < length:
+            found[name] = items[other]
+    return found
+
+
+def after_an_item(evaluator: Evaluator, task: Task) -> Guard:
+    """Its label is templated even if it was skipped. Gives the runs in which the loop ends here."""
+    control = task.loop_control
+    if "label" in control:
+        evaluator.used_whole(evaluator.value(control["label"], task.at))
+    if "break_when" not in control:
+        return NEVER
+    if task.module == "include_vars":
+        return _ENDS_EARLY
+    return evaluator.conditions(as_list(control["break_when"]), task.at).guard
