@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test prove docs corpus benchmark mutants
+.PHONY: demo test prove differential docs corpus benchmark mutants
 
 # Exit status 1 means findings: each broken sample must have some, and each fixed one none.
 demo: $(VENV)/.installed
@@ -27,6 +27,11 @@ prove: $(VENV)/.installed-dev
 	tools/run-samples
 	tools/prove-fixes
 	LINTRULES_SEEDS=1000 "$(BIN)/pytest" --numprocesses auto tests/oracle/test_guards_against_ansible.py
+
+# Compares 2,000 generated projects with their real runs. The clock makes them new each time.
+differential: $(VENV)/.installed-dev
+	LINTRULES_FIRST_SEED=$${LINTRULES_FIRST_SEED:-$$(date +%s)0000} PYTHONPATH=tests/oracle \
+	  "$(BIN)/python" -m differential $(ARGS)
 
 # ARGS=--help lists the options.
 mutants: $(VENV)/.installed-dev

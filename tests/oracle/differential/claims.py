@@ -1,0 +1,98 @@
+"""What lintrules says of a project, for each host: the tasks that run, and the first failure."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import lintrules
+from differential.generator.playbooks import PLAYBOOK
+from differential.real_runs import COMPARED_ACTIONS, Failure
+from lintrules.analysis import traces
+from lintrules.configuration.loader import Configurations
+from lintrules.values.faults import Kind
+from lintrules.values.guards import ALWAYS, NEVER
+from lintrules.values.terms import Unknown
+
+# These warn of something that does not stop a task.
+_HAZARDS = (Kind.HIDDEN_ITEM, Kind.LIMIT, Kind.NO_HOSTS, Kind.MEMBER_FACT)
+_NO_CLAIM = Unknown("no claim")
+
+
+class Claim(NamedTuple):
+    place: str
+    shown: object
+    written: object
+    # Otherwise it may run any number of times, or never.
+    is_certain: bool
+    turn: int
+
+
+@dataclass
+class Claims:
+    ran: dict = field(default_factory=lambda: defaultdict(list))
+    failures: dict = field(default_factory=dict)
+
+
+def _place(at):
+    return f"{os.path.relpath(at.path)}:{at.line}"
+
+
+def _shown(module, arguments):
+    return {"debug": arguments.get("msg"), "set_fact": dict(arguments)}.get(module, _NO_CLAIM)
+
+
+def _certain_failure(step):
+    for fault in step.outcome.faults:
+        if fault.kind not in _HAZARDS and not fault.gaps:
+            if (step.outer & fault.guard).usually is ALWAYS:
+                return f"{fault.kind.name} {fault.subject}"
+    if step.outcome.passes is NEVER and not step.undecided:
+        return "an assertion that is false"
+    return None
+
+
+def _claim(step):
+    task, item = step.task, step.outcome.item
+    is_some_item = item is not None and isinstance(item.value, Unknown)
+    return Claim(
+        _place(task.at),
+        _shown(task.module, step.outcome.arguments),
+        _shown(task.module, task.arguments),
+        step.guard is ALWAYS and not is_some_item,
+        step.turn,
+    )
+
+
+def claims_of_walk(project):
+    """For the project in the working folder."""
+    trace, *_ = traces(
+        PLAYBOOK,
+        inventories=[project.inventory],
+        extra_vars=project.extra_vars,
+        settings_at=Configurations().settings_at,
+    )
+    claims = Claims()
+    for step in (step for step in trace.steps if not step.side):
+        place = _place(step.task.at)
+        for host in (name for name in step.host.names if name not in claims.failures):
+            ran = claims.ran[host]
+            if reason := _certain_failure(step):
+                claims.failures[host] = Failure(place, reason)
+                # As in a real run, nothing is kept of the task that fails.
+                while ran and (ran[-1].place, ran[-1].turn) == (place, step.turn):
+                    ran.pop()
+            elif step.task.module in COMPARED_ACTIONS and not step.outcome.skipped:
+                ran.append(_claim(step))
+    return claims
+
+
+def errors_of_check(project):
+    report = lintrules.check(
+        [PLAYBOOK], inventories=[project.inventory], extra_vars=project.extra_vars
+    )
+    return [
+        f"{each.rule} at {_place(each.at)}: {each.message}"
+        for each in report.findings
+        if each.level == "error"
+    ]
