@@ -40,6 +40,14 @@ mutants: $(VENV)/.installed-dev
 docs: $(VENV)/.installed
 	"$(BIN)/python" tools/rule_reference.py
 
+.PHONY: releases
+
+# This folder keeps what is downloaded. ARGS=--help lists the options.
+RELEASE_ENVS ?= .cache/releases
+
+releases: $(VENV)/pyvenv.cfg
+	"$(BIN)/python" tools/prove_releases.py "$(RELEASE_ENVS)" $(ARGS)
+
 # CORPUS holds one folder for each project. ARGS=--help lists the options of either tool.
 CORPUS_FOLDER = "$(or $(CORPUS),$(error name a folder of projects: make $@ CORPUS=DIR))"
 
