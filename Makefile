@@ -40,13 +40,17 @@ mutants: $(VENV)/.installed-dev
 docs: $(VENV)/.installed
 	"$(BIN)/python" tools/rule_reference.py
 
-.PHONY: releases
+.PHONY: releases integration-targets
 
-# This folder keeps what is downloaded. ARGS=--help lists the options.
+# These folders keep what is downloaded. ARGS=--help lists the options of either tool.
 RELEASE_ENVS ?= .cache/releases
+CORE_SDIST ?= .cache/sdist
 
 releases: $(VENV)/pyvenv.cfg
 	"$(BIN)/python" tools/prove_releases.py "$(RELEASE_ENVS)" $(ARGS)
+
+integration-targets: $(VENV)/.installed
+	"$(BIN)/python" tools/integration_targets.py "$(CORE_SDIST)" $(ARGS)
 
 # CORPUS holds one folder for each project. ARGS=--help lists the options of either tool.
 CORPUS_FOLDER = "$(or $(CORPUS),$(error name a folder of projects: make $@ CORPUS=DIR))"
