@@ -3,7 +3,7 @@
 from textwrap import dedent
 
 from lintrules.analysis import analyse
-from lintrules.project.settings import Settings
+from lintrules.configuration.loader import Configurations
 from lintrules.rules.rule import example_files
 
 
@@ -20,7 +20,7 @@ def analyse_arguments(words, settings=None):
     words = iter(words)
     for word in words:
         given[word if word in given else ""].append(next(words) if word in given else word)
-    settings = settings or Settings()
+    settings_at = (lambda _: settings) if settings else Configurations().settings_at
     return analyse(
-        given[""], inventories=given["-i"], extra_vars=given["-e"], settings_at=lambda _: settings
+        given[""], inventories=given["-i"], extra_vars=given["-e"], settings_at=settings_at
     )

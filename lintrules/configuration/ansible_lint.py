@@ -58,6 +58,15 @@ def with_exclusions(
     )
 
 
+def with_mocks(
+    configuration: Configuration, roles: Iterable[str], extra_vars: object
+) -> Configuration:
+    # Their values are often made up, only to get past a syntax check.
+    names = tuple(map(str, extra_vars)) if isinstance(extra_vars, dict) else ()
+    settings = replace(configuration.settings, supplied_roles=tuple(roles), extra_names=names)
+    return replace(configuration, settings=settings)
+
+
 def _forms(entry: str) -> Iterator[str]:
     """ansible-lint reads an entry both as a path and as a line of a .gitignore."""
     entry = os.path.expandvars(entry).strip().rstrip("/")
@@ -95,14 +104,9 @@ def _with_settings(
         # Old files list rules by number.
         return [entry for entry in entries if isinstance(entry, str)]
 
-    given = settings.get("extra_vars")
-    # Their values are often made up, only to get past a syntax check.
-    names = tuple(map(str, given)) if isinstance(given, dict) else ()
-    own = replace(
-        configuration.settings, supplied_roles=tuple(listed("mock_roles")), extra_names=names
-    )
+    mocked = with_mocks(configuration, listed("mock_roles"), settings.get("extra_vars"))
     return replace(
-        with_exclusions(replace(configuration, settings=own), listed("exclude_paths"), folder),
+        with_exclusions(mocked, listed("exclude_paths"), folder),
         read_from=(*configuration.read_from, str(file)),
         ignore=configuration.ignore | _our_rules(listed("skip_list")),
         tolerated_rules=_our_rules(listed("warn_list")),

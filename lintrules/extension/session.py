@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import os
-from functools import partial
 from typing import TYPE_CHECKING
 
 from lintrules.report.lines import counted
@@ -36,7 +35,7 @@ class Session:
 def _check(options: Options) -> Verdicts:
     # Imported here, where a broken install is reported and does not crash ansible-lint.
     from lintrules.api import check
-    from lintrules.configuration.ansible_lint import with_exclusions
+    from lintrules.configuration.ansible_lint import with_exclusions, with_mocks
     from lintrules.configuration.loader import Configurations
     from lintrules.project.discovery import holds_plays
 
@@ -45,8 +44,14 @@ def _check(options: Options) -> Verdicts:
     if not paths:
         return {}
     # ansible-lint has read its own settings, and applies their lists to the matches itself.
-    excluding = partial(with_exclusions, exclude_paths=options.exclude_paths, folder=os.getcwd())
-    configurations = Configurations(reads_ansible_lint=False, adjust=excluding)
+    configurations = Configurations(
+        reads_ansible_lint=False,
+        adjust=lambda found: with_exclusions(
+            with_mocks(found, options.mock_roles, options.extra_vars),
+            options.exclude_paths,
+            os.getcwd(),
+        ),
+    )
     # ansible-lint takes any file, so finding no run is no error. But a hook passes over test
     # playbooks, and here a playbook is named on purpose.
     names_playbook = any(holds_plays(configurations.disk, os.path.abspath(p)) for p in paths)

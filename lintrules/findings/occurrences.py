@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _READS_SHOWN = 4
+# These are no failure of a task, so `ignore_errors` does not reach them.
+_STOP_THE_RUN = (Kind.NO_HANDLER, Kind.NO_ROLE, Kind.HOST_ONLY)
 # A rule's own word on when a step that meets a fault fails.
 Judge = Callable[["Meeting"], Failure]
 
@@ -47,7 +49,8 @@ class Meeting(NamedTuple):
 
     @property
     def is_ignored(self) -> bool:
-        return to_flag(self.step.context.keywords.values.get("ignore_errors")) is True
+        ignores = to_flag(self.step.context.keywords.values.get("ignore_errors")) is True
+        return ignores and self.fault.kind not in _STOP_THE_RUN
 
     def _setting(self, curable: bool) -> Failure:
         failure = setting_of(self.trace, self.step, curable)

@@ -80,6 +80,8 @@ def _apply(
     mismatches.check_filter(evaluation, name, value)
     if isinstance(value, (list, dict)):
         evaluation.spend(len(value) // 50)
+    if name == "regex_search" and not options and _finds_nothing(value, arguments):
+        return None
     try:
         result = _computed(evaluation, name, value, arguments, options)
     except _MISFITS:
@@ -306,6 +308,13 @@ def _regex_replace(value: Value, pattern: str, replacement: str = "") -> str | N
         return regex.sub(replacement, str(value))
     except re.error:
         return None
+
+
+def _finds_nothing(text: Value, arguments: list[Value]) -> bool:
+    if not (isinstance(text, str) and arguments and is_known([text, arguments])):
+        return False
+    regex = bounded_regex(str(arguments[0]), len(text))
+    return regex is not None and regex.search(text) is None
 
 
 def _path_part(part: Callable[[str], str]) -> Callable[[str], str | None]:

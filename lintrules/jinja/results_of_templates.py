@@ -28,6 +28,8 @@ def value_of_output(
     if evaluation.release.has(Change.TEXT_STAYS_TEXT):
         parts = [part for part in output if part is not None]
         return _whole_text(join(parts)) if parts[1:] else parts[0] if parts else None
+    if is_one_name and output == [None]:
+        return evaluation.project.config.get("null_representation")
     solid = [part for part in output if not isinstance(part, str) or part.strip()]
     if len(output) == 1 and (not may_spell or (is_one_name and not _may_be_text(output[0]))):
         return output[0]

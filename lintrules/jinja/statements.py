@@ -71,7 +71,9 @@ def render_scalar(evaluation: Evaluation, text: str, at: Position) -> Value:
     ):
         return output[0]
     only = tree[0].nodes[0] if len(tree) == 1 and isinstance(tree[0], nodes.Output) else None
-    is_text = isinstance(only, nodes.Filter) and only.name in _GIVE_PLAIN_TEXT
+    is_text = isinstance(only, nodes.Filter) and only.name in (
+        evaluation.project.config.words("dont_type_filters") or _GIVE_PLAIN_TEXT
+    )
     with entered(evaluation, scope):
         return value_of_output(evaluation, output, isinstance(only, nodes.Name), not is_text)
 

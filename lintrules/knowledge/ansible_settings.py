@@ -18,10 +18,10 @@ def _setting(*places: str) -> Setting:
 
 
 _NAMED_ALIKE = """action_plugins allow_broken_conditionals allow_embedded_templates
-error_on_missing_handler error_on_undefined_vars filter_plugins forks gathering hash_behaviour home
-host_key_checking inventory jinja2_extensions jinja2_native library lookup_plugins no_log
-playbook_vars_root poll_interval precedence private_role_vars remote_user roles_path strategy
-test_plugins transport vars_plugins"""
+error_on_missing_handler error_on_undefined_vars facts_modules filter_plugins forks gathering
+hash_behaviour home inventory jinja2_extensions jinja2_native library lookup_plugins no_log
+null_representation playbook_vars_root poll_interval precedence private_role_vars remote_user
+roles_path strategy test_plugins transport vars_plugins"""
 SETTINGS = {
     **{key: _setting(key, key.upper()) for key in _NAMED_ALIKE.split()},
     "become": _setting("privilege_escalation.become", "BECOME"),
@@ -33,11 +33,18 @@ SETTINGS = {
     "collections_path": _setting(
         "collections_paths", "collections_path", "COLLECTIONS_PATHS", "COLLECTIONS_PATH"
     ),
+    "dont_type_filters": _setting("jinja2.dont_type_filters", "STRING_TYPE_FILTERS"),
     "duplicate_dict_key": _setting("duplicate_dict_key", "DUPLICATE_YAML_DICT_KEY"),
     "enable_plugins": _setting("inventory.enable_plugins", "INVENTORY_ENABLED"),
     "fact_caching": _setting("fact_caching", "CACHE_PLUGIN"),
     "fact_caching_timeout": _setting("fact_caching_timeout", "CACHE_PLUGIN_TIMEOUT"),
     "force_valid_group_names": _setting("force_valid_group_names", "TRANSFORM_INVALID_GROUP_CHARS"),
+    "host_key_checking": _setting(
+        "host_key_checking",
+        "ssh_connection.host_key_checking",
+        "HOST_KEY_CHECKING",
+        "SSH_HOST_KEY_CHECKING",
+    ),
     "host_pattern_mismatch": _setting("inventory.host_pattern_mismatch", "HOST_PATTERN_MISMATCH"),
     "ignore_extensions": _setting(
         "inventory_ignore_extensions", "inventory.ignore_extensions", "INVENTORY_IGNORE"

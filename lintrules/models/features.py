@@ -70,6 +70,9 @@ def _of_connection(value: Yaml, at: Position, task: Task | None) -> Iterator[Fea
 def _of_keywords(written: Mapping, task: Task | None) -> Iterator[FeatureUse]:
     if isinstance(written.get("vars"), list):
         yield FeatureUse(releases.LISTED_VARS, written.key_position("vars"), task)
+    if isinstance(names := written.get("vars"), Mapping) and "ansible_connection" in names:
+        at = names.key_position("ansible_connection")
+        yield from _of_connection(names["ansible_connection"], at, task)
     if "connection" in written:
         yield from _of_connection(written["connection"], written.key_position("connection"), task)
 

@@ -140,8 +140,8 @@ class HostKeys:
     @cached_property
     def has_policy(self) -> bool:
         trace = self.trace
-        in_config = any(
-            key == "host_key_checking" or _POLICY.search(v) for (_, key), v in self.settings.items()
+        in_config = trace.project.config.get("host_key_checking") is not None or any(
+            map(_POLICY.search, self.settings.values())
         )
         hosts = trace.fleet.hosts.values()
         layers = (trace.defined, *(host.from_add_host for host in hosts))

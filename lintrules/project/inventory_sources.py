@@ -25,6 +25,9 @@ _IGNORED_SUFFIXES = (
 _TOO_LONG = f"a line is past the limit of {limits.LINE_CHARACTERS:,} characters"
 _BAD_RANGE = "invalid host range; write it as [1:9] or [a:f]"
 _NOT_SOURCES = frozenset({"group_vars", "host_vars", "vars_plugins"})
+_PLUGINS = frozenset(
+    "advanced_host_list auto constructed generator host_list ini script toml yaml".split()
+)
 SECTION = re.compile(r"\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$")
 _YAML_KEY = re.compile(r"^[ \t]*[\w.-]+:[ \t]*$", re.M)
 _CHILD = re.compile(r"([^:\]\s]+)\s*(?:#.*)?")
@@ -49,10 +52,10 @@ def load_inventory(disk: Disk, sources: Sequence[str], config: Config | None = N
             inventory.folders.append(path)
             for file in sorted(disk.files_below(path, _NOT_SOURCES), key=lambda f: f.split("/")):
                 if not any(map(is_ignored, file[len(path) + 1 :].split("/"))):
-                    _read_file(disk, file, inventory)
+                    _read_file(disk, file, inventory, config)
         elif disk.exists(path):
             inventory.folders.append(os.path.dirname(path))
-            _read_file(disk, path, inventory)
+            _read_file(disk, path, inventory, config)
         elif "," in source:
             for name in filter(None, (part.strip() for part in source.split(","))):
                 name, port = _without_port(name, Position(""))
@@ -68,7 +71,16 @@ def load_inventory(disk: Disk, sources: Sequence[str], config: Config | None = N
     return inventory
 
 
-def _read_file(disk: Disk, path: str, inventory: Inventory) -> None:
+def _require_plugin(config: Config, name: str, path: str) -> None:
+    """One that is not Ansible's own may read any file."""
+    enabled = {
+        each.removeprefix("ansible.builtin.") for each in config.words("enable_plugins") or ()
+    }
+    if enabled and name not in enabled and enabled <= _PLUGINS:
+        raise Unreadable(Position(path), f"enable_plugins leaves out the {name} inventory plugin")
+
+
+def _read_file(disk: Disk, path: str, inventory: Inventory, config: Config) -> None:
     inventory.files.append(path)
     try:
         text = disk.read(path)
@@ -78,10 +90,12 @@ def _read_file(disk: Disk, path: str, inventory: Inventory) -> None:
         if text.startswith(("#!", "\x7fELF")) or tree is VAULTED or is_plugin:
             inventory.dynamic = True
         elif isinstance(tree, dict) and suffix in YAML_SUFFIXES:
+            _require_plugin(config, "yaml", path)
             for name, content in tree.items():
                 if content is None or isinstance(content, dict):
                     _read_yaml_group(inventory, name, content, Position(path))
         elif tree is not None:
+            _require_plugin(config, "ini", path)
             _read_what_is_no_yaml(disk, path, suffix, inventory)
     except Unreadable as problem:
         disk.report(problem)

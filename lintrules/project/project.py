@@ -3,7 +3,7 @@
 import fnmatch
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ from lintrules.project.plugins import Plugins
 from lintrules.project.roles import Role, is_role
 from lintrules.project.roots import NEVER_ENTERED, folders_above, repository_of
 from lintrules.syntax.ini import parse_ini
-from lintrules.syntax.yaml_tree import as_list
+from lintrules.syntax.position import Malformed
+from lintrules.syntax.yaml_tree import as_list, has_yaml_suffix, repeated_keys
 
 _REQUIREMENTS = ("requirements", "galaxy", "ansiblefile")
 _FOR_USERS = re.compile(r"example|sample|(?:^|/)(?:molecule|tests?|docs?)/")
@@ -88,6 +89,13 @@ class Project:
 
     def is_in_absent_submodule(self, path: str) -> bool:
         return f"{path}/".startswith(self._absent_submodules)
+
+    def refused_by_settings(self, paths: Iterable[str]) -> Iterator[Malformed]:
+        """What Ansible would take of these files, were it not for ansible.cfg."""
+        reason = "this key is there twice, and duplicate_dict_key is set to error"
+        if self.config.get("duplicate_dict_key") == "error":
+            for path in filter(has_yaml_suffix, sorted(paths)):
+                yield from (Malformed(at, reason) for at in repeated_keys(self.disk.parsed(path)))
 
     def role_at(self, path: str) -> Role:
         real = os.path.realpath(path)

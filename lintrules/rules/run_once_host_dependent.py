@@ -73,7 +73,9 @@ def _conflict(trace: Trace, conflict: OnceConflict) -> Finding | None:
             conflict.outcomes[0].skipped_by,
             SOMETIMES if theirs[0].guard is not ALWAYS or trace.inventory_guessed else ALWAYS,
         )
-    if mine and not theirs and conflict.other_outcomes:
+    # A play that sets its `order` has put the right host first on purpose.
+    is_by_chance = step.play.play.written.get("order") in (None, "inventory", "shuffle")
+    if mine and not theirs and conflict.other_outcomes and is_by_chance:
         stopper = conflict.other_outcomes[0]
         tested = groups_asked(stopper.reads)
         by_host = any(

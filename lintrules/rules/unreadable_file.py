@@ -15,6 +15,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
     for problem in trace.project.disk.problems.values():
         if problem.at.path in trace.files:
             yield _finding(problem)
+    yield from map(_finding, trace.project.refused_by_settings(trace.files))
     inventory = trace.fleet.environment.inventory
     # A recognised file with no hosts is a layer, which is given after the one that has them.
     if inventory.hosts or not trace.inventory_guessed:

@@ -1,6 +1,8 @@
 """YAML as Ansible reads it, built from the C parser's events so that nodes keep positions."""
 
 import json
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import yaml
@@ -40,9 +42,11 @@ class _OnlyAKey(Text):
 
 
 class Mapping(dict[Yaml, Yaml]):
-    __slots__ = ("at", "last_line")
+    __slots__ = ("at", "last_line", "repeated")
     at: Position
     last_line: int
+    # A key that it has twice. Set only where there is one.
+    repeated: Yaml
 
     def key_position(self, name: str) -> Position:
         for key in self:
@@ -66,6 +70,16 @@ def as_list(value: object) -> list[Yaml]:
     if value is None:
         return []
     return value if isinstance(value, list) else [value]
+
+
+def repeated_keys(tree: Yaml) -> Iterator[Position]:
+    """The later place of a key, for each mapping that has one twice."""
+    pending = [tree]
+    for node in pending:
+        if (key := getattr(node, "repeated", None)) is not None:
+            yield position_of(key, node.at)
+        if isinstance(node, (list, dict)):
+            pending += node.values() if isinstance(node, dict) else node
 
 
 def has_yaml_suffix(path: str) -> bool:
@@ -225,6 +239,11 @@ class _Builder:
             else:
                 mapping.pop(key, None)
                 mapping[key] = value
+        if len(mapping) * 2 < len(children):
+            keys = Counter(children[::2])
+            mapping.repeated = next(
+                (k for k in children[-2::-2] if keys[k] > 1 and k != "<<"), None
+            )
         return mapping
 
     def merge(self, mapping: Mapping, sources: object) -> None:

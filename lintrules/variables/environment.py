@@ -18,17 +18,19 @@ _IDENTITY = ("inventory_hostname", "inventory_hostname_short")
 
 class Environment:
     def __init__(
-        self, project: Project, definitions: Definitions, inventory: Inventory, folder: str
+        self, project: Project, definitions: Definitions, inventory: Inventory, *of_the_play: str
     ) -> None:
         self.project = project
         self.definitions = definitions
         self.inventory = inventory
-        self.playbook_folder = folder
+        self._of_the_play = of_the_play
         # With no inventory, the root is where one would most likely lie.
         beside = inventory.folders or [project.root]
-        self.folders = list(dict.fromkeys([*(f for f in beside if f != folder), folder]))
+        self.folders = list(
+            dict.fromkeys([*(f for f in beside if f not in of_the_play), *of_the_play])
+        )
         self._beside = beside
-        self._elsewhere: dict[str, Environment] = {}
+        self._elsewhere: dict[tuple[str, ...], Environment] = {}
         self.files: set[str] = set(inventory.files)
         self.members = {name: tuple(inventory.members(name)) for name in inventory.groups}
         self._files: dict[tuple[str, str], Variables] = {}
@@ -44,17 +46,17 @@ class Environment:
         # With no host to show them, the groups could hold anything.
         self.is_open = inventory.dynamic or not inventory.hosts
 
-    def seen_from(self, folder: str) -> "Environment":
-        """As a playbook in that folder has it."""
-        disk, own = self.project.disk, self.playbook_folder
-        differing = {folder, own} - {*self._beside} if folder != own else ()
+    def seen_from(self, folders: tuple[str, ...]) -> "Environment":
+        """With the variables of these folders, in place of those beside the playbook."""
+        disk, own = self.project.disk, self._of_the_play
+        differing = {*folders, *own} - {*self._beside} if folders != own else ()
         if not any(disk.is_folder(f"{each}/{kind}") for each in differing for kind in _KINDS):
             return self
-        if folder not in self._elsewhere:
-            self._elsewhere[folder] = Environment(
-                self.project, self.definitions, self.inventory, folder
+        if folders not in self._elsewhere:
+            self._elsewhere[folders] = Environment(
+                self.project, self.definitions, self.inventory, *folders
             )
-        return self._elsewhere[folder]
+        return self._elsewhere[folders]
 
     def names_in_files_of(self, host: str) -> set[str]:
         return {str(key) for each in self._variables("host_vars", host).mappings for key in each}
@@ -123,7 +125,7 @@ class Environment:
         names, known = ordered[:1] if whose == "all" else ordered[1:], self.inventory.groups
         if source == "inventory":
             return [known[name].variables for name in names if name in known]
-        folders = {"plugins_inventory": self._beside, "plugins_play": [self.playbook_folder]}
+        folders = {"plugins_inventory": self._beside, "plugins_play": self._of_the_play}
         # Each folder's files for all groups outrank those of the folder before.
         return [
             mapping

@@ -5,6 +5,7 @@ from itertools import product
 
 from lintrules.knowledge.facts import Gathered, filters_of_subsets
 from lintrules.project.tasks import FREE_FORM, Task
+from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import as_list, position_of
 from lintrules.trace.context import Context, Walkers
 from lintrules.trace.steps import Step, User
@@ -158,11 +159,22 @@ def gather(walk: Walk, host: Host, filters: list[str]) -> None:
     )
 
 
+def run_facts_modules(walk: Walk, host: Host, at: Position) -> None:
+    """Those that ansible.cfg adds to `gather_facts`."""
+    for full_name in walk.project.config.words("facts_modules") or ():
+        if (module := full_name.rpartition(".")[2]) in ("service_facts", "package_facts"):
+            _define_listing(walk, host, module, at)
+        elif module not in ("smart", "setup"):
+            walk.fleet.add_gaps(host, frozenset({Gap(Unseen.MODULE, module)}))
+
+
 def _setup(walk: Walk, step: Step, host: Host, complete: bool) -> None:
     walk.resolver.note_gathering(host, User())
     given = step.outcome.arguments.get("filter")
     names = [part.strip() for each in as_list(given) for part in to_text(each).split(",")]
     subset = filters_of_subset(step.outcome.arguments.get("gather_subset"))
+    if step.task.module == "gather_facts":
+        run_facts_modules(walk, host, step.task.at)
     gather(walk, host, names if any(names) and is_known(given) else subset)
 
 
@@ -176,8 +188,12 @@ def filters_of_subset(subset: Value) -> list[str]:
 
 
 def _service_facts(walk: Walk, step: Step, host: Host, complete: bool) -> None:
-    name = step.task.module.replace("_facts", "s")
-    walk.define(host, walk.definitions.fixed(name, named(name, True), Source.FACT, step.task.at))
+    _define_listing(walk, host, step.task.module, step.task.at)
+
+
+def _define_listing(walk: Walk, host: Host, module: str, at: Position) -> None:
+    name = module.replace("_facts", "s")
+    walk.define(host, walk.definitions.fixed(name, named(name, True), Source.FACT, at))
 
 
 def _group_by(walk: Walk, ran: list[Step], plans: dict[Host, Plan]) -> None:

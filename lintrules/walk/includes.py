@@ -289,4 +289,9 @@ def _walk_file(
         walk.give_up(at, f"{os.path.basename(path)} is encrypted or cannot be read", hosts)
     else:
         frame, files = walk.frame_in(path.rpartition("/")[0], context), (*context.files, path)
+        variables = walk.fleet.variables
+        if (root := walk.project.config.get("playbook_vars_root")) in ("all", "bottom"):
+            folders = [*(role.path for role in reversed(context.roles)), os.path.dirname(path)]
+            walk.read_variables_in(*folders[: None if root == "all" else 1])
         walk.tasks(tasks, context._replace(route=route, files=files, frame=frame), hosts)
+        walk.fleet.take_variables_from(variables)

@@ -148,7 +148,8 @@ def _import(walk: Walk, entry: Play, folder: str, imported: Imported) -> None:
 def walk_play(walk: Walk, play: Play, folder: str, imported: Imported) -> None:
     context = with_environment(_start(walk, play, folder, imported), play.written)
     fleet = walk.fleet
-    _read_variables_beside(walk, folder)
+    # A play has those beside its own playbook, and not its importer's.
+    walk.read_variables_in(folder)
     place = named_place(play.written.key_position("hosts"), play.name)
     written = play.written.get("hosts", "all")
     vars_files = [*imported.vars_files, *as_list(play.written.get("vars_files"))]
@@ -169,13 +170,6 @@ def walk_play(walk: Walk, play: Play, folder: str, imported: Imported) -> None:
             targets.prepare_invented(walk, chosen, pattern)
         _describe(walk, context, chosen, pattern)
         _run(walk, context, place, chosen.hosts, vars_files, imported.entries)
-
-
-def _read_variables_beside(walk: Walk, folder: str) -> None:
-    """A play has the group_vars and host_vars beside its own playbook, and not its importer's."""
-    variables = walk.fleet.environment.seen_from(folder)
-    walk.trace.environments[variables] = None
-    walk.fleet.take_variables_from(variables)
 
 
 def _describe(walk: Walk, context: Context, chosen: targets.Targets, pattern: Value) -> None:
@@ -241,6 +235,7 @@ def _run(
     for host in hosts:
         if gathers is not False:
             changes.gather(walk, host, filters)
+            changes.run_facts_modules(walk, host, play.at)
         walk.note_definitions(host.inventory)
         load_vars_files(walk, place, context, host, vars_files)
         if gathers is not False:

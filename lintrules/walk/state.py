@@ -98,6 +98,12 @@ class RunState:
         host.view.enter(frame, reached)
         return self.evaluator.run(host.view, compute)
 
+    def read_variables_in(self, *folders: str) -> None:
+        """From now on, the hosts have the group_vars and host_vars of these, weakest first."""
+        variables = self.fleet.environment.seen_from(folders)
+        self.trace.environments[variables] = None
+        self.fleet.take_variables_from(variables)
+
     def spend(self, entry: Task | Play) -> None:
         self.spent += 1
         if self.spent > limits.WALK_TASKS:

@@ -53,11 +53,14 @@ REFUSED = {
     "role in itself": (
         {
             "site.yml": play("include_role: name=a"),
-            "roles/a/tasks/main.yml": "- import_role: name=a",
+            "roles/a/tasks/main.yml": "- include_role: name=a",
         },
         "includes itself",
     ),
-    "long loop": ({"site.yml": play("{ping: , loop: '{{ range(10001) }}'}")}, "items of this loop"),
+    "long loop": (
+        {"site.yml": play("{ping: , loop: '{{ range(10001) | list }}'}")},
+        "items of this loop",
+    ),
     "endless loop": ({"site.yml": play("{ping: , loop: '{{ range(10**9) }}'}")}, "none is known"),
     "many hosts": (
         with_inventory("host[1:50000]") | printing("{{ inventory_hostname }}"),

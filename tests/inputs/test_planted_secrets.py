@@ -3,9 +3,9 @@
 import json
 import os
 import random
-from types import SimpleNamespace
 
 import pytest
+from ansiblelint.config import Options
 from real_tools import run
 from scratch_projects import run_command, write_files
 
@@ -186,7 +186,7 @@ def test_a_planted_secret(seed, tmp_path, monkeypatch):
         said += [outcome.out, outcome.err]
     said.append((tmp_path / "known.json").read_text())
     monkeypatch.chdir(tmp_path)
-    session, options = Session(), SimpleNamespace(lintables=[], exclude_paths=[])
+    session, options = Session(), Options()
     said += [repr(finding) for rule in RULES for finding, _ in session.take(rule, options)]
     assert [text for text in said if marker.lower() in text.lower()] == []
 

@@ -6,6 +6,8 @@ from release_rows import MARKER, PLAYBOOK, RELEASES, read_rows
 import lintrules
 
 ROWS = read_rows()
+# These pass, but run a task that the text "false" was meant to stop.
+RUNS_THOUGH_FALSE = ("when-extra-var-false", "when-text-false", "when-if-block-lower-case-false")
 each_row = pytest.mark.parametrize("row", ROWS, ids=lambda row: row.name)
 
 
@@ -34,6 +36,9 @@ def test_the_findings_fit_the_release(row, release, tmp_path, monkeypatch):
     marked = [each for each in report.kept if is_on_the_mark(each, row)]
     if release in row.fails_in:
         assert any(each.level == "error" for each in marked), found
+        return
+    if row.name in RUNS_THOUGH_FALSE:
+        assert [each.rule for each in marked] == ["string-boolean"], found
         return
     assert not report.findings, found
     if later := row.next_to_fail(release):

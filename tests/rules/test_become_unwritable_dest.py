@@ -642,16 +642,19 @@ def test_a_home_that_was_noted_before_root_gathered_facts_is_not_roots(check):
     """)
 
 
-def test_a_mode_without_its_zero_is_decimal_unless_a_template_gives_it(check):
+def test_a_mode_without_its_zero_is_decimal_unless_it_is_text(check):
     check.tasks("""
         - file: {path: /srv/a, state: directory, owner: shop, mode: 775}
         - file: {path: /srv/b, state: directory, owner: shop, mode: "{{ wanted }}"}
+          vars: {wanted: "775"}
+        - file: {path: /srv/c, state: directory, owner: shop, mode: "{{ wanted }}"}
           vars: {wanted: 775}
         - become_user: shop
           block:
             - copy: content=x dest=/srv/a/file  <- error
             - copy: content=x dest=/srv/a/other
             - copy: content=x dest=/srv/b/file
+            - copy: content=x dest=/srv/c/file  <- error
     """)
 
 

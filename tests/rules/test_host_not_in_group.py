@@ -90,13 +90,13 @@ def test_a_guard_joined_by_or_admits_strangers(check):
     )
 
 
-def test_a_block_of_a_child_template_may_be_rendered(check):
+def test_a_block_of_a_child_template_is_rendered(check):
     check.tasks(
         """
         - template: src=a.j2 dest=/etc/a
         -- templates/a.j2 --
         {% extends 'base.j2' %}
-        {% block id %}{{ groups.db.index(inventory_hostname) }}{% endblock %}  <- warning
+        {% block id %}{{ groups.db.index(inventory_hostname) }}{% endblock %}  <- error
         -- templates/base.j2 --
         id={% block id %}{% endblock %}
     """,
@@ -188,7 +188,7 @@ def test_every_spelling_of_a_guard_counts(check):
             - {debug: "msg={{ id }}", when: "group_names | intersect(['db']) | length > 0"}
             - {debug: "msg={{ id }}", when: "groups.db is contains inventory_hostname"}
             - {debug: "msg={{ id }}", when: "inventory_hostname is in groups.db"}
-            - {debug: "msg={{ id }}", when: "groups.db.count(inventory_hostname)"}
+            - {debug: "msg={{ id }}", when: "groups.db.count(inventory_hostname) > 0"}
             - {debug: "msg={{ id }}", when: "inventory_hostname == groups.db | last"}
             - {debug: "msg={{ id }}", when: "inventory_hostname.startswith('db')"}
             - {debug: "msg={{ id }}", when: "inventory_hostname is match('db')"}

@@ -22,11 +22,11 @@ def test_a_file_of_an_unrelated_role_is_not_found(check):
     """)
 
 
-def test_an_absent_vars_file_counts(check):
+def test_an_absent_vars_file_is_passed_over_by_ansible(check):
     check.project("""
         - hosts: web
           vars_files:
-            - vars/comon.yml  <- error
+            - vars/comon.yml  <- warning
           tasks:
             - ping:
         -- vars/common.yml --

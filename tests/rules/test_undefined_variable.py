@@ -753,13 +753,16 @@ def test_a_default_that_passes_the_guard_is_a_value(check):
     """)
 
 
+@table("release mark", by_key=("2.18", ""), whole=("2.19", "  <- error"))
 def test_with_items_over_a_mapping_differs_by_release(check):
     check.project("""
         - hosts: web
           vars: {disks: {}}
           tasks:
-            - debug: msg={{ item.pool }}
+            - debug: msg={{ item.pool }}$mark
               with_items: "{{ disks }}"
+        -- requirements.txt --
+        ansible-core==$release.*
     """)
 
 

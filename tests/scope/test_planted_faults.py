@@ -2,9 +2,9 @@
 
 import os
 import random
-from types import SimpleNamespace
 
 import pytest
+from ansiblelint.config import Options
 from real_tools import ansible_lint, commit_all, succeed
 from scratch_projects import json_report, write_files
 
@@ -42,7 +42,9 @@ class Project:
         names = ["stage1", "stage2", *(f"web{n + 1}" for n in range(self.hosts))]
         self.files |= {f"roles/web/files/{name}.key": "key\n" for name in names}
         config = f"[defaults]\nroles_path = roles\ninventory = {layout.format('staging')}\n"
-        self.files |= chance.choice([{}, {"ansible.cfg": config}])
+        # Only a playbook beside the roles finds them unaided.
+        if chance.choice([False, True]) or "/" in self.playbook:
+            self.files["ansible.cfg"] = config
 
     def fault(self):
         """The rule, and the files to write; None deletes one."""
@@ -76,10 +78,7 @@ def by_command(folder, *arguments):
 
 def by_extension(folder, rule, paths, monkeypatch):
     monkeypatch.chdir(folder)
-    return [
-        fails
-        for _, fails in Session().take(rule, SimpleNamespace(lintables=paths, exclude_paths=[]))
-    ]
+    return [fails for _, fails in Session().take(rule, Options(lintables=paths))]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -44,7 +44,7 @@ def test_each_project_has_its_own_gate_and_baseline(repository):
 
 
 def test_one_project_cannot_hide_a_shared_roles_fault_from_another(tmp_path):
-    files = {f"{name}/site.yml": "- {hosts: all, roles: [shared]}" for name in ("a", "b")}
+    files = {f"{name}/site.yml": "- {hosts: all, roles: [../roles/shared]}" for name in ("a", "b")}
     files["roles/shared/tasks/main.yml"] = "- template: src=absent.j2 dest=/tmp/a"
     write_files(tmp_path, files)
     assert rules_found(tmp_path) == ["missing-file"]
