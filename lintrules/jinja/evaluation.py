@@ -93,7 +93,12 @@ class Evaluation(ABC):
 
     @abstractmethod
     def render_file(
-        self, path: str, options: jinja.Options = (), names: dict[Value, Value] | None = None
+        self,
+        path: str,
+        options: jinja.Options = (),
+        names: dict[Value, Value] | None = None,
+        *,
+        is_looked_up: bool = False,
     ) -> str: ...
 
     @abstractmethod

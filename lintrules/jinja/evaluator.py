@@ -296,16 +296,25 @@ class Evaluator(Evaluation):
         return result
 
     def render_file(
-        self, path: str, options: jinja.Options = (), names: dict[Value, Value] | None = None
+        self,
+        path: str,
+        options: jinja.Options = (),
+        names: dict[Value, Value] | None = None,
+        *,
+        is_looked_up: bool = False,
     ) -> str:
         def render() -> str:
             scope = Scope(Position(path), in_file=True, options=options)
+            scope.is_looked_up = is_looked_up
             scope.names = {str(name): [value] for name, value in (names or {}).items()}
-            return str.__str__(to_text(join(statements.run_file(self, scope))))
+            text = str.__str__(to_text(join(statements.run_file(self, scope))))
+            # Ansible gives back the newlines that the file ends in.
+            lost = _final_newlines(self.template_at(path, options)[0]) - _final_newlines(text)
+            return text + "\n" * lost
 
         if names:
             return render()
-        entry = self.remembered(self._texts, (path, options), render)
+        entry = self.remembered(self._texts, (path, options, is_looked_up), render)
         self.faults += entry.faults
         return entry.value
 
@@ -349,3 +358,7 @@ class Evaluator(Evaluation):
             if (guard := guard & guard_of(truth)) is NEVER:
                 break
         return Conditions(guard)
+
+
+def _final_newlines(text: str) -> int:
+    return len(text) - len(text.rstrip("\n"))

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import filterfalse
 
 from jinja2 import nodes
 
@@ -202,6 +203,11 @@ def _conditional(evaluation: Evaluation, node: nodes.CondExpr) -> Value:
     return choose(evaluation, truth, node.expr1, node.expr2)
 
 
+def is_missing_else(fault: Fault) -> bool:
+    """It is undefined inside its template, but prints as nothing."""
+    return fault.kind is Kind.NO_ELEMENT and fault.subject == "else"
+
+
 def arguments(
     evaluation: Evaluation,
     node: nodes.Call | nodes.Filter | nodes.Test,
@@ -222,8 +228,17 @@ def _rescued(evaluation: Evaluation, node: nodes.Node | None) -> tuple[Value, Tr
     return evaluation.rescue(partial(evaluate, evaluation, node))
 
 
-def _defaulted(evaluation: Evaluation, node: nodes.Node | None) -> tuple[Value, Guard]:
+def _defaulted(
+    evaluation: Evaluation, node: nodes.Node | None, keeps_what_is_false: bool
+) -> tuple[Value, Guard]:
     """The value before a `default`, and the runs in which it is defined."""
+    if type(node) is nodes.CondExpr and evaluation.release.has(Change.NO_ELSE_IS_DEFINED):
+        start, value = len(evaluation.faults), evaluate(evaluation, node)
+        met = evaluation.faults[start:]
+        evaluation.faults[start:] = filterfalse(is_missing_else, met)
+        kept = evaluation.catch(start)
+        evaluation.faults += filter(is_missing_else, met if keeps_what_is_false else ())
+        return value, kept
     if evaluation.release.has(Change.UNDEFINED_PASSES_FILTERS):
         return evaluation.caught(partial(evaluate, evaluation, node))
     start = len(evaluation.faults)
@@ -240,8 +255,8 @@ def _defaulted(evaluation: Evaluation, node: nodes.Node | None) -> tuple[Value, 
 
 
 def _default(evaluation: Evaluation, node: nodes.Filter) -> Value:
-    value, kept = _defaulted(evaluation, node.node)
     flags = node.args[1:2] or [pair.value for pair in node.kwargs if pair.key == "boolean"]
+    value, kept = _defaulted(evaluation, node.node, not flags)
     needs_truth = kept is not NEVER and bool(flags) and evaluate(evaluation, flags[0]) is not False
 
     def fallback() -> Value:
@@ -302,8 +317,11 @@ def _test(evaluation: Evaluation, node: nodes.Test) -> Truth:
     if name in ("defined", "undefined"):
         defined = _rescued(evaluation, node.node)[1]
         return defined if name == "defined" else negate(defined)
-    if name in jinja_tests.OF_TYPE:
-        value, defined = _rescued(evaluation, node.node)
+    if name in jinja_tests.OF_TYPE and not evaluation.release.has(Change.TYPE_TESTS_NEED_A_VALUE):
+        start, value = len(evaluation.faults), evaluate(evaluation, node.node)
+        met = [fault for fault in evaluation.faults[start:] if fault.kind in UNDEFINED_KINDS]
+        defined = where(evaluation.catch(start) & guard_of(evaluation.is_defined(lambda: value)))
+        evaluation.faults += in_arm(met, evaluation.since(Change.TYPE_TESTS_NEED_A_VALUE))
         if defined is False:
             return False
     else:

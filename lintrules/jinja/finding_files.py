@@ -29,6 +29,7 @@ from lintrules.variables.questions import TASK_FOLDER
 Found = list[tuple[Guard, str]]
 # Where more fit one name, some are there for another purpose.
 _FEW_FILES = 6
+_MAIN = ("main.yml", "main.yaml", "main")
 # Jinja refuses such a name, wherever it leads.
 WITH_DOTS = "dots"
 # Other kinds of file: one that a role is told to load, and one that a play passes over.
@@ -38,9 +39,11 @@ ROLE_VARIABLES, PLAY_VARIABLES = "role variables", "play variables"
 def search_path(evaluation: Evaluation) -> tuple[str, ...]:
     """The roles that led here, the folder of the task's own file, and the playbook's folder."""
     folders = list(map(str, as_list(evaluation.value_of("ansible_search_path"))))
-    if own := evaluation.value_of(TASK_FOLDER):
+    if own := str(evaluation.value_of(TASK_FOLDER) or ""):
         # Of a role, the last two are its tasks folder and the playbook's.
-        folders.insert(-2, str(own))
+        disk, above = evaluation.project.disk, os.path.dirname(own)
+        is_like_a_role = above.endswith("/tasks") and any(disk.exists(f"{own}/{n}") for n in _MAIN)
+        folders[-2:-1] = [os.path.dirname(above), above, own] if is_like_a_role else [own]
     return tuple(folders)
 
 
@@ -68,9 +71,9 @@ def find_file(evaluation: Evaluation, name: Value, kind: str, optional: bool = F
         own = file_candidates(name, kind, (role,))
         if path := next(filter(evaluation.project.disk.exists, own), None):
             return path
-    # While a template is rendered, its own folder is searched too.
+    # While the module renders a template, that one's own folder is searched too.
     scope = evaluation.scope
-    beside = (os.path.dirname(scope.outermost),) if scope.in_file else ()
+    beside = (os.path.dirname(scope.outermost),) * (scope.in_file and not scope.is_looked_up)
     candidates = file_candidates(name, kind, (*search_path(evaluation), *beside))
     return first_existing(evaluation, name, candidates, kind, optional)
 
@@ -192,6 +195,8 @@ def find_template_part(
     folders = [
         f for base in (*search_path(evaluation), beside) for f in (f"{base}/templates", base)
     ]
+    # The lookup, unlike the module, looks beside the template first.
+    folders = [beside, *folders[:-2]] if evaluation.scope.is_looked_up else folders
     if all(".." in to_text(each).split("/") for each in names) and not optional:
         evaluation.fail(Kind.NO_FILE, to_text(names[0]), WITH_DOTS)
     paths = (f"{folder}/{to_text(each)}" for each in names for folder in folders)

@@ -5,18 +5,30 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Callable, Iterable
+from typing import cast
 
 from lintrules.jinja import finding_files
-from lintrules.jinja.collection_filters import flatten, subelements
+from lintrules.jinja.collection_filters import could_be_a_list, flatten, subelements
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.first_found import first_found
 from lintrules.jinja.operations import as_mapping, join, listed
 from lintrules.knowledge.plugin_names import LOOKUPS
 from lintrules.knowledge.shapes import ANYTHING, TEXT
 from lintrules.syntax.jinja import Broken, parse_scalar
+from lintrules.syntax.yaml_tree import position_of
 from lintrules.values.conditions import guard_of
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.terms import BY_CHANCE, Unknown, Value, derive, is_known, is_unknown, to_text
+from lintrules.values.terms import (
+    BY_CHANCE,
+    Record,
+    Unknown,
+    Value,
+    derive,
+    is_known,
+    is_unknown,
+    to_text,
+)
+from lintrules.variables.definitions import NOWHERE
 from lintrules.variables.questions import members_of
 
 Options = dict[str, Value]
@@ -29,7 +41,9 @@ def call(evaluation: Evaluation, arguments: list[Value], options: Options, as_li
     terms = [evaluation.value(t, evaluation.here) if _is_nested(t) else t for t in terms]
     if isinstance(name, str) and not is_unknown(name):
         check_name(evaluation, name)
-    found = run(evaluation, to_text(name).rpartition(".")[2], terms, options)
+    found = run(evaluation, short := to_text(name).rpartition(".")[2], terms, options)
+    if short in ("items", "flattened", "indexed_items") and any(map(could_be_a_list, terms)):
+        return derive("lookup", *arguments)
     if options.get("errors") in ("ignore", "warn") and len(evaluation.faults) > start:
         del evaluation.faults[start:]
         if not (isinstance(found, list) and to_text(name).endswith("first_found")):
@@ -109,7 +123,9 @@ def _template(evaluation: Evaluation, terms: list[Value], options: Options) -> V
         if not path:
             _note_read(evaluation, term)
             return None
-        text = evaluation.render_file(path, delimiters, names if isinstance(names, dict) else None)
+        text = evaluation.render_file(
+            path, delimiters, names if isinstance(names, dict) else None, is_looked_up=True
+        )
         # Such text is usually parsed further, which its unknown lines would spoil.
         parsed = is_unknown(text) or text.lstrip().startswith(("[", "{"))
         texts.append(derive("template", text) if parsed else text)
@@ -156,6 +172,19 @@ def _of_lists(combine: Callable[..., Iterable[Iterable[Value]]]) -> Callable[...
     return lookup
 
 
+def _subelements(evaluation: Evaluation, terms: list[Value], options: Options) -> Value:
+    """Unlike the filter, it takes the inner list out of each item."""
+    pairs = subelements(terms[0], terms[1]) if terms[1:] else None
+    return pairs and [_without(pair, terms[1]) for pair in pairs]
+
+
+def _without(pair: Value, key: Value) -> Value:
+    item, inner = cast(tuple[dict[Value, Value], Value], pair)
+    kept = Record((name, value) for name, value in item.items() if name != key)
+    kept.at = position_of(item, NOWHERE)
+    return [kept, inner]
+
+
 def _sequence(evaluation: Evaluation, terms: list[Value], options: Options) -> Value:
     """Only `key=value` terms with plain numbers."""
     words = " ".join(map(to_text, terms)).split() if len(terms) < 2 else [""]
@@ -196,7 +225,5 @@ _LOOKUPS: dict[str, Callable[[Evaluation, list[Value], Options], Value]] = {
     "nested": _of_lists(itertools.product),
     "cartesian": _of_lists(itertools.product),
     "together": _of_lists(itertools.zip_longest),
-    "subelements": lambda evaluation, terms, options: (
-        subelements(terms[0], terms[1]) if terms[1:] else None
-    ),
+    "subelements": _subelements,
 }

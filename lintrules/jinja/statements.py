@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import filterfalse
 from operator import is_
 
 from jinja2 import nodes
 
-from lintrules.jinja import access, compiling, finding_files
+from lintrules.jinja import access, compiling, filters, finding_files
 from lintrules.jinja.evaluation import Evaluation, entered
-from lintrules.jinja.expressions import entry, evaluate, test
+from lintrules.jinja.expressions import arguments, entry, evaluate, is_missing_else, test
 from lintrules.jinja.host_lookups import Collected, PerMember
 from lintrules.jinja.operations import Range, bounded, join
 from lintrules.jinja.results_of_templates import value_of_output
@@ -20,9 +21,9 @@ from lintrules.knowledge.releases import Change
 from lintrules.syntax import jinja
 from lintrules.syntax.position import Position
 from lintrules.values.choices import Owner
-from lintrules.values.conditions import Test, is_true
+from lintrules.values.conditions import Test, guard_of, is_true
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.guards import ALWAYS, Guard, stated
+from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of, stated
 from lintrules.values.terms import (
     Unknown,
     Value,
@@ -56,7 +57,10 @@ def render_scalar(evaluation: Evaluation, text: str, at: Position) -> Value:
         if "|" in text or "%" in text or " is " in text or text.startswith("#"):
             compiling.check(evaluation, text, tree)
         output: Output = []
+        start = len(evaluation.faults)
         _run(evaluation, tree, output)
+        if len(evaluation.faults) > start:
+            evaluation.faults[start:] = filterfalse(is_missing_else, evaluation.faults[start:])
     finally:
         evaluation.scope, evaluation.line = outer
     if scope.mutated:
@@ -152,12 +156,14 @@ def _undecided(
             if_so, if_not = (cell[0] if cell else placeholder(name) for cell in cells)
             names[name] = [evaluation.either(guard, if_so, if_not)]
     if evaluation.scope.in_file:
-        for part in filter(None, (one, other)):
-            lines = to_text(join(part)).splitlines(keepends=True)
-            output.append(bounded(MAYBE.join(["", *lines])))
+        output += map(_maybe, filter(None, (one, other)))
     elif one or other:
         output.append(evaluation.either(guard, _whole(one), _whole(other)))
     return "maybe" if one_ending or other_ending else None
+
+
+def _maybe(output: Output) -> Value:
+    return bounded(MAYBE.join(["", *to_text(join(output)).splitlines(keepends=True)]))
 
 
 def _are_the_same(one: Cells, other: Cells) -> bool:
@@ -206,8 +212,12 @@ def _for(evaluation: Evaluation, node: nodes.For, output: Output) -> None:
     scope = evaluation.scope
     outer = scope.names
 
+    # For each item, the runs in which the body is entered.
+    turns: list[Guard] = []
+
     def turn(into: Output) -> str | None:
         truth = test(evaluation, node.test) if node.test else True
+        turns[-1] &= guard_of(truth)
         if isinstance(truth, Test):
             return _undecided(
                 evaluation, truth.guard, lambda out: _run(evaluation, node.body, out), into
@@ -222,14 +232,17 @@ def _for(evaluation: Evaluation, node: nodes.For, output: Output) -> None:
         scope.names["loop"] = [
             _Loop(index, len(items)) if counted else placeholder("loop", item, index)
         ]
+        turns.append(guard if guard is ALWAYS else guard.usually & _is_not_empty(guard, source))
         if guard is not ALWAYS:
-            _undecided(evaluation, guard.usually & _is_not_empty(guard, source), turn, output)
+            _undecided(evaluation, turns[-1], turn, output)
         elif turn(output) == "break":
             break
     scope.names = outer
-    if not items:
+    if node.else_ and (none := ~any_of(turns)) is ALWAYS:
         _run(evaluation, node.else_, output)
-    elif not complete and not is_unknown(source):
+    elif node.else_ and none is not NEVER:
+        _undecided(evaluation, none, partial(_run, evaluation, node.else_), output)
+    if items and not complete and not is_unknown(source):
         output.append(derive("more", source))
 
 
@@ -263,7 +276,7 @@ def _assign(evaluation: Evaluation, node: nodes.Assign, output: Output) -> None:
 def _assign_block(evaluation: Evaluation, node: nodes.AssignBlock, output: Output) -> None:
     inner: Output = []
     _run(evaluation, node.body, inner)
-    _bind(evaluation, node.target, derive("filtered", inner) if node.filter else join(inner))
+    _bind(evaluation, node.target, _filtered(evaluation, node.filter, join(inner)))
 
 
 def _macro(evaluation: Evaluation, node: nodes.Macro, output: Output) -> None:
@@ -272,9 +285,8 @@ def _macro(evaluation: Evaluation, node: nodes.Macro, output: Output) -> None:
     def call(positional: list[Value], by_name: dict[str, Value]) -> Value:
         if node in calling:
             return derive("recursive", positional)
-        scope = Scope(home.at, home.in_file, home.options)
-        scope.outermost = home.outermost
-        scope.mutated = home.mutated or evaluation.scope.mutated
+        scope = home.within(home.at, home.in_file)
+        scope.mutated |= evaluation.scope.mutated
         scope.names = names | {
             name: [placeholder(name)] for name in ("caller", "varargs", "kwargs")
         }
@@ -309,9 +321,7 @@ def _other_template(
     path = finding_files.find_template_part(evaluation, name, beside, optional)
     if path is None:
         return [derive("include", name)], None
-    scope = Scope(Position(path), in_file=True, options=outer.options)
-    scope.names = dict(outer.names)
-    scope.mutated, scope.outermost = outer.mutated, outer.outermost
+    scope = outer.within(Position(path), in_file=True)
     scope.blocks = outer.blocks if isinstance(node, nodes.Extends) else {}
     return run_file(evaluation, scope), scope
 
@@ -341,9 +351,7 @@ def _extends(
 def _block(evaluation: Evaluation, node: nodes.Block, output: Output) -> None:
     outer = evaluation.scope
     block, at = outer.blocks.get(node.name, (node, outer.at))
-    scope = Scope(at, outer.in_file, outer.options)
-    scope.names, scope.outermost = dict(outer.names), outer.outermost
-    scope.mutated = outer.mutated
+    scope = outer.within(at, outer.in_file)
     scope.blocks = {name: each for name, each in outer.blocks.items() if name != node.name}
     with entered(evaluation, scope):
         _run(evaluation, block.body, output)
@@ -373,7 +381,18 @@ def _with(evaluation: Evaluation, node: nodes.With, output: Output) -> None:
 
 
 def _filter_block(evaluation: Evaluation, node: nodes.FilterBlock, output: Output) -> None:
-    _undecided(evaluation, _guess(node), lambda out: _run(evaluation, node.body, out), output)
+    inner: Output = []
+    _run(evaluation, node.body, inner)
+    value = _filtered(evaluation, node.filter, join(inner))
+    # A file most likely still has these lines.
+    output.append(_maybe(inner) if evaluation.scope.in_file and is_unknown(value) else value)
+
+
+def _filtered(evaluation: Evaluation, node: nodes.Node | None, text: Value) -> Value:
+    if not isinstance(node, nodes.Filter):
+        return text
+    value, name = _filtered(evaluation, node.node, text), node.name.removeprefix("ansible.builtin.")
+    return filters.apply(evaluation, name, value, *arguments(evaluation, node))
 
 
 def _expression(evaluation: Evaluation, node: nodes.ExprStmt, output: Output) -> None:

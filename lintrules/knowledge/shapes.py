@@ -51,6 +51,8 @@ _OF_A_COMMAND = Shape(
     is_closed=True,
 )
 OF_RESULTS = dict.fromkeys(("command", "shell"), _OF_A_COMMAND)
+# Of `debug` with a `msg`.
+OF_A_MESSAGE = Shape(dict, _each(ANYTHING, _OF_ANY_RESULT), is_closed=True)
 
 OF_FILTERS = {
     **_each(TEXT, "b64decode b64encode basename capitalize dirname hash join lower quote"),

@@ -28,5 +28,6 @@ def include_candidates(
     if role:
         folders += [f"{role}/tasks", role]
     beside = [f"{playbook_folder}/tasks", playbook_folder]
-    folders += beside if role else beside[::-1]
+    # A play's own include does not look in a tasks folder.
+    folders += beside if role else beside[::-1] if including[1:] else beside[1:]
     return tuple(dict.fromkeys(os.path.normpath(os.path.join(folder, name)) for folder in folders))

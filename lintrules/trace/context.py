@@ -197,6 +197,8 @@ class Context(NamedTuple):
     environments: tuple[Yaml, ...] = ()
     # Those of the dynamic includes around it, which its tasks do not inherit.
     conditions: frozenset[str] = frozenset()
+    # The role has already run, so only other roles that it imports may run again.
+    is_completed: bool = False
 
     def under(self, keywords: Keywords, frame: Frame) -> "Context":
         """Several times faster than `_replace`, for what nearly every task needs."""

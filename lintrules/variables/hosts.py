@@ -10,6 +10,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from lintrules.knowledge.facts import Gathered
+from lintrules.project.roles import Role
 from lintrules.syntax.position import Position
 from lintrules.values.gaps import NO_GAPS
 from lintrules.values.guards import ALWAYS, Guard
@@ -30,6 +31,8 @@ class RoleUse(NamedTuple):
     # The `vars` of its entry, and its parameters.
     entry_vars: Layer
     parameters: Layer
+    # The roles whose includes and imports led to it, innermost first.
+    includers: tuple[Role, ...]
 
 
 @dataclass(frozen=True, eq=False)

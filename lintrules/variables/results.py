@@ -7,7 +7,7 @@ skipped one. Each execution of a task gives another term, and so does each host.
 from functools import lru_cache
 
 from lintrules.knowledge.releases import Change
-from lintrules.knowledge.shapes import ANYTHING, LIST, OF_RESULTS, RECORD, Shape
+from lintrules.knowledge.shapes import ANYTHING, LIST, OF_A_MESSAGE, OF_RESULTS, RECORD, Shape
 from lintrules.project.tasks import Task
 from lintrules.values.choices import Owner
 from lintrules.values.conditions import Truth, has_changed, has_items, is_true, where
@@ -38,6 +38,8 @@ def key_of_result(task: Task, execution: int = 0) -> str:
 
 def shape_of_result(task: Task) -> Shape:
     """Of one run of its module."""
+    if task.full_module == "debug" and "msg" in task.arguments:
+        return OF_A_MESSAGE
     return RECORD if "async" in task.written else OF_RESULTS.get(task.full_module, RECORD)
 
 

@@ -48,7 +48,9 @@ from lintrules.walk.registering import constant_result
 from lintrules.walk.session import Session
 from lintrules.walk.users import user_of
 
-_NEVER_CHANGE = frozenset({"debug", "set_fact", "assert", "fail", "stat", "meta", "wait_for"})
+_NEVER_CHANGE = frozenset(
+    {"debug", "set_fact", "assert", "fail", "stat", "meta", "wait_for", "include_vars"}
+)
 _INCLUDES = frozenset({"include", "include_tasks", "include_role", "import_role", "import_tasks"})
 _ONLY_ARGUMENTS = _INCLUDES | {"assert", "fail"}
 _AFTERWARDS = frozenset({"until", "retries", "failed_when", "changed_when", "async"})
@@ -291,14 +293,14 @@ def _afterwards(
         outcome.ignores = "failed_when"
     elif fails:
         outcome.passes = ~fails
-    unchanged = holds("changed_when") is NEVER or (
-        "changed_when" not in written and _never_changes(task, outcome.arguments)
-    )
-    if "notify" in keywords.values and not unchanged:
+    changes = holds("changed_when")
+    if changes is None:
+        changes = NEVER if _never_changes(task, outcome.arguments) else ALWAYS
+    if "notify" in keywords.values and changes is not NEVER:
         for each in as_list(keywords.values["notify"]):
             at = position_of(each, task.at)
             for guard, name in _names_in(evaluator, evaluator.value(each, task.at)):
-                outcome.notifies += (Notice(located(to_text(name), at), guard),)
+                outcome.notifies += (Notice(located(to_text(name), at), guard & changes),)
     if "until" in written or "retries" in written:
         outcome.retries_for = _retry_seconds(session, task, outcome)
     if "async" in written and _number(evaluator, task, "async", 0):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from operator import attrgetter
+from typing import NamedTuple
 
 from lintrules import limits
 from lintrules.project.roles import Role
@@ -25,10 +26,12 @@ from lintrules.walk.state import RunState
 
 @dataclass(eq=False)
 class Home:
-    """A role or the play, in the context in which the walk last entered it."""
+    """A role or the play, in the context in which it was last loaded."""
 
     context: Context
     listed: HandlerList
+    # Only a side walk has loaded it.
+    is_aside: bool
 
 
 @dataclass(eq=False)
@@ -37,6 +40,13 @@ class Handler:
     home: Home
     order: tuple[int, int]
     pending: dict[Side | None, dict[Host, list[tuple[Step, Guard]]]] = field(default_factory=dict)
+
+
+class _Notice(NamedTuple):
+    name: str
+    step: Step
+    host: Host
+    guard: Guard
 
 
 def _searched_first(handler: Handler) -> tuple[int, int, int]:
@@ -73,21 +83,18 @@ class Handlers:
         self._made: dict[Task, Handler] = {}
         self._order: dict[Home, int] = {}
         self._homes: dict[tuple[Role, str], Home | None] = {}
+        self._waiting: list[_Notice] = []
         self._loads = 0
         self._flushing = False
 
     def knows(self, role: Role, name: str) -> bool:
         return (role, name) in self._homes
 
-    def enter_role(self, role: Role, name: str, context: Context) -> None:
-        if not self.knows(role, name):
-            self.add_role(role, name, context)
-        elif home := self._homes[role, name]:
-            home.context = context
-
     def add_role(self, role: Role, name: str, context: Context) -> None:
         """A role that is loaded again has its handlers answer from the later place."""
         if earlier := self._homes.get((role, name)):
+            if self.state.side and not earlier.is_aside:
+                return
             self._order.pop(earlier, None)
         self._homes[role, name] = None
         if path := role.entry_file("handlers", name):
@@ -105,7 +112,7 @@ class Handlers:
         self.incomplete |= found.incomplete
         self.state.trace.files.update(found.files)
         self.state.trace.reached.update(found.tasks)
-        home = Home(context, found)
+        home = Home(context, found, self.state.side is not None)
         if found.order:
             self.loaded.update(dict.fromkeys(found.order, home))
             self._order[home] = self._loads = self._loads + 1
@@ -132,8 +139,9 @@ class Handlers:
     def _context(self, handler: Handler) -> Context:
         context = handler.home.context
         if context.role:
-            # A handler that is notified has passed the conditions of its role.
-            context = context._replace(keywords=context.keywords.unconditional(), off=None)
+            # A side walk may have forced its way past the conditions of the role.
+            keywords = context.keywords.unconditional() if self.state.side else context.keywords
+            context = context._replace(keywords=keywords, off=None)
         for outer in handler.definition.enclosing:
             context = self.state.inside(context, outer.written)
         folder = handler.definition.task.at.path.rpartition("/")[0]
@@ -161,13 +169,13 @@ class Handlers:
 
     def _answering(self, name: str, step: Step) -> list[Handler]:
         roles = step.context.roles if has_holes(name) else ()
-        key = (name, step.host, roles)
+        key = (name, step.host, roles, step.side is None)
         if key not in self._answers:
             by_name: list[Handler] = []
             listeners: dict[Hashable, Handler] = {}
             for handler in sorted(self._candidates(name), key=_searched_first):
                 task, role = handler.definition.task, handler.home.context.role
-                if roles and role not in roles:
+                if (roles and role not in roles) or (handler.home.is_aside and not step.side):
                     continue
                 plain = name.partition(" : ")[2] if role and f"{role.name} : " in name else name
                 own = self._name(handler, step.host) if "name" in task.written else ""
@@ -184,8 +192,7 @@ class Handlers:
 
     def notify(self, step: Step, hosts: list[Host]) -> None:
         for name, chosen in step.outcome.notifies:
-            handlers = self._answering(name, step)
-            if not handlers and not self.incomplete and not has_holes(name) and name:
+            if name and not (self._answering(name, step) or self.incomplete or has_holes(name)):
                 names = [
                     each
                     for h in self._all()
@@ -198,22 +205,27 @@ class Handlers:
                     options=tuple(filter(None, names)),
                 )
                 self._add_faults(step.task, step.context, {step.host: step.guard & chosen}, fault)
-            guess = (
-                stated(f"{show(name)} names this handler", Owner.ANALYSER)
-                if has_holes(name)
-                else ALWAYS
-            )
-            for handler in handlers:
-                for host in hosts:
+            if has_holes(name):
+                chosen &= stated(f"{show(name)} names this handler", Owner.ANALYSER)
+            self._waiting += (_Notice(name, step, host, step.guard & chosen) for host in hosts)
+
+    def _deliver(self, hosts: set[Host]) -> None:
+        """Ansible looks for the handlers again at the flush, when more may have been loaded."""
+        waiting, self._waiting, current = self._waiting, [], self.state.side
+        for name, step, host, guard in waiting:
+            if host in hosts and (current is None or (step.side and current in step.side.chain())):
+                for handler in self._answering(name, step):
                     handler.pending.setdefault(step.side, {}).setdefault(host, []).append(
-                        (step, step.guard & chosen & guess)
+                        (step, guard)
                     )
+            else:
+                self._waiting.append(_Notice(name, step, host, guard))
 
     def flush(self, hosts: list[Host]) -> None:
         if self._flushing:
             return
         self._flushing, current = True, self.state.side
-        for handler in self._notified_in_order():
+        for handler in self._notified_in_order(set(hosts)):
             done = self._run(handler, current, hosts)
             for side in [each for each in handler.pending if each and each is not current]:
                 # What a finished side walk notified runs here, under its assumptions.
@@ -225,13 +237,15 @@ class Handlers:
                         done = self._run(handler, side, hosts)
         self._flushing = False
 
-    def _notified_in_order(self) -> Iterator[Handler]:
+    def _notified_in_order(self, hosts: set[Host]) -> Iterator[Handler]:
         """With those that an earlier one notifies as it runs."""
         last = (-1, -1)
+        self._deliver(hosts)
         while later := [each for each in self._made.values() if each.pending and each.order > last]:
             handler = min(later, key=attrgetter("order"))
             last = handler.order
             yield handler
+            self._deliver(hosts)
 
     def _run(self, handler: Handler, side: Side | None, hosts: list[Host]) -> bool:
         pending = handler.pending.get(side, {})

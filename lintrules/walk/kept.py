@@ -68,7 +68,7 @@ class Kept:
         # By a script's text and the words that run it.
         self.scripts: dict[tuple[str, tuple[str, ...]], list[Effect] | None] = {}
         # By the first task of a list.
-        self.imports: dict[Task, list[Task]] = {}
+        self.imports: dict[Task, list[tuple[Task, ...]]] = {}
         # What an include's outcome includes, and for which item.
         self.inclusions: dict[Outcome, Hashable] = {}
         # By folder: the names of the files that its own files include.

@@ -143,12 +143,21 @@ def inside(
         entry if any(given) else entry is None,
     )
     if key not in walk.kept.frames:
-        use = RoleUse(layers.own_defaults, layers.own_variables, entry_vars, parameters)
-        walk.kept.frames[key] = _frame(
-            walk, layers, use, _magic(walk, found, context), context.frame, entry is None
-        )
+        chain = context.frame.chain
+        # To Ansible, a role that depends on it is no parent.
+        includers = (*context.roles[-1:] * (entry is None), *(chain[-1].includers if chain else ()))
+        use = RoleUse(layers.own_defaults, layers.own_variables, entry_vars, parameters, includers)
+        magic = _magic(walk, found, context, includers)
+        walk.kept.frames[key] = _frame(walk, layers, use, magic, context.frame, entry is None)
     route = (*context.route, Hop(at, f"role {role.name}"))
-    return context._replace(frame=walk.kept.frames[key], roles=(*context.roles, role), route=route)
+    return context._replace(
+        frame=walk.kept.frames[key], roles=(*context.roles, role), route=route, is_completed=False
+    )
+
+
+def inside_entry(walk: RunState, found: FoundRole, entry: RoleEntry, context: Context) -> Context:
+    inner = inside(walk, found, MAIN, context, entry.at, entry)
+    return inner.under(inner.keywords.child(entry.keywords), inner.frame)
 
 
 def _frame(
@@ -171,15 +180,17 @@ def _frame(
     )
 
 
-def _magic(walk: RunState, found: FoundRole, context: Context) -> Layer:
-    role, parents = found.role, context.roles[::-1]
+def _magic(
+    walk: RunState, found: FoundRole, context: Context, includers: tuple[Role, ...]
+) -> Layer:
+    role, outer = found.role, (each.path for each in reversed(context.roles))
     texts = {"role_path": role.path, "role_name": found.name, "ansible_role_name": found.full_name}
-    paths = tuple(each.path for each in parents)
-    lists = {
-        "ansible_search_path": (role.path, *paths, f"{role.path}/tasks", context.play.folder),
-        "ansible_parent_role_names": tuple(each.name for each in parents),
-        "ansible_parent_role_paths": paths,
+    lists: dict[str, tuple[str, ...]] = {
+        "ansible_search_path": (role.path, *outer, f"{role.path}/tasks", context.play.folder)
     }
+    if includers:
+        lists["ansible_parent_role_names"] = tuple(each.name for each in includers)
+        lists["ansible_parent_role_paths"] = tuple(each.path for each in includers)
     return {name: walk.definitions.fixed(name, text) for name, text in texts.items()} | {
         name: walk.definitions.shared(value, name, list(value)) for name, value in lists.items()
     }

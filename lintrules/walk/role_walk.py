@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Hashable
-from functools import partial
 
 from lintrules import limits
 from lintrules.jinja import finding_files
@@ -29,6 +28,7 @@ from lintrules.walk.role_variables import (
     MAIN,
     Parts,
     inside,
+    inside_entry,
     layers_of,
     look_up,
     parts_in,
@@ -72,9 +72,8 @@ def listed_role(walk: Walk, entry: RoleEntry, context: Context, hosts: Walkers) 
     ):
         return
 
-    def run(hosts: Walkers) -> None:
-        inner = inside(walk, found, MAIN, context, entry.at, entry)
-        inner = inner.under(inner.keywords.child(entry.keywords), inner.frame)
+    def run(hosts: Walkers, is_completed: bool) -> None:
+        inner = inside_entry(walk, found, entry, context)._replace(is_completed=is_completed)
         walk.guarded(entry.keywords, inner, hosts, lambda c, h: _run(walk, role, MAIN, c, h))
 
     may_repeat = bool(role.meta.get("allow_duplicates"))
@@ -87,18 +86,22 @@ def _unless_completed(
     may_repeat: bool,
     context: Context,
     hosts: Walkers,
-    run: Callable[[Walkers], None],
+    run: Callable[[Walkers, bool], None],
 ) -> None:
     completed = walk.completed_roles
-    if not may_repeat:
-        hosts = {
-            host: guard
-            for host, guard in hosts.items()
-            if not guard.implies(completed.get((key, host), NEVER))
-        }
-    if not hosts:
+    done = {
+        h: g
+        for h, g in hosts.items()
+        if not may_repeat and g.implies(completed.get((key, h), NEVER))
+    }
+    # Ansible skips its own tasks. Those of its dependencies and imports go by their own roles.
+    visit, steps = (key, context.keywords, *done), len(walk.trace.steps)
+    if done and context.off is None and walk.passed_over.get(visit) != steps:
+        walk.passed_over[visit] = steps
+        run(done, True)
+    if not (hosts := {host: guard for host, guard in hosts.items() if host not in done}):
         return
-    run(hosts)
+    run(hosts, False)
     # Under an inherited condition it may have been skipped, and Ansible then runs it again.
     if context.off is None:
         passing = (host for host in hosts if _passes_conditions(walk, host, context))
@@ -145,9 +148,11 @@ def include_role(
     inner = inside(walk, found, parts, context, task.module_at)
     key = (role, parts, repr(task.written.get("vars")))
     may_repeat = to_flag(arguments.get("allow_duplicates", True)) is not False
-    _unless_completed(
-        walk, key, may_repeat, context, hosts, partial(_run, walk, role, parts, inner)
-    )
+
+    def run(hosts: Walkers, is_completed: bool) -> None:
+        _run(walk, role, parts, inner._replace(is_completed=is_completed), hosts)
+
+    _unless_completed(walk, key, may_repeat, context, hosts, run)
 
 
 def _lacks(role: Role, kind: str, name: str) -> bool:
@@ -181,8 +186,8 @@ def _run(walk: Walk, role: Role, parts: Parts, context: Context, hosts: Walkers)
         return
     for entry in role.dependencies:
         listed_role(walk, entry, context, hosts)
-    if context.off is None:
-        walk.handlers.enter_role(role, parts.handlers, context)
+    if context.off is None and not walk.handlers.knows(role, parts.handlers):
+        walk.handlers.add_role(role, parts.handlers, context)
     remaining, was_ending = dict(walk.standing.remaining), walk.is_role_ending
     walk.is_role_ending = False
     _run_tasks(walk, role, parts.tasks, context, hosts)

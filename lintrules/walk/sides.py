@@ -51,6 +51,9 @@ def aside(state: RunState, side: Side) -> Iterator[None]:
         now = host.set.get(name)
         if now is None or now is replaced or now.at == made.at:
             fleet.assign(host, host.set, name, made)
+    for assumed, roles in list(state.exposed_aside.items()):
+        if assumed <= side.assumed:
+            state.expose([each for key, each in roles.items() if key not in state.exposed])
     try:
         yield
     finally:

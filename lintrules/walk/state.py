@@ -18,6 +18,7 @@ from lintrules.values.guards import ALWAYS, Guard
 from lintrules.variables.definitions import Definition, Layer, Source
 from lintrules.variables.hosts import Frame, Host
 from lintrules.variables.memo import Entry
+from lintrules.walk.kept import RoleLayers
 from lintrules.walk.session import Session
 from lintrules.walk.switches import Switches
 
@@ -83,6 +84,10 @@ class RunState:
         self.defined_aside: dict[
             frozenset[str], dict[tuple[Host, str], tuple[Definition, Definition | None]]
         ] = {}
+        # The `id`s of the roles' layers that the whole play sees, weakest first.
+        self.exposed: dict[int, None] = {}
+        # What side walks exposed, for later ones that assume as much.
+        self.exposed_aside: dict[frozenset[str], dict[int, RoleLayers]] = {}
         # Includes whose name reads an undefined variable: the values that each could take.
         self.include_sites: dict[str, dict[Position, dict[str, str]]] | None = None
         # The variables that imports have passed, each with the playbook that received it.
@@ -97,6 +102,28 @@ class RunState:
     ) -> Entry[T | None]:
         host.view.enter(frame, reached)
         return self.evaluator.run(host.view, compute)
+
+    def expose(self, roles: list[RoleLayers]) -> None:
+        """Give the play their defaults and vars. Of one that comes twice, the later counts."""
+        roles = list({id(each): each for each in reversed(roles)}.values())[::-1]
+        ids, before, play = list(map(id, roles)), self.exposed, self.fleet.play
+        if not roles or list(before)[-len(ids) :] == ids:
+            return
+        self.exposed = dict.fromkeys([*(each for each in before if each not in ids), *ids])
+        stack = self.definitions.stack
+        defaults = stack(play.role_defaults, *(each.defaults for each in roles))
+        variables = stack(play.role_vars, *(each.variables for each in roles))
+        self.fleet.set_play(replace(play, role_defaults=defaults, role_vars=variables))
+
+        def undo() -> None:
+            self.exposed = before
+            self.fleet.set_play(play)
+
+        if self.side:
+            self.fleet.record(undo)
+            self.exposed_aside.setdefault(self.side.assumed, {}).update(
+                zip(ids, roles, strict=True)
+            )
 
     def read_variables_in(self, *folders: str) -> None:
         """From now on, the hosts have the group_vars and host_vars of these, weakest first."""

@@ -17,7 +17,7 @@ from lintrules.values.choices import Choice, Owner, Taken
 from lintrules.values.guards import Guard, taken
 from lintrules.variables.hosts import Host
 from lintrules.walk import changes, includes, role_walk
-from lintrules.walk.include_names import INCLUDE_MODULES
+from lintrules.walk.include_names import INCLUDE_MODULES, is_static
 from lintrules.walk.kept import Plan
 from lintrules.walk.planning import is_first_found
 from lintrules.walk.walk import Walk
@@ -39,6 +39,8 @@ class TaskWalk(Walk):
                 context = context._replace(off=None)
 
     def _task(self, task: Task, context: Context, hosts: Walkers) -> None:
+        if context.is_completed and not (task.is_block or is_static(task)):
+            return
         self.spend(task)
         self.trace.reached.add(task)
         if task.module in INCLUDE_MODULES:

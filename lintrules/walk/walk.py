@@ -38,13 +38,14 @@ class Walk(RunState, ABC):
     def start_play(self) -> None:
         self.handlers = Handlers(self, self.tasks, self.add_faults)
         self.machines = Machines(self)
-        # The `id`s of the roles' layers that the whole play sees, weakest first.
-        self.exposed: dict[int, None] = {}
+        self.exposed, self.exposed_aside = {}, {}
         self.reload_vars_files: Callable[[Host], None] = lambda host: None
         # By the `id` of an inherited `environment`: it is evaluated once for each host.
         self.environments_seen: set[tuple[int, Host]] = set()
         # By role and parameters, and host: the runs in which it has been completed.
         self.completed_roles: dict[tuple[Hashable, Host], Guard] = {}
+        # By role and conditions: how many steps there were when it was last passed over.
+        self.passed_over: dict[Hashable, int] = {}
         self.standing = Standing(given=self.standing.given)
         # An `end_role` has been met in the role that is being walked.
         self.is_role_ending = False

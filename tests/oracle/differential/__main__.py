@@ -11,7 +11,7 @@ from differential.comparing import Difference, compare, seeds_asked_for, verdict
 from differential.generator.playbooks import PLAYBOOK, generate
 from differential.real_runs import Ansible
 
-_LINE = 240
+_LINE = 400
 
 
 def _show(seed, ansible):

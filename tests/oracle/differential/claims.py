@@ -32,6 +32,8 @@ class Claim(NamedTuple):
 class Claims:
     ran: dict = field(default_factory=lambda: defaultdict(list))
     failures: dict = field(default_factory=dict)
+    # The places that fail only under a condition which the walk cannot decide.
+    may_fail: dict = field(default_factory=lambda: defaultdict(set))
 
 
 def _place(at):
@@ -42,14 +44,12 @@ def _shown(module, arguments):
     return {"debug": arguments.get("msg"), "set_fact": dict(arguments)}.get(module, _NO_CLAIM)
 
 
-def _certain_failure(step):
+def _failures(step):
+    """Each with the runs in which it happens."""
     for fault in step.outcome.faults:
         if fault.kind not in _HAZARDS and not fault.gaps:
-            if (step.outer & fault.guard).usually is ALWAYS:
-                return f"{fault.kind.name} {fault.subject}"
-    if step.outcome.passes is NEVER and not step.undecided:
-        return "an assertion that is false"
-    return None
+            yield f"{fault.kind.name} {fault.subject}", (step.outer & fault.guard).usually
+    yield "an assertion that is false", (step.guard & ~step.outcome.passes).usually
 
 
 def _claim(step):
@@ -77,7 +77,9 @@ def claims_of_walk(project):
         place = _place(step.task.at)
         for host in (name for name in step.host.names if name not in claims.failures):
             ran = claims.ran[host]
-            if reason := _certain_failure(step):
+            if any(runs is not NEVER for _, runs in _failures(step)):
+                claims.may_fail[host].add(place)
+            if reason := next((why for why, runs in _failures(step) if runs is ALWAYS), None):
                 claims.failures[host] = Failure(place, reason)
                 # As in a real run, nothing is kept of the task that fails.
                 while ran and (ran[-1].place, ran[-1].turn) == (place, step.turn):
