@@ -41,7 +41,7 @@ from lintrules.values.gaps import NO_GAPS, Gaps
 from lintrules.values.guarded import WITH_ARMS, Guarded, arms_of, combinations, has_arms, joined
 from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of
 from lintrules.values.terms import OMIT, Unknown, Value, derive, named, placeholder
-from lintrules.values.upgrades import from_release
+from lintrules.values.upgrades import NoElse, from_release
 from lintrules.variables.definitions import NOWHERE, Definition, Definitions
 from lintrules.variables.hosts import View
 from lintrules.variables.memo import Entry, Memo
@@ -70,6 +70,7 @@ class Evaluation(ABC):
         self.scope = Scope(NOWHERE)
         self.line = 1
         self.steps = 0
+        self.in_lookup = False
         # By the known parts of a path.
         self.fitting_files: dict[tuple[str, ...], list[str]] = {}
         # By a template's text: the filters, tests and tags in it that Ansible does not bring.
@@ -287,11 +288,30 @@ class Evaluation(ABC):
         """Those of a value that is read here."""
         self.faults += read_at(faults, self.here)
 
+    def check_stored(self, value: Value) -> None:
+        for guard, arm in value.arms if type(value) is Guarded else [(ALWAYS, value)]:
+            if type(arm) is NoElse:
+                bad = guard & self.since(Change.NO_ELSE_IS_NO_VALUE)
+                detail = "an `if` without `else` gives no value when it is false"
+                self.record(Fault(Kind.WRONG_TYPE, "else", self.here, detail, bad=bad))
+
+    def read_whole(self, value: Value) -> None:
+        """Meet the faults that its entries have put off."""
+        pending = [value]
+        for each in pending:
+            if isinstance(each := self.opened(each), (list, dict)) and type(each) is not Members:
+                self.spend(len(each) // 8)
+                inner = each.values() if isinstance(each, dict) else each
+                pending += [entry for entry in inner if isinstance(entry, (list, dict, Deferred))]
+                if len(pending) > limits.VALUE_ITEMS:
+                    return
+
     def used_whole(self, value: Value, depth: int = 20) -> Value:
         """The value as a module gets it: every entry is read."""
-        if isinstance(value, (str, int)):
+        if type(value) in (str, int):
             return value
         value = self.opened(value)
+        self.check_stored(value)
         if (
             depth
             and isinstance(value, (list, dict))

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import filterfalse
 
 from jinja2 import nodes
 
@@ -31,8 +30,10 @@ from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind, in_arm
 from lintrules.values.guarded import Guarded, has_arms
 from lintrules.values.guards import ALWAYS, NEVER, Guard, any_of
 from lintrules.values.terms import Unknown, Value, derive, is_unknown, placeholder
+from lintrules.values.upgrades import NoElse
 from lintrules.variables.objects import GroupNames, Members, OpenGroup, is_among
 from lintrules.variables.results import Result
+from lintrules.variables.structures import Deferred
 
 _GLOBALS = frozenset(
     "range dict lipsum cycler joiner namespace lookup query q now undef self super _".split()
@@ -60,7 +61,11 @@ def evaluate(evaluation: Evaluation, node: nodes.Node | None) -> Value:
 
 def condition(evaluation: Evaluation, node: nodes.Node) -> Truth:
     """A whole `when`, which must give a boolean."""
-    return test(evaluation, node, final=(True, False))
+    start = len(evaluation.faults)
+    truth = test(evaluation, node, final=(True, False))
+    if len(evaluation.faults) > start:
+        forget_missing_else(evaluation, start)
+    return truth
 
 
 def test(
@@ -155,6 +160,8 @@ def _compare(evaluation: Evaluation, node: nodes.Compare) -> Truth:
             and isinstance(left, str)
         ):
             string_booleans.check_compared(evaluation, node.expr, left, right)
+        if type(left) is list and Deferred in map(type, left):
+            evaluation.read_whole(left)
         if first.op not in ("eq", "ne"):
             mismatches.check_order(evaluation, left, right)
         return compare(first.op, left, right)
@@ -186,7 +193,7 @@ def choose(
     evaluation: Evaluation, truth: Truth, if_true: nodes.Node, if_false: nodes.Node | None
 ) -> Value:
     def branch(node: nodes.Node | None) -> Value:
-        return "" if node is None else evaluate(evaluation, node)
+        return NoElse() if node is None else evaluate(evaluation, node)
 
     if isinstance(truth, bool):
         return branch(if_true if truth else if_false)
@@ -203,9 +210,11 @@ def _conditional(evaluation: Evaluation, node: nodes.CondExpr) -> Value:
     return choose(evaluation, truth, node.expr1, node.expr2)
 
 
-def is_missing_else(fault: Fault) -> bool:
-    """It is undefined inside its template, but prints as nothing."""
-    return fault.kind is Kind.NO_ELEMENT and fault.subject == "else"
+def forget_missing_else(evaluation: Evaluation, start: int) -> None:
+    """Of the faults from this index on. It is undefined only inside its own template."""
+    evaluation.faults[start:] = [
+        fault for fault in evaluation.faults[start:] if fault[:2] != (Kind.NO_ELEMENT, "else")
+    ]
 
 
 def arguments(
@@ -228,17 +237,12 @@ def _rescued(evaluation: Evaluation, node: nodes.Node | None) -> tuple[Value, Tr
     return evaluation.rescue(partial(evaluate, evaluation, node))
 
 
-def _defaulted(
-    evaluation: Evaluation, node: nodes.Node | None, keeps_what_is_false: bool
-) -> tuple[Value, Guard]:
+def _defaulted(evaluation: Evaluation, node: nodes.Node | None) -> tuple[Value, Guard]:
     """The value before a `default`, and the runs in which it is defined."""
-    if type(node) is nodes.CondExpr and evaluation.release.has(Change.NO_ELSE_IS_DEFINED):
+    if type(node) is nodes.CondExpr and evaluation.release.has(Change.NO_ELSE_IS_NO_VALUE):
         start, value = len(evaluation.faults), evaluate(evaluation, node)
-        met = evaluation.faults[start:]
-        evaluation.faults[start:] = filterfalse(is_missing_else, met)
-        kept = evaluation.catch(start)
-        evaluation.faults += filter(is_missing_else, met if keeps_what_is_false else ())
-        return value, kept
+        forget_missing_else(evaluation, start)
+        return value, evaluation.catch(start)
     if evaluation.release.has(Change.UNDEFINED_PASSES_FILTERS):
         return evaluation.caught(partial(evaluate, evaluation, node))
     start = len(evaluation.faults)
@@ -256,7 +260,7 @@ def _defaulted(
 
 def _default(evaluation: Evaluation, node: nodes.Filter) -> Value:
     flags = node.args[1:2] or [pair.value for pair in node.kwargs if pair.key == "boolean"]
-    value, kept = _defaulted(evaluation, node.node, not flags)
+    value, kept = _defaulted(evaluation, node.node)
     needs_truth = kept is not NEVER and bool(flags) and evaluate(evaluation, flags[0]) is not False
 
     def fallback() -> Value:

@@ -42,8 +42,11 @@ def search_path(evaluation: Evaluation) -> tuple[str, ...]:
     if own := str(evaluation.value_of(TASK_FOLDER) or ""):
         # Of a role, the last two are its tasks folder and the playbook's.
         disk, above = evaluation.project.disk, os.path.dirname(own)
-        is_like_a_role = above.endswith("/tasks") and any(disk.exists(f"{own}/{n}") for n in _MAIN)
-        folders[-2:-1] = [os.path.dirname(above), above, own] if is_like_a_role else [own]
+        is_like_a_role = above.endswith("/tasks") and (
+            (evaluation.in_lookup and len(folders) > 1)
+            or any(disk.exists(f"{own}/{n}") for n in _MAIN)
+        )
+        folders[-2:-1] = [above, own] if is_like_a_role else [own]
     return tuple(folders)
 
 

@@ -69,7 +69,11 @@ def _is_nested(term: Value) -> bool:
 def run(evaluation: Evaluation, name: str, terms: list[Value], options: Options) -> Value:
     """A list of results, or an unknown."""
     terms = terms if name == "first_found" else [evaluation.opened(term) for term in terms]
-    found = _LOOKUPS[name](evaluation, terms, options) if name in _LOOKUPS else None
+    was_in_lookup, evaluation.in_lookup = evaluation.in_lookup, True
+    try:
+        found = _LOOKUPS[name](evaluation, terms, options) if name in _LOOKUPS else None
+    finally:
+        evaluation.in_lookup = was_in_lookup
     if found is None:
         by_chance = _BY_CHANCE.search(f"{name} {terms[:1]}")
         chance: list[Value] = [BY_CHANCE, str(evaluation.here)] if by_chance else []

@@ -27,6 +27,8 @@ def value_of_output(
         return list(output[0])
     if evaluation.release.has(Change.TEXT_STAYS_TEXT):
         parts = [part for part in output if part is not None]
+        for part in parts if parts[1:] else ():
+            evaluation.read_whole(part)
         return _whole_text(join(parts)) if parts[1:] else parts[0] if parts else None
     if is_one_name and output == [None]:
         return evaluation.project.config.get("null_representation")

@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import filterfalse
 from operator import is_
 
 from jinja2 import nodes
 
 from lintrules.jinja import access, compiling, filters, finding_files
 from lintrules.jinja.evaluation import Evaluation, entered
-from lintrules.jinja.expressions import arguments, entry, evaluate, is_missing_else, test
+from lintrules.jinja.expressions import arguments, entry, evaluate, forget_missing_else, test
 from lintrules.jinja.host_lookups import Collected, PerMember
 from lintrules.jinja.operations import Range, bounded, join
 from lintrules.jinja.results_of_templates import value_of_output
@@ -60,7 +59,7 @@ def render_scalar(evaluation: Evaluation, text: str, at: Position) -> Value:
         start = len(evaluation.faults)
         _run(evaluation, tree, output)
         if len(evaluation.faults) > start:
-            evaluation.faults[start:] = filterfalse(is_missing_else, evaluation.faults[start:])
+            forget_missing_else(evaluation, start)
     finally:
         evaluation.scope, evaluation.line = outer
     if scope.mutated:
@@ -158,7 +157,8 @@ def _undecided(
     if evaluation.scope.in_file:
         output += map(_maybe, filter(None, (one, other)))
     elif one or other:
-        output.append(evaluation.either(guard, _whole(one), _whole(other)))
+        nothing = None if evaluation.release.has(Change.NATIVE_VALUES) else ""
+        output.append(evaluation.either(guard, _whole(one, nothing), _whole(other, nothing)))
     return "maybe" if one_ending or other_ending else None
 
 
@@ -251,9 +251,9 @@ def _is_not_empty(visited: Guard, source: Value) -> Guard:
     return ALWAYS if visited.usually is visited else is_true(derive("text", source))
 
 
-def _whole(output: Output) -> Value:
+def _whole(output: Output, nothing: Value) -> Value:
     parts = [part for part in output if part is not None]
-    return parts[0] if len(parts) == 1 else join(parts)
+    return parts[0] if len(parts) == 1 else join(parts) if parts else nothing
 
 
 class _Loop(Structure):

@@ -50,7 +50,7 @@ class Change(Enum):
     LAZY_CONTAINERS = 19, "only the entry that is read is templated"
     UNDEFINED_PASSES_FILTERS = 19, "a filter hands an undefined value on"
     TYPE_TESTS_NEED_A_VALUE = 19, "`is string`, `is none` and their like fail on an undefined value"
-    NO_ELSE_IS_DEFINED = 19, "`default` does not replace what an `if` without `else` gives"
+    NO_ELSE_IS_NO_VALUE = 19, "an `if` without `else` gives no argument, and escapes `default`"
     LATE_PLUGINS = 19, "a filter or test in an `if` is looked up only when it is reached"
     RANGES_NOT_STORED = 19, "a range cannot be a value"
     WHOLE_MAPPING_ITEM = 19, "`with_items` takes a mapping as one item"

@@ -20,14 +20,17 @@ def file_candidates(name: str, kind: str, search_path: tuple[str, ...]) -> Seque
 
 @lru_cache(maxsize=4096)
 def include_candidates(
-    name: str, including: tuple[str, ...], role: str | None, playbook_folder: str, is_dynamic: bool
+    name: str,
+    including: tuple[str, ...],
+    role: str | None,
+    around: tuple[str, ...],
+    is_dynamic: bool,
 ) -> Sequence[str]:
-    """The places tried for a task file. `including` holds the including files, inner first."""
+    """The places tried for a task file.
+
+    `including` holds the including files, inner first, and `around` the folders of the playbook.
+    """
     folders = [f"{role}/tasks"] if role and is_dynamic else []
     folders += map(os.path.dirname, including)
-    if role:
-        folders += [f"{role}/tasks", role]
-    beside = [f"{playbook_folder}/tasks", playbook_folder]
-    # A play's own include does not look in a tasks folder.
-    folders += beside if role else beside[::-1] if including[1:] else beside[1:]
+    folders += [f"{role}/tasks", role, *around] if role else around
     return tuple(dict.fromkeys(os.path.normpath(os.path.join(folder, name)) for folder in folders))

@@ -16,6 +16,10 @@ _ADVICE = {
         "give it a list, as from `dict2items` or `from_yaml`",
     ),
     "range": ("Type 'range' is unsupported for variable storage", "add `| list`"),
+    "else": (
+        "Type 'Undefined' is unsupported for variable storage",
+        "add `else ''` or `else omit`",
+    ),
     "compared with": (
         "not supported between instances of 'str' and 'int'",
         "add `| int` to the text",
@@ -56,9 +60,10 @@ RULE = Rule(
     "A value has the wrong type for what is done with it",
     """
     A `loop` over text, a mapping or none; text that is compared with a number or added to one;
-    `length` of none or of a number; `from_json` of what is parsed already; and a `range()` that is
-    stored without `list`. What a template gives depends on the release: before ansible-core 2.19 a
-    number became text, and text that spelt a list became a list.
+    `length` of none or of a number; `from_json` of what is parsed already; a `range()` that is
+    stored without `list`; and an argument that is only an `if` without `else`. What a template
+    gives depends on the release: before ansible-core 2.19 a number became text, and text that spelt
+    a list became a list.
     """,
     bad="""
     -- site.yml --

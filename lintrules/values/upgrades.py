@@ -23,6 +23,10 @@ class WasNone(str):
     """The empty text that templating has made of none."""
 
 
+class NoElse(str):
+    """The empty text of an `if` that is false and has no `else`."""
+
+
 class ListFromText(list[Value]):
     pass
 

@@ -28,7 +28,7 @@ from lintrules.trace.context import Keywords
 from lintrules.trace.steps import Notice, Outcome
 from lintrules.values.choices import Owner
 from lintrules.values.faults import Fault, Kind, in_arm
-from lintrules.values.guarded import arms_of, has_arms
+from lintrules.values.guarded import Guarded, arms_of, has_arms
 from lintrules.values.guards import ALWAYS, NEVER, Guard, stated
 from lintrules.values.platforms import is_named_after_the_platform
 from lintrules.values.terms import (
@@ -41,6 +41,7 @@ from lintrules.values.terms import (
     placeholder,
     to_text,
 )
+from lintrules.values.upgrades import NoElse
 from lintrules.variables.definitions import Definition, Source
 from lintrules.variables.objects import Facts
 from lintrules.variables.structures import Deferred
@@ -160,6 +161,9 @@ def _arguments(evaluator: Evaluator, task: Task, keywords: Keywords) -> Argument
         if isinstance(value, (list, dict, Deferred)):
             with entered(evaluator, Scope(position_of(item, task.at))):
                 value = evaluator.used_whole(value)
+        elif type(value) in (NoElse, Guarded):
+            with entered(evaluator, Scope(position_of(item, task.at))):
+                evaluator.check_stored(value)
         if (
             isinstance(value, str)
             and isinstance(item, Text)

@@ -59,7 +59,7 @@ class HandlerList:
 
     def _imported(self, task: Task) -> list[Task]:
         name = to_text(file_name(task.arguments))
-        paths = candidates_for(name, task, self.context)
+        paths = candidates_for(self.project, name, task, self.context)
         path = next(filter(self.project.disk.is_file, paths), None)
         if path in self.files:
             return []

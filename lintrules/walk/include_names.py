@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lintrules.project.project import Project
 from lintrules.project.search import include_candidates
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.syntax.jinja import is_template
@@ -25,8 +26,19 @@ def file_name(arguments: dict[str, Value]) -> Value:
     return name.strip() if type(name) is str else name
 
 
-def candidates_for(name: str, task: Task, context: Context) -> Sequence[str]:
+def candidates_for(project: Project, name: str, task: Task, context: Context) -> Sequence[str]:
     files, role = (task.at.path, *context.files[::-1]), context.role.path if context.role else None
-    return include_candidates(
-        name, files, role, context.play.folder, task.module == "include_tasks"
-    )
+    around = _folders_around(project, context)
+    return include_candidates(name, files, role, around, task.module == "include_tasks")
+
+
+def _folders_around(project: Project, context: Context) -> tuple[str, ...]:
+    """The root stands for the working folder, which Ansible tries for all but a play's own."""
+    folder, root = context.play.folder, project.root
+    if context.role:
+        return f"{root}/tasks", f"{folder}/tasks", folder
+    if not context.files:
+        return (folder,)
+    is_lone = context.files[0] == context.play.play.at.path
+    is_like_a_role = any(project.disk.is_file(f"{folder}/{k}/main.yml") for k in ("tasks", "meta"))
+    return (folder, f"{folder}/tasks", root) if is_lone or is_like_a_role else (folder, root)

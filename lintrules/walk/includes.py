@@ -167,7 +167,9 @@ def _files_named(
 ) -> Found:
     disk = walk.project.disk
     if isinstance(name, str) and not has_holes(name):
-        if path := next(filter(disk.is_file, candidates_for(name.strip(), task, context)), None):
+        if path := next(
+            filter(disk.is_file, candidates_for(walk.project, name.strip(), task, context)), None
+        ):
             return [(ALWAYS, path)]
     # An import is read before any condition is.
     is_read = context.off is None or task.module == "import_tasks"
@@ -177,7 +179,7 @@ def _files_named(
         text = arm.likely if isinstance(arm, Unknown) and arm.likely else to_text(arm).strip()
         if arm == NO_FILE and has_arms(name):
             return []
-        candidates = candidates_for(text, task, context)
+        candidates = candidates_for(walk.project, text, task, context)
         if has_holes(text):
             paths = _fitting_files(walk, task, text, candidates, context)
             if _left_to_alternatives(walk, task, text, outcome, paths):

@@ -47,6 +47,8 @@ class RoleLayers(NamedTuple):
     own_variables: Layer
     gaps: Gaps
     files: frozenset[str]
+    # The vars of all that it depends on, however far down, weakest first.
+    exported: dict[Hashable, Layer]
 
 
 class Kept:

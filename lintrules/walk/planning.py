@@ -183,6 +183,10 @@ class _Planner:
             if lookup:
                 lookups.check_name(evaluator, self.task.loop_lookup)
             value = evaluator.each(look_up, value) if type(value) is Guarded else look_up(value)
+            # All items are templated before the first is used.
+            for item in value if isinstance(value, list) else ():
+                if isinstance(item, (list, dict)):
+                    evaluator.read_whole(item)
         if not isinstance(value, (list, Unknown)):
             value = placeholder("loop", str(self.task.at))
         visits, complete = access.items_of(evaluator, value)

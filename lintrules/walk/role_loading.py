@@ -198,7 +198,7 @@ class _Loader:
             way = [partial(walk.inside, written=each.written) for each in (*blocks, task)]
             arguments = task.arguments
             if task.module != "import_role":
-                paths = candidates_for(to_text(file_name(arguments)), task, inner)
+                paths = candidates_for(walk.project, to_text(file_name(arguments)), task, inner)
                 path = next(filter(walk.project.disk.is_file, paths), None)
                 # The old `include` of its own file was left until the run reached it.
                 if task.module != "include" or path not in inner.files:

@@ -4,6 +4,7 @@ A role's tasks see, weakest first, the defaults of its dependencies, of the role
 and its own. For vars, the order is those that led to it, its dependencies, and its own.
 """
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from lintrules.jinja.operations import join
@@ -74,10 +75,15 @@ def _layers(
     key, known = (role, parts[1:3], context.play.folder), walk.kept.role_layers
     if key in known:
         return known[key]
-    below = [
-        _layers(walk, each, MAIN, context, (*above, role))
-        for each in _dependencies(walk, role, context, above)
-    ]
+    below, exported = [], dict[Hashable, Layer]()
+    for each, entry in _dependencies(walk, role, context, above):
+        below.append(_layers(walk, each, MAIN, context, (*above, role)))
+        # Of vars, a dependency that comes twice counts where it comes first.
+        for dependency, layer in (
+            *below[-1].exported.items(),
+            ((each, entry.spelled), below[-1].variables),
+        ):
+            exported.setdefault(dependency, layer)
     definitions = walk.definitions
     defaults, variables = (
         role.variables("defaults", parts.defaults),
@@ -93,19 +99,20 @@ def _layers(
     gaps = vaults([*defaults.unread, *variables.unread]).union(*(each.gaps for each in below))
     known[key] = RoleLayers(
         definitions.stack(inherited_defaults, own_defaults),
-        definitions.stack(*(each.variables for each in below), own_variables),
+        definitions.stack(*exported.values(), own_variables),
         inherited_defaults,
         own_defaults,
         own_variables,
         gaps | ({SUPPLIER} if has_holes(parts.defaults + parts.vars) else NO_GAPS),
         frozenset((*defaults.files, *variables.files)).union(*(each.files for each in below)),
+        exported,
     )
     return known[key]
 
 
 def _dependencies(
     walk: RunState, role: Role, context: Context, above: tuple[Role, ...]
-) -> list[Role]:
+) -> list[tuple[Role, RoleEntry]]:
     found, inner, above = [], context._replace(roles=(role,)), (*above, role)
     for entry in role.dependencies:
         dependency = look_up(walk, entry.name, inner)[1]
@@ -114,7 +121,7 @@ def _dependencies(
             names = " -> ".join(each.name for each in circle)
             walk.project.disk.report(Malformed(entry.at, f"roles depend on each other: {names}"))
         elif dependency:
-            found.append(dependency.role)
+            found.append((dependency.role, entry))
     return found
 
 
