@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Hashable
 
 from lintrules import limits
 from lintrules.jinja import finding_files
@@ -18,11 +17,11 @@ from lintrules.trace.context import Context, Walkers
 from lintrules.trace.steps import Outcome
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.gaps import SUPPLIER, Gap, Unseen
-from lintrules.values.guards import ALWAYS, NEVER
+from lintrules.values.guards import ALWAYS
 from lintrules.values.platforms import is_named_after_the_platform
 from lintrules.values.terms import Value, has_holes, show, to_text
-from lintrules.variables.hosts import Host
 from lintrules.walk import includes
+from lintrules.walk.role_completion import unless_completed
 from lintrules.walk.role_loading import is_public, load_included_role
 from lintrules.walk.role_variables import (
     MAIN,
@@ -77,45 +76,7 @@ def listed_role(walk: Walk, entry: RoleEntry, context: Context, hosts: Walkers) 
         walk.guarded(entry.keywords, inner, hosts, lambda c, h: _run(walk, role, MAIN, c, h))
 
     may_repeat = bool(role.meta.get("allow_duplicates"))
-    _unless_completed(walk, (role, entry.spelled), may_repeat, context, hosts, run)
-
-
-def _unless_completed(
-    walk: Walk,
-    key: Hashable,
-    may_repeat: bool,
-    context: Context,
-    hosts: Walkers,
-    run: Callable[[Walkers, bool], None],
-) -> None:
-    completed = walk.completed_roles
-    done = {
-        h: g
-        for h, g in hosts.items()
-        if not may_repeat and g.implies(completed.get((key, h), NEVER))
-    }
-    # Ansible skips its own tasks. Those of its dependencies and imports go by their own roles.
-    visit, steps = (key, context.keywords, *done), len(walk.trace.steps)
-    if done and context.off is None and walk.passed_over.get(visit) != steps:
-        walk.passed_over[visit] = steps
-        run(done, True)
-    if not (hosts := {host: guard for host, guard in hosts.items() if host not in done}):
-        return
-    run(hosts, False)
-    # Under an inherited condition it may have been skipped, and Ansible then runs it again.
-    if context.off is None:
-        passing = (host for host in hosts if _passes_conditions(walk, host, context))
-        before = {(key, host): completed.get((key, host), NEVER) for host in passing}
-        completed |= {(key, host): guard | hosts[host] for (_, host), guard in before.items()}
-        walk.fleet.record(lambda: completed.update(before))
-
-
-def _passes_conditions(walk: Walk, host: Host, context: Context) -> bool:
-    when, at = context.keywords.when, context.play.play.at
-    if not when:
-        return True
-    entry = walk.evaluate(host, context.frame, lambda: walk.evaluator.conditions(when, at))
-    return entry.value is not None and entry.value.guard is ALWAYS
+    unless_completed(walk, (role, entry.spelled), may_repeat, context, hosts, run)
 
 
 def include_role(
@@ -152,7 +113,7 @@ def include_role(
     def run(hosts: Walkers, is_completed: bool) -> None:
         _run(walk, role, parts, inner._replace(is_completed=is_completed), hosts)
 
-    _unless_completed(walk, key, may_repeat, context, hosts, run)
+    unless_completed(walk, key, may_repeat, context, hosts, run)
 
 
 def _lacks(role: Role, kind: str, name: str) -> bool:

@@ -44,8 +44,8 @@ class Walk(RunState, ABC):
         self.environments_seen: set[tuple[int, Host]] = set()
         # By role and parameters, and host: the runs in which it has been completed.
         self.completed_roles: dict[tuple[Hashable, Host], Guard] = {}
-        # By role and conditions: how many steps there were when it was last passed over.
-        self.passed_over: dict[Hashable, int] = {}
+        # For a visit of a role in which nothing ran: how many steps there were.
+        self.role_visits: dict[Hashable, int] = {}
         self.standing = Standing(given=self.standing.given)
         # An `end_role` has been met in the role that is being walked.
         self.is_role_ending = False

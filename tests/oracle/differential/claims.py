@@ -16,6 +16,8 @@ from lintrules.values.terms import Unknown
 
 # These warn of something that does not stop a task.
 _HAZARDS = (Kind.HIDDEN_ITEM, Kind.LIMIT, Kind.NO_HOSTS, Kind.MEMBER_FACT)
+# Their errors are tasks that run, or are skipped, against what was meant.
+_OF_SILENT_FAULTS = ("run-once-host-dependent",)
 _NO_CLAIM = Unknown("no claim")
 
 
@@ -77,7 +79,7 @@ def claims_of_walk(project):
         place = _place(step.task.at)
         for host in (name for name in step.host.names if name not in claims.failures):
             ran = claims.ran[host]
-            if any(runs is not NEVER for _, runs in _failures(step)):
+            if any(runs not in (NEVER, ALWAYS) for _, runs in _failures(step)):
                 claims.may_fail[host].add(place)
             if reason := next((why for why, runs in _failures(step) if runs is ALWAYS), None):
                 claims.failures[host] = Failure(place, reason)
@@ -96,5 +98,5 @@ def errors_of_check(project):
     return [
         f"{each.rule} at {_place(each.at)}: {each.message}"
         for each in report.findings
-        if each.level == "error"
+        if each.level == "error" and each.rule not in _OF_SILENT_FAULTS
     ]

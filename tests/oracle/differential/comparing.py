@@ -88,7 +88,7 @@ def _host_difference(host, claims, run):
             return Difference("false failure", f"{ours.place} {ours.reason}")
         claimed = unmet.place if unmet else "nothing"
         return Difference("order", f"{host} runs {following.place}, ours {claimed}")
-    if real and real.place in claims.may_fail[host] - {ours and ours.place}:
+    if real and real.place in claims.may_fail[host]:
         # Where that task lies among the claims is not known, so those after it may be unmet.
         return None
     if real:
@@ -110,8 +110,7 @@ def _failure_difference(real, ours, unmet):
 
 def _abort_difference(claims, run):
     """Ansible does not say for which host it gave up, so any will do."""
-    certain = {failure.place for failure in claims.failures.values()}
-    if any(run.abort.place in places - certain for places in claims.may_fail.values()):
+    if any(run.abort.place in places for places in claims.may_fail.values()):
         return None
     going = {
         host: failure
