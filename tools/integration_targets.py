@@ -103,6 +103,9 @@ def check_target(source: Path, name: str) -> Outcome:
             try:
                 outcome.errors += errors_of(run, root / TARGETS)
             except LinterFailed as failure:
+                if run.may_fail and str(failure).startswith("exit 2: lintrules: an -e argument"):
+                    # Ansible refuses these arguments too.
+                    continue
                 outcome.unfinished.append(f"{name}: {' '.join(run.playbooks)}: {failure}")
     return outcome
 

@@ -96,7 +96,7 @@ def _run(invocation: Invocation) -> Run | None:
         *(each for each in inventories if "," not in each),
         *(each[1:] for each in given.extra_vars if each.startswith("@")),
     ]
-    options = [f"-i{each}" for each in inventories] + [f"-e{each}" for each in given.extra_vars]
+    options = [f"-i{each}" for each in inventories] + [f"-e{e}" for e in given.extra_vars if e]
     paths = [settings.get(f"ANSIBLE_{key}", "") for key in ("ROLES_PATH", "COLLECTIONS_PATH")]
     if UNKNOWN in "".join([*options, *paths]) or not playbooks:
         return None

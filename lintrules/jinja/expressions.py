@@ -310,6 +310,8 @@ def _filter(evaluation: Evaluation, node: nodes.Filter) -> Value:
         return _default(evaluation, node)
     if name == "ternary" and len(node.args) in (2, 3) and node.node:
         return _ternary(evaluation, node.node, *node.args)
+    if name.startswith(_TAKE_FAILURES):
+        return derive(name, evaluation.deferred(partial(evaluate, evaluation, node.node)))
     value = evaluate(evaluation, node.node)
     positional, by_name = arguments(evaluation, node) if node.args or node.kwargs else ([], {})
     evaluation.line = node.lineno

@@ -111,8 +111,8 @@ def _fileglob(evaluation: Evaluation, terms: list[Value], options: Options) -> N
 
 
 def _table_file(evaluation: Evaluation, terms: list[Value], options: Options) -> None:
-    inline = re.search(r"\bfile=(\S+)", " ".join(map(to_text, terms)))
-    if name := options.get("file") or (inline and inline[1]):
+    inline = re.search(r"""\bfile=("[^"]*"|'[^']*'|\S+)""", " ".join(map(to_text, terms)))
+    if name := options.get("file") or (inline and inline[1].strip("'\"")):
         _file(evaluation, [name], options)
 
 

@@ -14,12 +14,13 @@ zip zip_longest mask_secrets register_secret"""
 _ROUTED_FILTERS = """gcp_kms_encrypt gcp_kms_decrypt json_query random_mac k8s_config_resource_name
 cidr_merge ipaddr ipmath ipwrap ip4_hex ipv4 ipv6 ipsubnet next_nth_usable network_in_network
 network_in_usable reduce_on_network nthhost previous_nth_usable slaac hwaddr parse_cli
-parse_cli_textfsm parse_xml type5_pw hash_salt comp_type5 vlan_parser macaddr"""
+parse_cli_textfsm parse_xml type5_pw hash_salt comp_type5 vlan_parser macaddr
+formerly_core_filter formerly_core_masked_filter"""
 _CORE_TESTS = """abs all any change changed contains directory exists failed failure falsy file
 finished is_abs is_dir is_file is_link is_mount is_same_file isnan issubset issuperset link
 link_exists match mount nan reachable regex same_file search skip skipped started subset succeeded
 success successful superset timedout truthy unreachable uri url urn vault_encrypted vaulted_file
-version version_compare"""
+version version_compare formerly_core_test formerly_core_masked_test"""
 _CORE_LOOKUPS = """config csvfile dict env file fileglob first_found indexed_items ini
 inventory_hostnames items lines list nested password pipe random_choice sequence subelements
 template together unvault url varnames vars"""

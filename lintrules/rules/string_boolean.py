@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding
-from lintrules.findings.occurrences import occurrences
+from lintrules.findings.grading import SOMETIMES, Failure
+from lintrules.findings.occurrences import Meeting, occurrences
 from lintrules.remedies.booleans import pass_through_bool
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
@@ -16,7 +17,7 @@ _CONSEQUENCES = {
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
-    for found in occurrences(trace, Kind.STRING_BOOLEAN):
+    for found in occurrences(trace, Kind.STRING_BOOLEAN, judge=_fails):
         fault, name = found.fault, found.fault.subject
         word = fault.options[0]
         yield found.report(
@@ -30,6 +31,13 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             help=f"write `{name} | bool`",
             fix=pass_through_bool(found),
         )
+
+
+def _fails(met: Meeting) -> Failure:
+    """A run that asks whether the task was skipped may mean it to be."""
+    is_asked = "skipped" in met.trace.fields_read.get(met.step.task.at, ())
+    may_be_meant = is_asked and met.step.outcome.skipped and met.fault.detail != "whole"
+    return met.fails().only(SOMETIMES) if may_be_meant else met.fails()
 
 
 RULE = Rule(

@@ -126,6 +126,9 @@ class Result(Structure):
             self._lacks(reader, Kind.LOOPED, key, ALWAYS)
         elif self.shape.lacks(key):
             reader.record(missing_field(reader, self, key))
+        elif key == "msg" and "ignore_errors" in self.task.written:
+            # Its condition or its label may have failed, and that leaves a message.
+            return self.part(key)
         elif key not in _ALWAYS_THERE and (self.ran is NEVER or not self.looped):
             self._lacks(reader, Kind.SKIPPED, key, ~self.ran)
         if key == "rc" and self.has_passed and self.shape.is_closed:

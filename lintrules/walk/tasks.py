@@ -33,7 +33,8 @@ class TaskWalk(Walk):
                 hosts = {host: guard for host, guard in hosts.items() if host not in ended}
             if not hosts:
                 return
-            self._task(task, context, hosts)
+            is_overridden = isinstance(context.off, str) and _has_vars_for(task, context.off)
+            self._task(task, context._replace(off=None) if is_overridden else context, hosts)
             if isinstance(context.off, str) and _registers_any(task, context.off):
                 # Each task evaluates an inherited condition anew, and this one may now hold.
                 context = context._replace(off=None)
@@ -125,6 +126,12 @@ class TaskWalk(Walk):
 def _registers_any(task: Task, condition: str) -> bool:
     names = names_in_condition(condition)
     return any(each.register in names for each in leaves([task]))
+
+
+def _has_vars_for(task: Task, condition: str) -> bool:
+    """An inherited condition sees the task's own variables."""
+    own = task.written.get("vars")
+    return isinstance(own, dict) and not own.keys().isdisjoint(names_in_condition(condition))
 
 
 def _failure_in(block: Task) -> Guard:

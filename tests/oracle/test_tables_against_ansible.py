@@ -25,5 +25,4 @@ def test_every_short_plugin_name_is_known(kind, ours):
     table = files("ansible").joinpath("config/ansible_builtin_runtime.yml").read_bytes()
     routed = yaml.load(table, yaml.CSafeLoader)["plugin_routing"].get(kind, {})
     assert len(built_in) > 40
-    # The table also holds entries that only Ansible's own tests use.
-    assert {name for name in (*built_in, *routed) if "formerly_core" not in name} <= ours
+    assert {*built_in, *routed} <= ours
