@@ -40,6 +40,8 @@ _GLOBALS = frozenset(
 )
 _SUMS = frozenset({nodes.Add, nodes.Sub, nodes.Mul})
 _TRIP_OVER_UNDEFINED = frozenset("basename capitalize dirname lower replace trim upper".split())
+# The filters that ansible-core keeps for looking into the errors of a template.
+_TAKE_FAILURES = "ansible._protomatter."
 Branches = Sequence[nodes.Node]
 
 
