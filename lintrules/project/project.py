@@ -151,7 +151,9 @@ class Project:
                     if folder == self.root and folder not in searched
                     else name
                 )
-                is_off_the_path = folder not in (*searched, self.root)
+                # A collection's playbook finds its roles once the collection is installed.
+                installed = (f"{each}/roles" for each in self._local_collections.values())
+                is_off_the_path = folder not in (*searched, self.root, *installed)
                 return FoundRole(self.role_at(path), own, own, is_off_the_path)
         own = name.split(".", 2)[2] if name.count(".") > 1 else name
         return FoundRole(role, own, name) if (role := self._declared(name, folders)) else None
