@@ -344,6 +344,7 @@ def _call(evaluation: Evaluation, node: nodes.Call) -> Value:
     target = node.node
     if isinstance(target, nodes.Getattr):
         owner = evaluate(evaluation, target.node)
+        evaluation.check_stored(owner)
         is_macro = isinstance(owner, dict) and isinstance(owner.get(target.attr), Macro)
         given = arguments(evaluation, node, entry if is_macro else evaluate)
         return calls.method(evaluation, target, owner, *given)

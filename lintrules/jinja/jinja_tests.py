@@ -2,6 +2,7 @@
 
 import re
 
+from lintrules import limits
 from lintrules.jinja import access
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.operations import as_mapping, compare
@@ -39,6 +40,7 @@ _VERSION_SIGNS = {
     "eq": ("==", True),
     "ne": ("==", False),
 }
+_OF_SETS = ("subset", "issubset", "superset", "issuperset")
 _OF_VERSIONS = ("version", "version_compare")
 _VERSION_PARAMETERS = ("version", "operator")
 _VERSION = re.compile(r"v?(\d{1,9}(?:\.\d{1,9})*)")
@@ -127,6 +129,15 @@ def _on_known(name: str, value: Value, arguments: list[Value]) -> Truth | None:
         if left and right and alike and str(arguments[1]) in COMPARISONS:
             numbers = (tuple(map(int, side[1].split("."))) for side in (left, right))
             return compare(COMPARISONS[str(arguments[1])], *numbers)
+    if name in ("all", "any") and isinstance(value, list):
+        return all(value) if name == "all" else any(value)
+    if name in _OF_SETS and isinstance(value, list) and arguments and type(arguments[0]) is list:
+        part, whole = (value, arguments[0])[:: 1 if name.endswith("subset") else -1]
+        is_small = len(part) * len(whole) <= limits.VALUE_ITEMS
+        return all(each in whole for each in part) if is_small else None
+    if name == "divisibleby" and isinstance(value, int) and len(arguments) == 1:
+        divisor = arguments[0]
+        return value % divisor == 0 if isinstance(divisor, int) and divisor else None
     if name in ("odd", "even") and isinstance(value, int):
         return value % 2 == (name == "odd")
     return None

@@ -24,6 +24,7 @@ def part_of(
     ):
         if type(value := container[key]) is not Deferred:
             return value
+    evaluation.check_stored(container)
     start = len(evaluation.faults)
     value = access.get(evaluation, container, key)
     if len(evaluation.faults) > start and isinstance(node.node, (nodes.Name, nodes.Getattr)):

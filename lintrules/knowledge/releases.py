@@ -1,7 +1,7 @@
 """The releases of ansible-core, and all that differs between them. `make releases` proves it."""
 
 import re
-from enum import Enum
+from enum import Enum, auto
 from typing import NamedTuple
 
 from lintrules.errors import CannotCheck
@@ -43,27 +43,45 @@ def named_release(version: str, where: str) -> Release:
 class Change(Enum):
     """How evaluation changed, with the minor release that brought it."""
 
-    BOOLEAN_CONDITIONS = 19, "a condition must give a boolean"
-    EXPRESSION_CONDITIONS = 19, "a condition is one expression, and is no longer templated first"
-    NATIVE_VALUES = 19, "a template keeps its numbers and its none"
-    TEXT_STAYS_TEXT = 19, "text that spells a list, a mapping or a boolean stays text"
-    LAZY_CONTAINERS = 19, "only the entry that is read is templated"
-    UNDEFINED_PASSES_FILTERS = 19, "a filter hands an undefined value on"
-    TYPE_TESTS_NEED_A_VALUE = 19, "`is string`, `is none` and their like fail on an undefined value"
-    NO_ELSE_IS_NO_VALUE = 19, "an `if` without `else` gives no argument, and escapes `default`"
-    LATE_PLUGINS = 19, "a filter or test in an `if` is looked up only when it is reached"
-    RANGES_NOT_STORED = 19, "a range cannot be a value"
-    WHOLE_MAPPING_ITEM = 19, "`with_items` takes a mapping as one item"
-    OMIT_DROPS_ENTRIES = 19, "`omit` removes its entry from a list or mapping"
-    TYPED_OVERRIDES = 19, "a `#jinja2:` header takes only real booleans"
-    FIRST_FOUND_WITHOUT_FOLDER = 19, "the `first_found` lookup searches no files folder"
-    DELEGATE_COMES_FIRST = 19, "`delegate_to` fails even where `when` is false"
-    UNDEFINED_ALWAYS_FAILS = 19, "`error_on_undefined_vars` is ignored"
-    LOOP_HAS_NO_SKIPPED = 21, "the result of a loop that ran has no `skipped`"
+    # A condition must give a boolean.
+    BOOLEAN_CONDITIONS = 19, auto()
+    # A condition is one expression, and is no longer templated first.
+    EXPRESSION_CONDITIONS = 19, auto()
+    # A template keeps its numbers and its none.
+    NATIVE_VALUES = 19, auto()
+    # Text that spells a list, a mapping or a boolean stays text.
+    TEXT_STAYS_TEXT = 19, auto()
+    # Only the entry that is read is templated.
+    LAZY_CONTAINERS = 19, auto()
+    # A filter hands an undefined value on.
+    UNDEFINED_PASSES_FILTERS = 19, auto()
+    # `is string`, `is none` and their like fail on an undefined value.
+    TYPE_TESTS_NEED_A_VALUE = 19, auto()
+    # An `if` without `else` gives no argument, and escapes `default`.
+    NO_ELSE_IS_NO_VALUE = 19, auto()
+    # A filter or test in an `if` is looked up only when it is reached.
+    LATE_PLUGINS = 19, auto()
+    # A range cannot be a value.
+    RANGES_NOT_STORED = 19, auto()
+    # `with_items` takes a mapping as one item.
+    WHOLE_MAPPING_ITEM = 19, auto()
+    # `omit` removes its entry from a list or mapping.
+    OMIT_DROPS_ENTRIES = 19, auto()
+    # A `#jinja2:` header takes only real booleans.
+    TYPED_OVERRIDES = 19, auto()
+    # The `first_found` lookup searches no files folder.
+    FIRST_FOUND_WITHOUT_FOLDER = 19, auto()
+    # `delegate_to` fails even where `when` is false.
+    DELEGATE_COMES_FIRST = 19, auto()
+    # `error_on_undefined_vars` is ignored.
+    UNDEFINED_ALWAYS_FAILS = 19, auto()
+    # The `apply` of an include is templated at the include, and not for each task inside.
+    APPLY_COMES_FIRST = 19, auto()
+    # The result of a loop that ran has no `skipped`.
+    LOOP_HAS_NO_SKIPPED = 21, auto()
 
-    def __init__(self, minor: int, words: str) -> None:
+    def __init__(self, minor: int, _: int) -> None:
         self.since = Release(2, minor)
-        self.words = words
 
 
 class Place(Enum):

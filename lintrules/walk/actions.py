@@ -152,7 +152,15 @@ def _arguments(evaluator: Evaluator, task: Task, keywords: Keywords) -> Argument
                 written = given | written
     lazy = task.module == "debug" and "var" in written
     for key, item in written.items():
-        if lazy or (task.module in _INCLUDES and key in ("apply", "vars")):
+        if lazy or (task.module in _INCLUDES and key == "vars"):
+            continue
+        if task.module in _INCLUDES and key == "apply":
+            first = evaluator.since(Change.APPLY_COMES_FIRST)
+            whole = evaluator.assuming(
+                first, lambda: evaluator.used_whole(evaluator.value(item, task.at))
+            )
+            if evaluator.release.has(Change.APPLY_COMES_FIRST):
+                arguments[key] = whole
             continue
         if task.module == "import_tasks":
             value = evaluator.without_host(partial(evaluator.value, item, task.at))

@@ -252,7 +252,7 @@ def _add_host(walk: Walk, ran: list[Step], plans: dict[Host, Plan]) -> None:
 def _meta(walk: Walk, ran: list[Step], plans: dict[Host, Plan]) -> None:
     action = ran[0].outcome.arguments.get(FREE_FORM) if ran else None
     if action == "flush_handlers":
-        walk.handlers.flush([step.host for step in ran])
+        walk.handlers.flush({step.host: step.guard if step.undecided else ALWAYS for step in ran})
     elif action == "clear_facts":
         for step in (step for step in ran if not step.undecided):
             walk.fleet.set_gathered(step.host, Gathered())

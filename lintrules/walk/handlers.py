@@ -16,7 +16,7 @@ from lintrules.trace.context import Context, Side, Walkers
 from lintrules.trace.steps import Step
 from lintrules.values.choices import Owner
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.guards import ALWAYS, Guard, all_of, any_of, stated, taken
+from lintrules.values.guards import ALWAYS, NEVER, Guard, all_of, any_of, stated, taken
 from lintrules.values.terms import HOLE, has_holes, show, to_text
 from lintrules.variables.hosts import Host
 from lintrules.walk import sides
@@ -221,7 +221,8 @@ class Handlers:
             else:
                 self._waiting.append(_Notice(name, step, host, guard))
 
-    def flush(self, hosts: list[Host]) -> None:
+    def flush(self, hosts: Walkers) -> None:
+        """Each host with the runs in which it does."""
         if self._flushing:
             return
         self._flushing, current = True, self.state.side
@@ -247,9 +248,14 @@ class Handlers:
             yield handler
             self._deliver(hosts)
 
-    def _run(self, handler: Handler, side: Side | None, hosts: list[Host]) -> bool:
+    def _run(self, handler: Handler, side: Side | None, hosts: Walkers) -> bool:
         pending = handler.pending.get(side, {})
         notices = {host: pending.pop(host) for host in hosts if host in pending}
+        for host in [host for host in notices if hosts[host] is not ALWAYS]:
+            found = notices.pop(host)
+            for kept, runs in ((notices, hosts[host]), (pending, ~hosts[host])):
+                if part := [(step, both) for step, g in found if (both := g & runs) is not NEVER]:
+                    kept[host] = part
         if not pending:
             handler.pending.pop(side, None)
         if notices:

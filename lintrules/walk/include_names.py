@@ -1,5 +1,6 @@
 """Which tasks include others, and where the files that they name are looked for."""
 
+import os
 from collections.abc import Sequence
 
 from lintrules.project.project import Project
@@ -39,6 +40,7 @@ def _folders_around(project: Project, context: Context) -> tuple[str, ...]:
         return f"{root}/tasks", f"{folder}/tasks", folder
     if not context.files:
         return (folder,)
+    inner = [os.path.dirname(each).replace(folder, root, 1) for each in context.files[::-1]]
     is_lone = context.files[0] == context.play.play.at.path
     is_like_a_role = any(project.disk.is_file(f"{folder}/{k}/main.yml") for k in ("tasks", "meta"))
-    return (folder, f"{folder}/tasks", root) if is_lone or is_like_a_role else (folder, root)
+    return (*inner, folder, *[f"{folder}/tasks"] * (is_lone or is_like_a_role), root)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
@@ -98,11 +99,13 @@ def _dynamic(
     together: dict[Hashable, tuple[Outcome, Walkers]] = {}
     spelled = walk.kept.inclusions
     for host, plan in list(plans.items())[: 1 if once else None]:
-        for index, step in enumerate(walk.add_steps(task, own, host, hosts[host], plan, once)):
+        seen: Counter[Hashable] = Counter()
+        for step in walk.add_steps(task, own, host, hosts[host], plan, once):
             outcome = step.outcome
             if outcome not in spelled:
-                spelled[outcome] = repr(outcome.arguments), _spelled(outcome)
-            key = (spelled[outcome], index if outcome.item else None)
+                spelled[outcome] = repr(outcome.arguments), spelled_item(outcome)
+            seen[spelled[outcome]] += 1
+            key = (spelled[outcome], seen[spelled[outcome]] if outcome.item else None)
             together.setdefault(key, (outcome, {}))[1][host] = step.guard
     _note_narrowing(walk, task, own, hosts)
     apply = task.arguments.get("apply")
@@ -111,6 +114,9 @@ def _dynamic(
         context = walk.inside(context, apply)
     for outcome, its_hosts in together.values():
         inner = _with_item(walk, context, outcome.loop_names) if outcome.item else context
+        applied = outcome.arguments.get("apply")
+        if isinstance(applied, dict) and isinstance(given := applied.get("vars"), dict):
+            inner = _with_values(walk, inner, given, task, Source.TASK)
         enter(walk, task, outcome.arguments, outcome, inner, its_hosts)
 
 
@@ -135,9 +141,25 @@ def _with_item(walk: Walk, context: Context, names: tuple[Definition, ...]) -> C
     return context._replace(frame=walk.kept.frames[key])
 
 
-def _spelled(outcome: Outcome) -> Hashable:
+def _with_values(
+    walk: Walk, context: Context, values: dict[Value, Value], task: Task, source: Source
+) -> Context:
+    fixed, frame = walk.definitions.fixed, context.frame
+    layer = {
+        str(name): fixed(str(name), value, source, position_of(name, task.at))
+        for name, value in values.items()
+    }
+    return context._replace(
+        frame=frame.with_layer(walk.definitions, layer, source is Source.PARAMETER)
+    )
+
+
+def spelled_item(outcome: Outcome) -> Hashable:
+    """With its index and `ansible_loop`, where the loop gives those."""
     value = outcome.item.value if outcome.item else None
-    return derive("item", value) if isinstance(value, dict) and len(value) < 20 else outcome.item
+    is_small = isinstance(value, dict) and len(value) < 20
+    place = [derive("place", each.value) for each in outcome.loop_names[2:]]
+    return derive("item", value) if is_small else outcome.item, *place
 
 
 def include_file(
@@ -151,11 +173,7 @@ def include_file(
     # The old form takes its variables as key=value pairs.
     pairs = {k: v for k, v in arguments.items() if k not in ("file", FREE_FORM, "apply", "static")}
     if pairs:
-        layer = {
-            str(k): walk.definitions.fixed(str(k), v, Source.PARAMETER, task.at)
-            for k, v in pairs.items()
-        }
-        context = context._replace(frame=context.frame.with_layer(walk.definitions, layer, True))
+        context = _with_values(walk, context, dict(pairs.items()), task, Source.PARAMETER)
     found = _files_named(walk, task, file_name(arguments), outcome, context, hosts)
     for _, path in found if outcome and context.off is None else ():
         load_included_file(walk, path, context)

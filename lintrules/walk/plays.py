@@ -254,7 +254,7 @@ def _run(
             for entry in roles if section == "tasks" else ():
                 role_walk.listed_role(walk, entry, context, hosts)
             walk.tasks(play.sections[section], context, hosts)
-            walk.handlers.flush(list(hosts))
+            walk.handlers.flush(dict.fromkeys(hosts, ALWAYS))
 
     conditions = Mapping(when=[each for entry in entries for each in as_list(entry.get("when"))])
     walk.guarded(conditions, context, hosts, sections)

@@ -17,7 +17,7 @@ RELEASE = tuple(int(part) for part in version("ansible-core").split(".")[:2])
 _MESSAGE = re.compile(r'^\w+: \[([^\] ]+).*=> \{\n(?: .*\n)*?    "msg": (".*")', re.MULTILINE)
 
 
-def _python(*arguments, given=""):
+def _run(*arguments, given=""):
     inherited = {name: value for name, value in os.environ.items() if "ANSIBLE" not in name}
     with tempfile.TemporaryDirectory() as home:
         config = Path(home, "empty.cfg")
@@ -29,13 +29,17 @@ def _python(*arguments, given=""):
             "ANSIBLE_NOCOWS": "1",
             "LC_ALL": "C.UTF-8",
         }
-        done = subprocess.run(
+        return subprocess.run(
             [sys.executable, *arguments],
             input=given,
             env=inherited | settings,
             capture_output=True,
             encoding="utf-8",
         )
+
+
+def _python(*arguments, given=""):
+    done = _run(*arguments, given=given)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
     return done.stdout
 
@@ -58,6 +62,11 @@ def output_of_run(playbook, inventory, extra_vars=(), *, forks=True):
     options = ["-i", inventory, "-c", "local", *(f"-e{each}" for each in extra_vars)]
     unforked = Path(__file__).with_name("unforked_playbook.py")
     return _python(*(["-m", "ansible.cli.playbook"] if forks else [unforked]), playbook, *options)
+
+
+def run_passes(playbook, inventory):
+    command = ["-m", "ansible.cli.playbook", playbook, "-i", inventory, "-c", "local"]
+    return _run(*command, f"-eansible_python_interpreter={sys.executable}").returncode == 0
 
 
 def messages_of_run(playbook, inventory, extra_vars=()):

@@ -7,7 +7,7 @@ import yaml
 from real_ansible import ask
 
 from lintrules.knowledge.keywords import RETIRED_KEYWORDS, ROLE_KEYWORDS, TASK_KEYWORDS
-from lintrules.knowledge.plugin_names import FILTERS, TESTS
+from lintrules.knowledge.plugin_names import FILTERS, LOOKUPS, TESTS
 from lintrules.project.tasks import SECTIONS
 
 
@@ -19,10 +19,12 @@ def test_keywords():
     assert role == ROLE_KEYWORDS - RETIRED_KEYWORDS
 
 
-@pytest.mark.parametrize(("kind", "ours"), [("filter", FILTERS), ("test", TESTS)])
+@pytest.mark.parametrize(
+    ("kind", "ours"), [("filter", FILTERS), ("test", TESTS), ("lookup", LOOKUPS)]
+)
 def test_every_short_plugin_name_is_known(kind, ours):
     (built_in,) = ask("plugin_names", [[kind]])
     table = files("ansible").joinpath("config/ansible_builtin_runtime.yml").read_bytes()
     routed = yaml.load(table, yaml.CSafeLoader)["plugin_routing"].get(kind, {})
-    assert len(built_in) > 40
+    assert len(built_in) > 20
     assert {*built_in, *routed} <= ours
