@@ -25,7 +25,7 @@ from lintrules.values.platforms import is_named_after_the_platform
 from lintrules.values.terms import HOLE, Unknown, Value, derive, has_holes, show, to_text
 from lintrules.variables.definitions import Definition, Source
 from lintrules.walk.include_names import candidates_for, file_name, is_static
-from lintrules.walk.planning import is_first_found
+from lintrules.walk.planning import may_fail_though_skipped
 from lintrules.walk.role_loading import load_included_file
 from lintrules.walk.session import Session
 from lintrules.walk.stopping import support
@@ -41,7 +41,7 @@ _NOT_HANDED_DOWN = ("when", "ignore_errors", "run_once", "no_log", "notify", "th
 def walk_include(walk: Walk, task: Task, context: Context, hosts: Walkers, enter: Enter) -> None:
     static = is_static(task)
     # The loop of an include that is switched off is still evaluated.
-    if context.off is not None and not (static or is_first_found(task)):
+    if context.off is not None and not (static or may_fail_though_skipped(task)):
         return
     as_parameters = not task.module.startswith("import_")
     own = walk.inside(context, task.written, as_parameters)

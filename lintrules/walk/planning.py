@@ -52,8 +52,10 @@ def new_plan(session: Session, task: Task, keywords: Keywords, view: View) -> Pl
     return plan
 
 
-def is_first_found(task: Task) -> bool:
-    return task.loop is not None and "first_found" in str(task.loop)
+def may_fail_though_skipped(task: Task) -> bool:
+    return task.loop is not None and (
+        "label" in task.loop_control or "first_found" in str(task.loop)
+    )
 
 
 def _drop_repeated_effects(outcomes: list[Outcome]) -> None:

@@ -19,7 +19,7 @@ from lintrules.variables.hosts import Host
 from lintrules.walk import changes, includes, role_walk
 from lintrules.walk.include_names import INCLUDE_MODULES, is_static
 from lintrules.walk.kept import Plan
-from lintrules.walk.planning import is_first_found
+from lintrules.walk.planning import may_fail_though_skipped
 from lintrules.walk.walk import Walk
 
 # Ansible lets these run though their `environment` is undefined.
@@ -53,7 +53,7 @@ class TaskWalk(Walk):
             inner = with_environment(self.inside(context, task.written), task.written)
             self.guarded(task.written, inner, hosts, partial(self._block, task))
         elif self.wanted is None or task in self.wanted or changes.changes_the_state(task):
-            if context.off is None or is_first_found(task):
+            if context.off is None or may_fail_though_skipped(task):
                 self._leaf(task, self.inside(context, task.written), hosts)
             else:
                 changes.pass_over(self, task, context, hosts)
