@@ -8,7 +8,7 @@ from lintrules.project.tasks import Task
 from lintrules.syntax.yaml_tree import as_list
 from lintrules.values.choices import Owner
 from lintrules.values.guards import NEVER, Guard, stated
-from lintrules.values.terms import Unknown, Value, placeholder
+from lintrules.values.terms import Value, placeholder
 from lintrules.variables.definitions import Definition, Source
 
 _ENDS_EARLY = stated("what an earlier item loads ends the loop", Owner.ANALYSER, usually=True)
@@ -21,7 +21,7 @@ def names_of_item(
     fixed, control = evaluator.definitions.fixed, task.loop_control
     found = [item, fixed("ansible_loop_var", task.loop_variable)]
     if isinstance(name := control.get("index_var"), str):
-        known = not isinstance(item.value, Unknown)
+        known = items is not None
         found.append(
             fixed(str(name), index if known else placeholder(name, item.value), Source.LOOP)
         )
