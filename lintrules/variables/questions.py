@@ -40,31 +40,31 @@ GROUPS, SAMPLE = Question(About.GROUPS), Question(About.SAMPLE)
 TASK_FOLDER, FILE_KIND = Question(About.TASK_FOLDER), Question(About.FILE_KIND)
 
 
-@cache
+# With one argument, `cache` would tell plain text from text that knows its place.
+_question = cache(Question)
+
+
 def members_of(group: str) -> Question:
-    return Question(About.MEMBERS, str(group))
+    return _question(About.MEMBERS, str(group))
 
 
-@cache
 def gaps_for(name: str) -> Question:
     """Those that are not known to leave this name alone."""
-    return Question(About.GAPS, name)
+    return _question(About.GAPS, name)
 
 
-@cache
 def is_in(group: str) -> Question:
-    return Question(About.MEMBERSHIP, str(group))
+    return _question(About.MEMBERSHIP, str(group))
 
 
-@cache
 def of_any_host(key: Key) -> Question:
-    is_already = isinstance(key, Question) and key.about is About.ANY_HOST
-    return key if isinstance(key, Question) and is_already else Question(About.ANY_HOST, key)
+    if isinstance(key, Question) and key.about is About.ANY_HOST:
+        return key
+    return _question(About.ANY_HOST, key)
 
 
-@cache
 def without_host(key: Key) -> Question:
-    return Question(About.WITHOUT_HOST, key)
+    return _question(About.WITHOUT_HOST, key)
 
 
 def groups_asked(keys: frozenset[Key] | set[Key]) -> set[str]:

@@ -18,6 +18,8 @@ TWO_TASKS = """\
     - debug: {msg: {sum: "{{ 0 + 1 }}"}}
     - debug: {msg: "%s"}
 """
+# Each holds something that fewer than one project in a thousand does.
+RARE_SEEDS = [10018, 10190, 10589, 10595, 10855, 11075, 11267, 11454, 20657, 31658]
 FIRST, SECOND = Ran("site.yml:4", {"sum": 1}), Ran("site.yml:5", "two")
 
 
@@ -36,6 +38,11 @@ def test_no_project_differs(ansible):
     assert 0 < total["failing"] < 0.6 * total["projects"]
     lines = [f"{seed} {each.difference}" for seed, each in verdicts.items() if each.difference]
     assert not lines, "\n".join(["see each with: make differential ARGS='--show SEED'", *lines])
+
+
+@pytest.mark.parametrize("seed", RARE_SEEDS)
+def test_a_rare_project_does_not_differ(seed, ansible):
+    assert verdict_of(seed, ansible).difference is None
 
 
 def test_the_fast_run_is_like_a_plain_one(ansible, tmp_path):
