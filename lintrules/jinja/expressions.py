@@ -383,6 +383,8 @@ def _arithmetic(evaluation: Evaluation, node: nodes.BinExpr) -> Value:
         if undefined and evaluation.definition(meant):
             del evaluation.faults[start:]
             return evaluation.fail(Kind.UNDEFINED, f"{spell(node.left)}-{spell(node.right)}", meant)
+    evaluation.check_stored(left)
+    evaluation.check_stored(right)
     if node.operator == "+":
         mismatches.check_sum(evaluation, left, right)
     # Text keeps its known parts around a hole.

@@ -138,10 +138,11 @@ class Handlers:
 
     def _context(self, handler: Handler) -> Context:
         context = handler.home.context
-        if context.role:
-            # A side walk may have forced its way past the conditions of the role.
-            keywords = context.keywords.unconditional() if self.state.side else context.keywords
-            context = context._replace(keywords=keywords, off=None)
+        # The `when` of a playbook's import does not reach the play's own handlers, and a side walk
+        # may have forced its way past the conditions of a role.
+        is_free = self.state.side or not context.role
+        keywords = context.keywords.unconditional() if is_free else context.keywords
+        context = context._replace(keywords=keywords, off=None)
         for outer in handler.definition.enclosing:
             context = self.state.inside(context, outer.written)
         folder = handler.definition.task.at.path.rpartition("/")[0]

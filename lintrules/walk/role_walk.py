@@ -107,7 +107,8 @@ def include_role(
                 task, context, hosts, Fault(Kind.NO_FILE, name, at, what, options=tried)
             )
     inner = inside(walk, found, parts, context, task.module_at)
-    key = (role, parts, repr(task.written.get("vars")), outcome and includes.spelled_item(outcome))
+    item = includes.spelled_item(outcome) if outcome and outcome.item else None
+    key = (role, parts, repr(task.written.get("vars")), item)
     may_repeat = to_flag(arguments.get("allow_duplicates", True)) is not False
 
     def run(hosts: Walkers, is_completed: bool) -> None:
