@@ -11,6 +11,7 @@ class Shape(NamedTuple):
     fields: Mapping[str, "Shape"] = {}
     # The record has no other fields. Only a module's source or a real run can show that.
     is_closed: bool = False
+    is_never_empty: bool = False
 
     def lacks(self, field: str) -> bool:
         return self.is_closed and field not in self.fields and not hasattr({}, field)
@@ -18,6 +19,7 @@ class Shape(NamedTuple):
 
 ANYTHING = Shape()
 TEXT, NUMBER, BOOLEAN, LIST, RECORD = map(Shape, (str, int, bool, list, dict))
+WORD, RESULT = Shape(str, is_never_empty=True), Shape(dict, is_never_empty=True)
 
 
 def _each(shape: Shape, names: str) -> dict[str, Shape]:
@@ -27,8 +29,9 @@ def _each(shape: Shape, names: str) -> dict[str, Shape]:
 _DATE_TIME = """date day epoch epoch_int hour iso8601 iso8601_basic iso8601_basic_short
 iso8601_micro minute month second time tz tz_dst tz_offset weekday weekday_number weeknumber year"""
 OF_FACTS = {
-    **_each(TEXT, "architecture domain fqdn hostname kernel nodename service_mgr user_dir user_id"),
-    **_each(TEXT, "distribution_major_version distribution_release distribution_version"),
+    "domain": TEXT,
+    **_each(WORD, "architecture fqdn hostname kernel nodename service_mgr user_dir user_id"),
+    **_each(WORD, "distribution_major_version distribution_release distribution_version"),
     **_each(NUMBER, "memfree_mb memtotal_mb processor_count processor_vcpus user_gid user_uid"),
     **_each(LIST, "all_ipv4_addresses all_ipv6_addresses interfaces mounts"),
     **_each(RECORD, "default_ipv4 default_ipv6 devices env lsb python"),
@@ -49,10 +52,11 @@ _OF_A_COMMAND = Shape(
         "rc": NUMBER,
     },
     is_closed=True,
+    is_never_empty=True,
 )
 OF_RESULTS = dict.fromkeys(("command", "shell"), _OF_A_COMMAND)
 # Of `debug` with a `msg`.
-OF_A_MESSAGE = Shape(dict, _each(ANYTHING, _OF_ANY_RESULT), is_closed=True)
+OF_A_MESSAGE = Shape(dict, _each(ANYTHING, _OF_ANY_RESULT), is_closed=True, is_never_empty=True)
 
 OF_FILTERS = {
     **_each(TEXT, "b64decode b64encode basename capitalize dirname hash join lower quote"),

@@ -31,6 +31,8 @@ def _finding(found: Occurrence) -> Finding | None:
     return found.report(
         ID,
         f"this condition gives {gives}{f' from {name!r}' if name else ''}, not a boolean",
+        # Whichever operand gives the value, one edit mends the condition.
+        subject="",
         label="not a boolean",
         cause="the value comes from here",
         ansible_says="Conditionals must have a boolean result.",

@@ -60,7 +60,9 @@ def truth_of(value: Value) -> Truth:
         return value
     if isinstance(value, str) and has_holes(value) and not HOLE.sub("", value):
         value = derive("text", value)
-    return where(is_true(value)) if isinstance(value, Unknown) else bool(value)
+    if isinstance(value, Unknown):
+        return value.shape.is_never_empty or where(is_true(value))
+    return bool(value)
 
 
 def is_true(term: Unknown) -> Guard:

@@ -7,7 +7,7 @@ skipped one. Each execution of a task gives another term, and so does each host.
 from functools import lru_cache
 
 from lintrules.knowledge.releases import Change
-from lintrules.knowledge.shapes import ANYTHING, LIST, OF_A_MESSAGE, OF_RESULTS, RECORD, Shape
+from lintrules.knowledge.shapes import ANYTHING, LIST, OF_A_MESSAGE, OF_RESULTS, RESULT, Shape
 from lintrules.project.tasks import Task
 from lintrules.values.choices import Owner
 from lintrules.values.conditions import Truth, has_changed, has_items, is_true, where
@@ -40,7 +40,7 @@ def shape_of_result(task: Task) -> Shape:
     """Of one run of its module."""
     if task.full_module == "debug" and "msg" in task.arguments:
         return OF_A_MESSAGE
-    return RECORD if "async" in task.written else OF_RESULTS.get(task.full_module, RECORD)
+    return RESULT if "async" in task.written else OF_RESULTS.get(task.full_module, RESULT)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -53,7 +53,7 @@ def _always_changes(task: Task) -> bool:
 class Result(Structure):
     def __init__(self, task: Task, per_host: bool, ran: Guard = ALWAYS, item: int = 0) -> None:
         """`item` counts from 1 in the task's loop."""
-        shape = shape_of_result(task) if item or not task.loop else RECORD
+        shape = shape_of_result(task) if item or not task.loop else RESULT
         super().__init__(f"{key_of_result(task)}{item or ''}", per_host, Owner.RUN_TIME, shape)
         self.task = task
         self.item = item
