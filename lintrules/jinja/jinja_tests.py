@@ -132,7 +132,7 @@ def _on_known(name: str, value: Value, arguments: list[Value]) -> Truth | None:
     if name in ("all", "any") and isinstance(value, list):
         return all(value) if name == "all" else any(value)
     if name in _OF_SETS and isinstance(value, list) and arguments and type(arguments[0]) is list:
-        part, whole = (value, arguments[0])[:: 1 if name.endswith("subset") else -1]
+        part, whole = (value, arguments[0]) if name.endswith("subset") else (arguments[0], value)
         is_small = len(part) * len(whole) <= limits.VALUE_ITEMS
         return all(each in whole for each in part) if is_small else None
     if name == "divisibleby" and isinstance(value, int) and len(arguments) == 1:

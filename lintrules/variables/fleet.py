@@ -269,8 +269,10 @@ class Fleet:
         elif name == "inventory_hostname_short":
             value = Unknown(name, per_host=True) if host.invented else _short(host.name)
         elif name == "inventory_dir" and (folders := self.environment.inventory.folders):
-            value = folders[0] if host.invented and not folders[1:] else Unknown(name)
-            value = os.path.dirname(host.at.path) if host.at and host.at.path else value
+            if host.at and host.at.path:
+                value = os.path.dirname(host.at.path)
+            else:
+                value = folders[0] if host.invented and len(folders) == 1 else Unknown(name)
         elif name == "ansible_connection" and self.is_implicit(host):
             value = "local"
         elif name in ALWAYS_DEFINED or name in ("inventory_dir", "playbook_dir"):

@@ -1,7 +1,6 @@
 """What a task changes for the rest of the walk: variables, facts, groups and the hosts left."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import product
 
 from lintrules.knowledge.facts import Gathered, filters_of_subsets
@@ -13,7 +12,6 @@ from lintrules.trace.steps import Step, User
 from lintrules.values.gaps import TASKS, Gap, Unseen
 from lintrules.values.guards import ALWAYS, Guard
 from lintrules.values.terms import (
-    Unknown,
     Value,
     has_holes,
     is_known,
@@ -264,14 +262,7 @@ def _meta(walk: Walk, ran: list[Step], plans: dict[Host, Plan]) -> None:
         walk.is_role_ending |= action == "end_role"
         stopping.end(walk, ran, everyone=len(ran) == len(plans) or action != "end_host")
         if action == "end_host" and walk.side is None:
-            _forget_who_is_left(walk)
-
-
-def _forget_who_is_left(walk: Walk) -> None:
-    left = Unknown("ansible_play_hosts")
-    names = ("play_hosts", "ansible_play_hosts", "ansible_play_batch")
-    lists = {name: walk.definitions.shared(None, name, left) for name in names}
-    walk.fleet.set_play(replace(walk.fleet.play, magic=walk.fleet.play.magic | lists))
+            walk.list_hosts(("play_hosts", "ansible_play_hosts", "ansible_play_batch"), None)
 
 
 def changes_the_state(task: Task) -> bool:

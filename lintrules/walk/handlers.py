@@ -252,11 +252,12 @@ class Handlers:
     def _run(self, handler: Handler, side: Side | None, hosts: Walkers) -> bool:
         pending = handler.pending.get(side, {})
         notices = {host: pending.pop(host) for host in hosts if host in pending}
-        for host in [host for host in notices if hosts[host] is not ALWAYS]:
-            found = notices.pop(host)
-            for kept, runs in ((notices, hosts[host]), (pending, ~hosts[host])):
-                if part := [(step, both) for step, g in found if (both := g & runs) is not NEVER]:
-                    kept[host] = part
+        for host, found in list(notices.items()):
+            if hosts[host] is not ALWAYS:
+                notices[host] = _within(hosts[host], found)
+                if later := _within(~hosts[host], found):
+                    pending[host] = later
+        notices = {host: found for host, found in notices.items() if found}
         if not pending:
             handler.pending.pop(side, None)
         if notices:
@@ -269,6 +270,10 @@ class Handlers:
             self._run_tasks([handler.definition.task], self._context(handler), walkers)
             self.running_for = {}
         return bool(notices)
+
+
+def _within(runs: Guard, notices: list[tuple[Step, Guard]]) -> list[tuple[Step, Guard]]:
+    return [(step, both) for step, guard in notices if (both := guard & runs) is not NEVER]
 
 
 def _after_any(notified: set[Guard]) -> Guard:

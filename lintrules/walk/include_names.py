@@ -43,4 +43,5 @@ def _folders_around(project: Project, context: Context) -> tuple[str, ...]:
     inner = [os.path.dirname(each).replace(folder, root, 1) for each in context.files[::-1]]
     is_lone = context.files[0] == context.play.play.at.path
     is_like_a_role = any(project.disk.is_file(f"{folder}/{k}/main.yml") for k in ("tasks", "meta"))
-    return (*inner, folder, *[f"{folder}/tasks"] * (is_lone or is_like_a_role), root)
+    own = (folder, f"{folder}/tasks") if is_lone or is_like_a_role else (folder,)
+    return (*inner, *own, root)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 
 from lintrules import limits
@@ -113,10 +113,10 @@ def _dynamic(
     if isinstance(apply, Mapping):
         context = walk.inside(context, apply)
     for outcome, its_hosts in together.values():
-        inner = _with_item(walk, context, outcome.loop_names) if outcome.item else context
+        inner = _with_names(walk, context, outcome.loop_names) if outcome.item else context
         applied = outcome.arguments.get("apply")
         if isinstance(applied, dict) and isinstance(given := applied.get("vars"), dict):
-            inner = _with_values(walk, inner, given, task, Source.TASK)
+            inner = _with_values(walk, inner, given.items(), task, Source.TASK)
         enter(walk, task, outcome.arguments, outcome, inner, its_hosts)
 
 
@@ -133,25 +133,24 @@ def _note_narrowing(walk: Walk, task: Task, context: Context, hosts: Walkers) ->
                 walk.takes_side_walks = False
 
 
-def _with_item(walk: Walk, context: Context, names: tuple[Definition, ...]) -> Context:
-    key = (context.frame, names)
+def _with_names(
+    walk: Walk, context: Context, names: tuple[Definition, ...], as_parameters: bool = True
+) -> Context:
+    key = (context.frame, names, as_parameters)
     if key not in walk.kept.frames:
         layer = {each.name: each for each in names}
-        walk.kept.frames[key] = context.frame.with_layer(walk.definitions, layer, True)
+        walk.kept.frames[key] = context.frame.with_layer(walk.definitions, layer, as_parameters)
     return context._replace(frame=walk.kept.frames[key])
 
 
 def _with_values(
-    walk: Walk, context: Context, values: dict[Value, Value], task: Task, source: Source
+    walk: Walk, context: Context, values: Iterable[tuple[Value, Value]], task: Task, source: Source
 ) -> Context:
-    fixed, frame = walk.definitions.fixed, context.frame
-    layer = {
-        str(name): fixed(str(name), value, source, position_of(name, task.at))
-        for name, value in values.items()
-    }
-    return context._replace(
-        frame=frame.with_layer(walk.definitions, layer, source is Source.PARAMETER)
+    names = tuple(
+        walk.definitions.fixed(str(name), value, source, position_of(name, task.at))
+        for name, value in values
     )
+    return _with_names(walk, context, names, source is Source.PARAMETER)
 
 
 def spelled_item(outcome: Outcome) -> Hashable:
@@ -173,7 +172,7 @@ def include_file(
     # The old form takes its variables as key=value pairs.
     pairs = {k: v for k, v in arguments.items() if k not in ("file", FREE_FORM, "apply", "static")}
     if pairs:
-        context = _with_values(walk, context, dict(pairs.items()), task, Source.PARAMETER)
+        context = _with_values(walk, context, pairs.items(), task, Source.PARAMETER)
     found = _files_named(walk, task, file_name(arguments), outcome, context, hosts)
     for _, path in found if outcome and context.off is None else ():
         load_included_file(walk, path, context)

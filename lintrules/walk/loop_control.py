@@ -21,10 +21,8 @@ def names_of_item(
     fixed, control = evaluator.definitions.fixed, task.loop_control
     found = [item, fixed("ansible_loop_var", task.loop_variable)]
     if isinstance(name := control.get("index_var"), str):
-        known = items is not None
-        found.append(
-            fixed(str(name), index if known else placeholder(name, item.value), Source.LOOP)
-        )
+        place = placeholder(name, item.value) if items is None else index
+        found.append(fixed(str(name), place, Source.LOOP))
     if (
         "extended" in control
         and to_flag(evaluator.value(control["extended"], task.at)) is not False

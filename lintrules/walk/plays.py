@@ -4,7 +4,6 @@ import math
 import os
 import re
 from contextlib import nullcontext
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -20,16 +19,13 @@ from lintrules.trace.steps import User
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.gaps import SUPPLIER
 from lintrules.values.guards import ALWAYS
-from lintrules.values.terms import OMIT, Unknown, Value, has_holes, named, show, to_text
+from lintrules.values.terms import OMIT, Value, has_holes, named, show, to_text
 from lintrules.variables.definitions import Layer, Source
 from lintrules.variables.hosts import Host, PlayVariables
-from lintrules.variables.objects import Members
 from lintrules.walk import changes, role_loading, role_walk, sides, targets
 from lintrules.walk.users import user_of
 from lintrules.walk.variable_loading import load_vars_files, reload_vars_files
 from lintrules.walk.walk import Walk
-
-_HOST_LISTS = ("play_hosts", "ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch")
 
 
 class Imported(NamedTuple):
@@ -173,7 +169,7 @@ def walk_play(walk: Walk, play: Play, folder: str, imported: Imported) -> None:
 
 
 def _describe(walk: Walk, context: Context, chosen: targets.Targets, pattern: Value) -> None:
-    run, fleet = context.play, walk.fleet
+    run = context.play
     run.hosts, run.many = list(chosen.hosts), chosen.many
     run.pattern = ":".join(show(each) for each in as_list(pattern))
     strategy = _value(walk, context, run.play.written.get("strategy")) or walk.project.config.get(
@@ -191,13 +187,9 @@ def _describe(walk: Walk, context: Context, chosen: targets.Targets, pattern: Va
     elif batches:
         run.rolling = run.many and (batches[0] or count) < count
         run.batch = batches[-1]
-    magic = dict(fleet.play.magic)
-    for name in _HOST_LISTS:
-        whole = chosen.names is not None and (not run.rolling or name.endswith(("hosts", "all")))
-        names = tuple(chosen.names or ()) if whole else None
-        value = Members.make(names, "") if names else Unknown("ansible_play_hosts")
-        magic[name] = walk.definitions.shared(names, name, value)
-    fleet.set_play(replace(fleet.play, magic=magic))
+    names = None if chosen.names is None else tuple(chosen.names)
+    walk.list_hosts(("play_hosts", "ansible_play_hosts", "ansible_play_hosts_all"), names)
+    walk.list_hosts(("ansible_play_batch",), None if run.rolling else names)
 
 
 def _batch(size: str, count: int) -> int | None:

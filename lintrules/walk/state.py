@@ -15,9 +15,11 @@ from lintrules.trace.context import Context, Part, Side
 from lintrules.trace.trace import Trace, Unfollowed
 from lintrules.values.gaps import TASKS, Gap
 from lintrules.values.guards import ALWAYS, Guard
+from lintrules.values.terms import Unknown
 from lintrules.variables.definitions import Definition, Layer, Source
 from lintrules.variables.hosts import Frame, Host
 from lintrules.variables.memo import Entry
+from lintrules.variables.objects import Members
 from lintrules.walk.kept import RoleLayers
 from lintrules.walk.session import Session
 from lintrules.walk.switches import Switches
@@ -156,6 +158,12 @@ class RunState:
             self.trace.set_aside.setdefault(name, new)
             aside = self.defined_aside.setdefault(self.side.assumed, {})
             aside[host, name] = definition, aside.get((host, name), (old, old))[1]
+
+    def list_hosts(self, variables: Iterable[str], names: tuple[str, ...] | None) -> None:
+        """Set some of Ansible's lists of the play's hosts. None makes them unknown."""
+        value = Members.make(names, "") if names else Unknown("ansible_play_hosts")
+        lists = {each: self.definitions.shared(names, each, value) for each in variables}
+        self.fleet.set_play(replace(self.fleet.play, magic=self.fleet.play.magic | lists))
 
     def give_up(self, at: Position, reason: str, hosts: Iterable[Host], gap: Gap = TASKS) -> None:
         """Record what could not be followed."""

@@ -20,11 +20,12 @@ def test_keywords():
 
 
 @pytest.mark.parametrize(
-    ("kind", "ours"), [("filter", FILTERS), ("test", TESTS), ("lookup", LOOKUPS)]
+    ("kind", "ours", "floor"),
+    [("filter", FILTERS, 40), ("test", TESTS, 40), ("lookup", LOOKUPS, 20)],
 )
-def test_every_short_plugin_name_is_known(kind, ours):
+def test_every_short_plugin_name_is_known(kind, ours, floor):
     (built_in,) = ask("plugin_names", [[kind]])
     table = files("ansible").joinpath("config/ansible_builtin_runtime.yml").read_bytes()
     routed = yaml.load(table, yaml.CSafeLoader)["plugin_routing"].get(kind, {})
-    assert len(built_in) > 20
+    assert len(built_in) > floor
     assert {*built_in, *routed} <= ours
