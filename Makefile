@@ -40,14 +40,17 @@ mutants: $(VENV)/.installed-dev
 docs: $(VENV)/.installed
 	"$(BIN)/python" tools/rule_reference.py
 
-.PHONY: releases integration-targets
+.PHONY: releases tables integration-targets
 
-# These folders keep what is downloaded. ARGS=--help lists the options of either tool.
+# These folders keep what is downloaded. ARGS=--help lists the options of each tool.
 RELEASE_ENVS ?= .cache/releases
 CORE_SDIST ?= .cache/sdist
 
 releases: $(VENV)/pyvenv.cfg
 	"$(BIN)/python" tools/prove_releases.py "$(RELEASE_ENVS)" $(ARGS)
+
+tables: $(VENV)/pyvenv.cfg
+	"$(BIN)/python" tools/generate_tables.py "$(RELEASE_ENVS)" $(ARGS)
 
 integration-targets: $(VENV)/.installed
 	"$(BIN)/python" tools/integration_targets.py "$(CORE_SDIST)" $(ARGS)

@@ -25,6 +25,8 @@ EVALUATION_STEPS = 200_000
 # The ways in which one regular expression could backtrack on one subject.
 REGEX_PATHS = 10_000_000
 VALUE_CHARACTERS = 1_000_000
+# A template, or what it renders to, that is parsed as JSON, TOML or YAML.
+RENDERED_CHARACTERS = 50_000
 VALUE_ITEMS = 100_000
 LOOP_ITEMS = 10_000
 # The nodes of one guard's decision diagram.

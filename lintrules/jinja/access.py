@@ -4,6 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from lintrules import limits
+from lintrules.jinja import mismatches
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.host_lookups import find_miss
 from lintrules.jinja.operations import TOO_LARGE, bounded, equal
@@ -16,10 +17,10 @@ from lintrules.values.guards import ALWAYS, Guard, any_of
 from lintrules.values.platforms import is_named_after_the_platform
 from lintrules.values.terms import OWN_NAME, Unknown, Value, derive, is_known, is_unknown
 from lintrules.values.upgrades import MappingFromText
+from lintrules.variables.fields import check_field
 from lintrules.variables.misses import Miss, NothingSelected
 from lintrules.variables.objects import AllHostVariables, Members, is_among
 from lintrules.variables.questions import SAMPLE, groups_asked, members_of
-from lintrules.variables.results import missing_field
 from lintrules.variables.structures import Structure
 
 _TEXT_METHODS = frozenset(
@@ -54,8 +55,9 @@ def _get(evaluation: Evaluation, container: Value, key: Value) -> Value:
             if isinstance(container, AllHostVariables):
                 _check_host_name(evaluation, key)
             return container.get(evaluation, key)
-        if isinstance(key, str) and container.shape.lacks(key) and not is_unknown(key):
-            evaluation.record(missing_field(evaluation, container, key))
+        if isinstance(key, str) and not is_unknown(key):
+            check_field(evaluation, container, key)
+            mismatches.check_attribute(evaluation, container, key)
         return container.part(key)
     if isinstance(container, dict) and isinstance(key, (str, Unknown)) and key not in container:
         if miss := _missing_host(evaluation, container, key):
@@ -86,6 +88,8 @@ def _get(evaluation: Evaluation, container: Value, key: Value) -> Value:
         return derive("[]", container, key)
     elif isinstance(container, str) and container.lstrip().startswith("{"):
         return evaluation.failed(_key_of_text(evaluation, key, ALWAYS))
+    elif isinstance(key, str):
+        mismatches.check_attribute(evaluation, container, key)
     return evaluation.fail(Kind.NO_ELEMENT, str(key))
 
 
@@ -167,6 +171,7 @@ def _sample(evaluation: Evaluation, items: list[Value]) -> list[Value]:
 
 
 def call_method(evaluation: Evaluation, owner: Value, name: str, arguments: list[Value]) -> Value:
+    mismatches.check_method(evaluation, owner, name)
     if name in ("index", "remove") and len(arguments) == 1:
         position = _index(evaluation, owner, arguments[0])
         return position if name == "index" else derive(name, owner, *arguments)

@@ -36,6 +36,7 @@ from lintrules.values.terms import (
     to_text,
 )
 from lintrules.variables.definitions import NOWHERE, Definition, Source
+from lintrules.variables.fields import meant_by_ansibles
 from lintrules.variables.hosts import Sight, View
 from lintrules.variables.memo import Entry, Memo
 from lintrules.variables.objects import Facts
@@ -101,8 +102,10 @@ class Evaluator(Evaluation):
 
     def _absent(self, name: str, made_at: Position | None = None) -> Value:
         """`made_at` is where a task defines it in other runs."""
-        view = self.view
-        if name.startswith("ansible_") and is_fact(fact := name.removeprefix("ansible_")):
+        view, is_ansibles = self.view, name.startswith("ansible_")
+        if is_ansibles and meant_by_ansibles(name):
+            return self._undefined(name, made_at)
+        if is_ansibles and is_fact(fact := name.removeprefix("ansible_")):
             if view.sight is Sight.WITHOUT_HOST:
                 return self.fail(Kind.UNDEFINED, name)
             if not self.project.config.flag("inject_facts_as_vars", default=True):
@@ -112,6 +115,10 @@ class Evaluator(Evaluation):
             self.record(Fault(Kind.UNDEFINED, name, self.here, bad=~is_supplied(name)))
         if self._may_be_ansibles(name):
             return named(name, True, Owner.INVENTORY)
+        return self._undefined(name, made_at)
+
+    def _undefined(self, name: str, made_at: Position | None) -> Value:
+        view = self.view
         gaps = NO_GAPS if name in LOOP_NAMES else self.gaps(name)
         if any(gap.what is Unseen.MODULE for gap in gaps):
             return named(name)

@@ -14,6 +14,7 @@ from jinja2 import nodes
 from lintrules.jinja import (
     access,
     calls,
+    domains,
     filters,
     jinja_tests,
     mismatches,
@@ -23,7 +24,7 @@ from lintrules.jinja.evaluation import Evaluation, may_be_undefined
 from lintrules.jinja.operations import arithmetic, compare, concatenate
 from lintrules.jinja.scope import Macro
 from lintrules.jinja.string_booleans import spell
-from lintrules.jinja.subscripts import part_of, sliced
+from lintrules.jinja.subscripts import dashed_key, part_of, sliced
 from lintrules.knowledge.releases import Change
 from lintrules.values.conditions import Test, Truth, guard_of, is_defined, negate, truth_of, where
 from lintrules.values.faults import UNDEFINED_KINDS, Fault, Kind, in_arm
@@ -152,6 +153,8 @@ def _compare(evaluation: Evaluation, node: nodes.Compare) -> Truth:
         more = (each for op in node.ops[1:] for each in (op.op, evaluate(evaluation, op.expr)))
         return truth_of(derive("chain", left, first.op, right, *more))
 
+    if first.op in ("eq", "ne"):
+        domains.check(evaluation, node.expr, left, first.expr)
     if type(left) is Guarded and isinstance(right, str) and not has_arms(right):
         return evaluation.tested(left, (first.op, right), lambda arm: compare(first.op, arm, right))
 
@@ -186,6 +189,8 @@ def _in(evaluation: Evaluation, item: nodes.Node, container: nodes.Node) -> Trut
     own = type(item) is nodes.Name and item.name == "inventory_hostname" and item.name not in local
     wanted = None if own else evaluate(evaluation, item)
     holder = evaluate(evaluation, container)
+    if type(container) is not nodes.Const:
+        domains.check(evaluation, item, wanted, container)
     if own and isinstance(holder, (Members, OpenGroup)) and holder.group:
         return evaluation.is_member(holder.group)
     return access.contains(evaluation, holder, evaluate(evaluation, item) if own else wanted)
@@ -383,10 +388,18 @@ def _arithmetic(evaluation: Evaluation, node: nodes.BinExpr) -> Value:
         if undefined and evaluation.definition(meant):
             del evaluation.faults[start:]
             return evaluation.fail(Kind.UNDEFINED, f"{spell(node.left)}-{spell(node.right)}", meant)
+    if node.operator == "-" and (dashed := dashed_key(node)):
+        met = evaluation.faults[start:]
+        evaluation.faults[start:] = [
+            f._replace(options=(dashed,)) if f[:2] == (Kind.UNDEFINED, spell(node.right)) else f
+            for f in met
+        ]
     evaluation.check_stored(left)
     evaluation.check_stored(right)
     if node.operator == "+":
         mismatches.check_sum(evaluation, left, right)
+    elif node.operator in ("-", "/", "//"):
+        mismatches.check_arithmetic(evaluation, node.operator, left, right)
     # Text keeps its known parts around a hole.
     if isinstance(left, str) or isinstance(right, str):
         return arithmetic(node.operator, left, right)

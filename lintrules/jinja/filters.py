@@ -13,7 +13,7 @@ from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.operations import EmptySelection, as_mapping, bounded, concatenate, to_bool
 from lintrules.knowledge.plugin_names import FILTERS, TESTS
 from lintrules.knowledge.releases import Change
-from lintrules.knowledge.shapes import ANYTHING, OF_FILTERS
+from lintrules.knowledge.shapes import ANYTHING, LIST, NUMBER, OF_FILTERS, TEXT
 from lintrules.syntax.regex import bounded_regex
 from lintrules.values.choices import Owner
 from lintrules.values.conditions import Test, guard_of, negate, truth_of, where
@@ -37,6 +37,7 @@ from lintrules.variables.objects import Members, OpenGroup
 from lintrules.variables.results import Result
 from lintrules.variables.structures import Deferred
 
+_CASTS = {"int": NUMBER, "string": TEXT, "list": LIST}
 _TESTS_ONLY = TESTS - FILTERS
 _TRIP_OVER_UNDEFINED = frozenset({"", "match", "search", "regex", "in", *jinja_tests.COMPARISONS})
 _MISFITS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
@@ -115,8 +116,16 @@ def _computed(
     if name in _ON_KNOWN and is_known([value, arguments, [*options.values()]]):
         return _ON_KNOWN[name](value, *arguments, **options)
     if name in ("list", "unique", "int", "string") and isinstance(value, Unknown):
-        return None if isinstance(value, Test) else value
+        return None if isinstance(value, Test) else _cast(value, name)
     return value if name == "sort" and isinstance(value, OpenGroup) else None
+
+
+def _cast(term: Unknown, name: str) -> Unknown:
+    """It stays the same term, so that tests of it still relate to each other."""
+    shape = _CASTS.get(name)
+    if shape is None or term.shape.of_type in (None, shape.of_type):
+        return term
+    return term.with_shape(shape) if type(term) is Unknown else derive(name, term, shape=shape)
 
 
 def _read_lookups(evaluation: Evaluation, value: Value, depth: int = 4) -> None:

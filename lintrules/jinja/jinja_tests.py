@@ -6,7 +6,7 @@ from lintrules import limits
 from lintrules.jinja import access
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.operations import as_mapping, compare
-from lintrules.knowledge.plugin_names import TESTS
+from lintrules.knowledge.plugin_names import TESTS, has_plugin
 from lintrules.syntax.regex import bounded_regex
 from lintrules.values.conditions import Truth, negate, truth_of, where
 from lintrules.values.faults import Kind
@@ -47,7 +47,9 @@ _VERSION = re.compile(r"v?(\d{1,9}(?:\.\d{1,9})*)")
 
 
 def check_name(evaluation: Evaluation, name: str, known: frozenset[str], what: str) -> None:
-    if name in known or evaluation.project.plugins.may_define_jinja_name(name):
+    if name in known or has_plugin(evaluation.release, what, name):
+        return
+    if evaluation.project.plugins.may_define_jinja_name(name):
         return
     # A name of three parts belongs to a collection, which may not be here.
     if name.count(".") < 2:

@@ -1,6 +1,7 @@
 """Notices a value whose type does not fit what is done with it."""
 
 from lintrules.jinja.evaluation import Evaluation
+from lintrules.jinja.operations import Range
 from lintrules.knowledge.releases import Change
 from lintrules.syntax.yaml_tree import position_of
 from lintrules.values.faults import Fault, Kind
@@ -29,21 +30,30 @@ _REFUSED_BY_FILTERS = {
     "length": (NUMBER, NONE),
     "count": (NUMBER, NONE),
     "from_json": (LIST, MAPPING),
+    "dict2items": (LIST, TEXT, NUMBER, NONE),
+    "items2dict": (MAPPING, TEXT),
+    "combine": (TEXT, NUMBER),
+    "join": (NUMBER,),
+    **dict.fromkeys(("basename", "dirname", "split"), (LIST, MAPPING, NUMBER)),
 }
+_SAMPLES: dict[str, object] = {TEXT: "", NUMBER: 0, LIST: [], MAPPING: {}}
+_OF_PYTHON_2 = ("has_key", "iteritems", "iterkeys", "itervalues")
 
 
 def noun_for(value: Value) -> str:
     """Its type in words; empty if that is not known."""
-    kind = value.shape.of_type if isinstance(value, Unknown) else type(value)
+    kind: type | None = type(value)
+    if isinstance(value, Unknown):
+        kind = None if value.shape.may_be_converted else value.shape.of_type
     if kind is None or (isinstance(value, str) and is_unknown(value) and not HOLE.sub("", value)):
         return ""
     return next((noun for kinds, noun in _NOUNS if issubclass(kind, kinds)), "")
 
 
 def _ways(evaluation: Evaluation, value: Value) -> list[tuple[Guard, str]]:
-    """Its type now and after an upgrade. A term keeps its shape through `int`, so none counts."""
+    """Its type now and after an upgrade."""
     later = _UNCONVERTED.get(type(value))
-    own = [] if isinstance(value, Unknown) else [(ALWAYS, noun_for(value))]
+    own = [(ALWAYS, noun_for(value))]
     return [*own, (evaluation.since(later[0]), later[1])] if later else own
 
 
@@ -63,11 +73,11 @@ def _check_one(evaluation: Evaluation, what: str, value: Value, refused: tuple[s
 def _check_two(evaluation: Evaluation, verb: str, left: Value, right: Value) -> None:
     # Now, and then with both as an upgrade leaves them.
     ways = _ways(evaluation, left), _ways(evaluation, right)
-    for index in (0, -1) if all(ways) else ():
+    for index in (0, -1):
         (one_bad, one), (other_bad, other) = ways[0][index], ways[1][index]
-        if {one, other} == {TEXT, NUMBER}:
+        if TEXT in (one, other) and (noun := other if one == TEXT else one) in (NUMBER, LIST):
             text = left if one == TEXT else right
-            _record(evaluation, one_bad & other_bad, verb, f"text is {verb} a number", text)
+            _record(evaluation, one_bad & other_bad, verb, f"text is {verb} {noun}", text)
             return
 
 
@@ -77,6 +87,39 @@ def check_order(evaluation: Evaluation, left: Value, right: Value) -> None:
 
 def check_sum(evaluation: Evaluation, left: Value, right: Value) -> None:
     _check_two(evaluation, "added to", left, right)
+
+
+def check_arithmetic(evaluation: Evaluation, symbol: str, left: Value, right: Value) -> None:
+    """For the operators that take only numbers."""
+    for operand in (left, right):
+        _check_one(evaluation, symbol, operand, (TEXT,))
+
+
+def check_attribute(evaluation: Evaluation, owner: Value, name: str) -> None:
+    noun = noun_for(owner)
+    is_plain = noun in (TEXT, NUMBER, LIST) and type(owner) not in _UNCONVERTED
+    if is_plain and name.isidentifier() and not hasattr(_SAMPLES[noun], name):
+        _lacks(evaluation, owner, name, noun)
+
+
+def check_method(evaluation: Evaluation, owner: Value, name: str) -> None:
+    if name in _OF_PYTHON_2:
+        _lacks(evaluation, owner, name, MAPPING)
+    elif not isinstance(owner, dict) and type(owner) is not Range:
+        check_attribute(evaluation, owner, name)
+
+
+def _lacks(evaluation: Evaluation, owner: Value, name: str, noun: str) -> None:
+    cause, at = position_of(owner, NOWHERE), evaluation.here
+    fault = Fault(Kind.NO_ATTRIBUTE, name, at, "", cause, options=(noun,), is_of_nothing=not owner)
+    evaluation.record(fault)
+
+
+def check_pairs(evaluation: Evaluation, source: Value) -> None:
+    """For a `for` that takes two names."""
+    if isinstance(source, dict) and any(isinstance(key, str) and len(key) > 2 for key in source):
+        detail = "this `for` wants pairs, and a mapping gives only its keys"
+        _record(evaluation, ALWAYS, "pairs", detail, source)
 
 
 def check_filter(evaluation: Evaluation, name: str, value: Value) -> None:

@@ -32,6 +32,7 @@ def value_of_output(
         return _whole_text(join(parts)) if parts[1:] else parts[0] if parts else None
     if is_one_name and output == [None]:
         return evaluation.project.config.get("null_representation")
+    output = [_convertible(part) for part in output]
     solid = [part for part in output if not isinstance(part, str) or part.strip()]
     if len(output) == 1 and (not may_spell or (is_one_name and not _may_be_text(output[0]))):
         return output[0]
@@ -41,6 +42,12 @@ def value_of_output(
         return _from_text(one) if output[1:] and isinstance(one, (list, dict)) else one
     whole = output[0] if len(output) == 1 else join(output) if output else None
     return _converted(evaluation, is_one_name, whole)
+
+
+def _convertible(part: Value) -> Value:
+    if type(part) is Unknown and part.shape.of_type in (str, int):
+        return part.with_shape(part.shape._replace(may_be_converted=True))
+    return part
 
 
 def _may_be_text(value: Value) -> bool:

@@ -9,7 +9,7 @@ from operator import is_
 
 from jinja2 import nodes
 
-from lintrules.jinja import access, compiling, filters, finding_files
+from lintrules.jinja import access, compiling, filters, finding_files, mismatches
 from lintrules.jinja.evaluation import Evaluation, entered
 from lintrules.jinja.expressions import arguments, entry, evaluate, forget_missing_else, test
 from lintrules.jinja.host_lookups import Collected, PerMember
@@ -208,6 +208,8 @@ def _bind(evaluation: Evaluation, target: nodes.Node, value: Value) -> None:
 
 def _for(evaluation: Evaluation, node: nodes.For, output: Output) -> None:
     source = evaluate(evaluation, node.iter)
+    if type(node.target) is nodes.Tuple:
+        mismatches.check_pairs(evaluation, source)
     items, complete = access.items_of(evaluation, source)
     scope = evaluation.scope
     outer = scope.names

@@ -30,7 +30,7 @@ def part_of(
     if len(evaluation.faults) > start and isinstance(node.node, (nodes.Name, nodes.Getattr)):
         computed = isinstance(node, nodes.Getitem) and not isinstance(node.arg, nodes.Const)
         for index, fault in enumerate(evaluation.faults[start:], start):
-            if fault.kind in (Kind.NO_KEY, Kind.NO_ELEMENT) and not fault.via:
+            if fault.kind in (Kind.NO_KEY, Kind.NO_ATTRIBUTE, Kind.NO_ELEMENT) and not fault.via:
                 evaluation.faults[index] = fault._replace(
                     detail=spell(node.node), computed=computed
                 )
@@ -46,6 +46,13 @@ def _check_hidden_item(evaluation: Evaluation, index: int, key: Value) -> None:
     if inner and isinstance(outer, dict) and key in outer:
         evaluation.faults[index] = fault._replace(kind=Kind.NO_ELEMENT)
         evaluation.record(Fault(Kind.HIDDEN_ITEM, fault.detail, evaluation.here, cause=inner.at))
+
+
+def dashed_key(node: nodes.BinExpr) -> str:
+    """The key that `x.a-b` may be meant to read, where Jinja subtracts."""
+    if isinstance(node.left, nodes.Getattr) and isinstance(node.right, nodes.Name):
+        return f"{node.left.attr}-{node.right.name}"
+    return ""
 
 
 def sliced(container: Value, *ends: Value) -> Value:

@@ -18,6 +18,7 @@ def _setting(*places: str) -> Setting:
 
 
 _NAMED_ALIKE = """action_plugins allow_broken_conditionals allow_embedded_templates
+collections_scan_sys_path executable invalid_task_attribute_failed
 error_on_missing_handler error_on_undefined_vars facts_modules filter_plugins forks gathering
 hash_behaviour home inventory jinja2_extensions jinja2_native library lookup_plugins no_log
 null_representation playbook_vars_root poll_interval precedence private_role_vars remote_user

@@ -33,6 +33,8 @@ CONNECTION_NAMES = frozenset(
     """ansible_user ansible_port ansible_connection ansible_become ansible_become_user
     ansible_python_interpreter ansible_local ansible_limit ansible_search_path""".split()
 )
+# Facts of Windows that are nearly named as one of ansible-core is.
+OF_OTHER_SYSTEMS = frozenset({"user_sid"})
 FROM_OWN_MODULES = {"services": "service_facts", "packages": "package_facts"}
 # Always defined, with values that the files do not give.
 ALWAYS_DEFINED = frozenset(

@@ -1,15 +1,40 @@
-"""Ansible's playbook keywords. A test holds these against ansible-core."""
+"""Ansible's playbook keywords, by the place in which each may stand."""
 
-_COMMON = """any_errors_fatal become become_exe become_flags become_method become_user check_mode
-collections connection debugger diff environment ignore_errors ignore_unreachable module_defaults
-name no_log port remote_user run_once tags throttle timeout vars when delegate_facts delegate_to"""
-_OLD = "sudo sudo_user sudo_pass su su_user su_pass always_run static first_available_file"
-_TASK = """action local_action args async changed_when delay failed_when listen loop loop_control
-notify poll register retries until"""
-_PLAY = """hosts user roles pre_tasks tasks post_tasks handlers vars_files vars_prompt gather_facts
-gather_subset gather_timeout fact_path force_handlers max_fail_percentage order serial strategy"""
+from enum import Enum
 
-PLAY_KEYWORDS = frozenset(f"{_COMMON} {_OLD} {_PLAY}".split())
-RETIRED_KEYWORDS = frozenset(_OLD.split())
-ROLE_KEYWORDS = frozenset(f"{_COMMON} {_OLD} role".split())
-TASK_KEYWORDS = frozenset(f"{_COMMON} {_OLD} {_TASK}".split())
+from lintrules.knowledge.core import table
+from lintrules.knowledge.releases import NEWEST, RETIRED_KEYWORDS, Release
+
+
+class Place(Enum):
+    """By the name that Ansible's messages give it."""
+
+    PLAY = "Play"
+    PLAYBOOK_IMPORT = "PlaybookInclude"
+    ROLE = "RoleInclude"
+    METADATA = "RoleMetadata"
+    BLOCK = "Block"
+    TASK = "Task"
+    HANDLER = "Handler"
+    INCLUDE = "TaskInclude"
+    LOOP_CONTROL = "LoopControl"
+
+
+def keywords_of(place: Place, release: Release) -> dict[str, str]:
+    """Each with its type."""
+    found: dict[str, str] = table("keywords", release)[place.value]
+    return found
+
+
+def _ever(*places: Place) -> frozenset[str]:
+    return frozenset(RETIRED_KEYWORDS).union(*(keywords_of(each, NEWEST) for each in places))
+
+
+PLAY_KEYWORDS = _ever(Place.PLAY, Place.ROLE) - {"role"}
+ROLE_KEYWORDS = _ever(Place.ROLE)
+TASK_KEYWORDS = _ever(Place.HANDLER)
+# Those that no module or variable is likely to be named after, as `tags` or `port` may be.
+UNMISTAKABLE_KEYWORDS = frozenset(
+    """become become_user changed_when delegate_to failed_when ignore_errors loop loop_control
+    notify register run_once until when with_dict with_items""".split()
+)

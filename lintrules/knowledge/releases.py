@@ -84,45 +84,43 @@ class Change(Enum):
         self.since = Release(2, minor)
 
 
-class Place(Enum):
-    PLAY = "a play's keyword"
-    LOOP_CONTROL = "a key of loop_control"
-    ARGUMENT = "an argument"
-    CONNECTION = "a connection"
-    FORM = "a way to write a keyword"
-
-
 class Feature(NamedTuple):
-    """Something that only some releases accept."""
+    """A way of writing that only some releases accept. The generated tables show all others."""
 
-    place: Place
     name: str
-    # For an argument.
-    module: str = ""
     # The first minor release that has it, and the first that no longer does.
     since: int = 0
     until: int = 0
     instead: str = ""
 
 
-LISTED_VARS = Feature(Place.FORM, "`vars` as a list", until=18, instead="write one mapping")
-MAPPED_REGISTER = Feature(Place.FORM, "`register` as a mapping", since=21)
-OWN_RESULT = Feature(Place.FORM, "`_task`", since=21, instead="read the registered name")
-KEYWORD_AS_FACT = Feature(Place.FORM, "a fact named as a Python keyword", since=19)
-NULL_PATH = Feature(Place.FORM, "an empty `path` of stat", since=19)
-_YUM_OPTIONS = """async deltarpm_metadata_percentage gpgcakey http_caching keepalive
-metadata_expire_filter mirrorlist_expire protect ssl_check_cert_permissions ui_repoid_vars"""
-FEATURES = (
-    Feature(Place.PLAY, "validate_argspec", since=20),
-    Feature(Place.LOOP_CONTROL, "break_when", since=18),
-    Feature(Place.ARGUMENT, "public", "import_role", since=17),
-    Feature(Place.ARGUMENT, "rescuable", "include_role", since=21),
-    Feature(Place.ARGUMENT, "install_repoquery", "dnf", until=20),
-    Feature(Place.ARGUMENT, "gpg_whitelist", "git", until=21, instead="write `gpg_allowlist`"),
-    Feature(Place.ARGUMENT, "keepcache", "yum_repository", until=20),
-    *(Feature(Place.ARGUMENT, name, "yum_repository", until=22) for name in _YUM_OPTIONS.split()),
-    *(
-        Feature(Place.CONNECTION, name, until=21, instead="use the `ssh` connection")
-        for name in ("paramiko", "paramiko_ssh")
-    ),
-)
+LISTED_VARS = Feature("`vars` as a list", until=18, instead="write one mapping")
+MAPPED_REGISTER = Feature("`register` as a mapping", since=21)
+OWN_RESULT = Feature("`_task`", since=21, instead="read the registered name")
+KEYWORD_AS_FACT = Feature("a fact named as a Python keyword", since=19)
+NULL_PATH = Feature("an empty `path` of stat", since=19)
+CONNECTIONS = {
+    name: Feature(f"the connection `{name}`", until=21, instead="use the `ssh` connection")
+    for name in ("paramiko", "paramiko_ssh")
+}
+
+# What went before the oldest release that the tables hold, with what to write in its place.
+RETIRED_KEYWORDS = {
+    **dict.fromkeys(("sudo", "su"), "write `become`"),
+    **dict.fromkeys(("sudo_user", "su_user"), "write `become_user`"),
+    **dict.fromkeys(("sudo_pass", "su_pass"), "set `ansible_become_password`"),
+    "always_run": "write `check_mode: false`",
+    "first_available_file": "write `with_first_found`",
+    "static": "choose `import_tasks` or `include_tasks`",
+}
+RETIRED_ARGUMENTS = {
+    **{(module, "warn"): "leave it out" for module in ("command", "shell")},
+    **{(module, "thirsty"): "write `force`" for module in ("copy", "get_url", "template", "uri")},
+    ("apt_key", "key"): "write `data`",
+    ("cron", "reboot"): "write `special_time: reboot`",
+    ("get_url", "sha256sum"): "write `checksum: sha256:...`",
+    ("include_role", "private"): "write `public`",
+    ("stat", "get_md5"): "write `checksum_algorithm: md5`",
+    ("systemd", "user"): "write `scope: user`",
+}
+RETIRED_MODULES = {"include": "write `import_tasks`, `include_tasks` or `import_playbook`"}

@@ -1,7 +1,11 @@
 """The types of values that only a run can give: facts, results and what filters make of them."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
+
+from lintrules.knowledge.core import table
+from lintrules.knowledge.releases import NEWEST
 
 
 class Shape(NamedTuple):
@@ -12,6 +16,8 @@ class Shape(NamedTuple):
     # The record has no other fields. Only a module's source or a real run can show that.
     is_closed: bool = False
     is_never_empty: bool = False
+    # It has come out of a template of a release that converts text and numbers.
+    may_be_converted: bool = False
 
     def lacks(self, field: str) -> bool:
         return self.is_closed and field not in self.fields and not hasattr({}, field)
@@ -28,13 +34,16 @@ def _each(shape: Shape, names: str) -> dict[str, Shape]:
 
 _DATE_TIME = """date day epoch epoch_int hour iso8601 iso8601_basic iso8601_basic_short
 iso8601_micro minute month second time tz tz_dst tz_offset weekday weekday_number weeknumber year"""
+_OF_A_ROUTE = "address alias broadcast gateway interface macaddress netmask network prefix scope"
 OF_FACTS = {
     "domain": TEXT,
     **_each(WORD, "architecture fqdn hostname kernel nodename service_mgr user_dir user_id"),
     **_each(WORD, "distribution_major_version distribution_release distribution_version"),
     **_each(NUMBER, "memfree_mb memtotal_mb processor_count processor_vcpus user_gid user_uid"),
     **_each(LIST, "all_ipv4_addresses all_ipv6_addresses interfaces mounts"),
-    **_each(RECORD, "default_ipv4 default_ipv6 devices env lsb python"),
+    **_each(RECORD, "devices env python"),
+    **_each(Shape(dict, _each(ANYTHING, _OF_A_ROUTE)), "default_ipv4 default_ipv6"),
+    "lsb": Shape(dict, _each(ANYTHING, "codename description id major_release release")),
     "date_time": Shape(dict, _each(TEXT, _DATE_TIME), is_closed=True),
 }
 
@@ -57,6 +66,24 @@ _OF_A_COMMAND = Shape(
 OF_RESULTS = dict.fromkeys(("command", "shell"), _OF_A_COMMAND)
 # Of `debug` with a `msg`.
 OF_A_MESSAGE = Shape(dict, _each(ANYTHING, _OF_ANY_RESULT), is_closed=True, is_never_empty=True)
+
+# Their source sets no other fields than those of the generated table.
+_CLOSED_RESULTS = ("find", "slurp", "stat")
+
+
+@cache
+def of_a_result(module: str) -> Shape:
+    if module in OF_RESULTS or not (documented := table("results", NEWEST).get(module)):
+        return OF_RESULTS.get(module, RESULT)
+    is_closed = module in _CLOSED_RESULTS
+    fields = {
+        name: Shape(None, dict.fromkeys(inner, ANYTHING), is_closed) if inner else ANYTHING
+        for name, inner in documented.items()
+    }
+    # A module that breaks leaves `rc`.
+    common = _each(ANYTHING, f"{_OF_ANY_RESULT} rc") if is_closed else {}
+    return Shape(dict, fields | common, is_closed, is_never_empty=True)
+
 
 OF_FILTERS = {
     **_each(TEXT, "b64decode b64encode basename capitalize dirname hash join lower quote"),

@@ -9,6 +9,7 @@ from lintrules.project.near_miss import bare, near_misses, one_word_apart
 from lintrules.secrecy.names import is_secret_name
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault
+from lintrules.variables.fields import meant_by_ansibles
 
 _IN_ROLE_VARIABLES = re.compile(r"/roles/.*/(?:defaults|vars)/")
 _MAGIC = ("inventory_hostname", "inventory_hostname_short", "inventory_dir", "playbook_dir")
@@ -32,6 +33,7 @@ class NearNames:
             return [with_underscore] if with_underscore in defined else []
         start, end = _ends(name)
         near = near_misses(name, self._by_ends[start] | self._by_ends[end])
+        near = near or list(meant_by_ansibles(name))
         longer = self._by_stem.get(name, [])
         if not near and len(longer) == 1 and "_" in name and self._stands_once(longer[0]):
             near = longer

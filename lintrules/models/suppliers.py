@@ -21,7 +21,7 @@ from lintrules.project.near_miss import near_misses
 from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.secrecy.names import is_secret_name
 from lintrules.trace.steps import Step
-from lintrules.trace.trace import Trace
+from lintrules.trace.trace import RoleCall, Trace
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.gaps import SUPPLIER, Gap, Unseen
 from lintrules.values.guards import NEVER, Guard, any_of
@@ -94,6 +94,17 @@ class Suppliers:
             if is_open
             else NEVER
         )
+
+    def of_a_role_argument(self, call: RoleCall, name: str) -> Guard:
+        """For one that the role requires. Its own manual speaks to its caller."""
+        names, step = self.trace.names, call.step
+        manuals = names.places(name, Use.DOCUMENTED)
+        is_asked_for = any(not is_within(at.path, call.role.path) for at in manuals)
+        if is_asked_for or names.has(name, Use.PASSED):
+            return _AS_AN_INPUT
+        if step.host.invented or step.side or call.has_gaps:
+            return _BY_A_GAP
+        return _NOT_SUPPLIED
 
     def before_the_hosts(self, name: str) -> Guard:
         """For a name that a host has, where only `-e`, the play or a role could give it."""

@@ -115,7 +115,7 @@ def holds_tasks(disk: Disk, path: str, is_module: Callable[[str], bool]) -> bool
         return False
     tasks = leaves(parse_tasks(tree))
     modules = (
-        [k for k in t.written if k not in TASK_KEYWORDS and "with_" not in str(k)] for t in tasks
+        [k for k in t.as_written if k not in TASK_KEYWORDS and "with_" not in str(k)] for t in tasks
     )
     return all(len(keys) < 2 for keys in modules) and any(is_module(t.full_module) for t in tasks)
 

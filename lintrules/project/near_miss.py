@@ -39,6 +39,24 @@ def near_misses(name: str, candidates: Iterable[str]) -> list[str]:
     return sorted(set(found))
 
 
+def slips_for(word: str, vocabulary: Iterable[str]) -> list[str]:
+    """As `near_misses`, among the few words that Ansible allows in a place, however short."""
+    own = bare(word)
+    return sorted(
+        each
+        for each in set(vocabulary)
+        if each != word
+        and abs(len(each) - len(word)) < 4
+        and (bare(each) == own or (len(own) > 2 and _one_edit_apart(own, bare(each))))
+    )
+
+
+def closest(word: str, vocabulary: Iterable[str]) -> list[str]:
+    """For a word that is certainly wrong, so that a looser guess does no harm."""
+    known = sorted(vocabulary)
+    return slips_for(word, known) or difflib.get_close_matches(word, known, 1, 0.75)
+
+
 def differ_only_in_form(one: str, other: str) -> bool:
     return bare(one) == bare(other)
 

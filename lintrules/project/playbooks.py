@@ -5,7 +5,7 @@ from lintrules.project.tasks import Task, parse_tasks
 from lintrules.syntax.yaml_tree import Mapping, Yaml
 
 PLAY_SECTIONS = ("pre_tasks", "tasks", "post_tasks", "handlers")
-_IMPORTS = ("import_playbook", "ansible.builtin.import_playbook", "ansible.legacy.import_playbook")
+IMPORTS = ("import_playbook", "ansible.builtin.import_playbook", "ansible.legacy.import_playbook")
 
 
 class Play:
@@ -16,14 +16,14 @@ class Play:
         self.sections: dict[str, list[Task]] = {
             name: parse_tasks(written.get(name)) for name in PLAY_SECTIONS
         }
-        keys = () if "hosts" in written else (*_IMPORTS, "include")
+        keys = () if "hosts" in written else (*IMPORTS, "include")
         self.imports: Yaml = next((written[key] for key in keys if key in written), None)
 
 
 def is_playbook(tree: object) -> bool:
     """Bare `include:` entries alone do not tell, since task files have them too."""
     return isinstance(tree, list) and any(
-        isinstance(entry, Mapping) and (_is_play(entry) or any(key in entry for key in _IMPORTS))
+        isinstance(entry, Mapping) and (_is_play(entry) or any(key in entry for key in IMPORTS))
         for entry in tree
     )
 
@@ -42,7 +42,7 @@ def lacks_its_dash(tree: object) -> bool:
     """Whether a whole file is one play, and not data with a key named `hosts`."""
     if not isinstance(tree, Mapping):
         return False
-    if any(key in tree for key in _IMPORTS):
+    if any(key in tree for key in IMPORTS):
         return True
     has_work = any(isinstance(tree.get(key), list) for key in (*PLAY_SECTIONS, "roles"))
     return has_work and isinstance(tree.get("hosts"), (str, list)) and tree.keys() <= PLAY_KEYWORDS

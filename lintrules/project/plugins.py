@@ -3,11 +3,11 @@
 import ast
 import os
 import re
-import warnings
 from functools import cached_property
 
 from lintrules.project.config import Config
 from lintrules.project.disk import Disk
+from lintrules.project.module_sources import python_nodes
 
 _JINJA_FOLDERS = re.compile(r"/(?:(?:filter|test)_plugins|plugins/(?:filter|test)s?)/")
 _MODULE_FOLDERS = re.compile(r"/(?:library|action_plugins|plugins/(?:modules|actions?))/")
@@ -54,8 +54,22 @@ class Plugins:
         return name in self._lookups
 
     @cached_property
+    def module_files(self) -> list[str]:
+        return self._sources(_MODULE_FOLDERS)
+
+    @cached_property
+    def module_folders(self) -> list[str]:
+        """Those that the settings name."""
+        keys = ("library", "action_plugins")
+        return [folder for config in self.configs for key in keys for folder in config.paths(key)]
+
+    @cached_property
+    def configured_modules(self) -> list[str]:
+        return [path for folder in self.module_folders for path in self.disk.files_below(folder)]
+
+    @cached_property
     def _modules(self) -> dict[str, str]:
-        paths = self._sources(_MODULE_FOLDERS, "library", "action_plugins")
+        paths = (*self.module_files, *self.configured_modules)
         return {os.path.splitext(os.path.basename(path))[0]: path for path in paths}
 
     def fact_names(self, module: str) -> frozenset[str]:
@@ -85,12 +99,7 @@ class Plugins:
 
 def _listed_names(source: str) -> set[str] | None:
     """The keys of the mappings that `filters()` and `tests()` return, if they are written out."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    nodes = python_nodes(source) or []
     methods = (
         n for n in nodes if isinstance(n, ast.FunctionDef) and n.name in ("filters", "tests")
     )

@@ -3,6 +3,7 @@
 import fnmatch
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -152,7 +153,7 @@ class Project:
                     else name
                 )
                 # A collection's playbook finds its roles once the collection is installed.
-                installed = (f"{each}/roles" for each in self._local_collections.values())
+                installed = (f"{each}/roles" for each in self.collections.values())
                 is_off_the_path = folder not in (*searched, self.root, *installed)
                 return FoundRole(self.role_at(path), own, own, is_off_the_path)
         own = name.split(".", 2)[2] if name.count(".") > 1 else name
@@ -165,12 +166,13 @@ class Project:
                 return self.role_at(path)
         if "." not in name and "/" not in name:
             # A play's `collections` keyword lets it use a collection's roles by short name.
-            found = (f"{folder}/roles/{name}" for folder in self._local_collections.values())
+            found = (f"{folder}/roles/{name}" for folder in self.collections.values())
             return next((self.role_at(p) for p in found if self.disk.is_folder(p)), None)
         return None
 
     @cached_property
-    def _local_collections(self) -> dict[str, str]:
+    def collections(self) -> dict[str, str]:
+        """The folder of each one that the project is or holds."""
         found = {}
         above = (f"{folder}/galaxy.yml" for folder in folders_above(self.root))
         for path in (*self.files, *filter(self.disk.is_file, above)):
@@ -186,10 +188,13 @@ class Project:
         parts = name.split(".")
         if len(parts) < 3 or "/" in name:
             return None
-        if folder := self._local_collections.get(f"{parts[0]}.{parts[1]}"):
+        if folder := self.collections.get(f"{parts[0]}.{parts[1]}"):
             return folder
         bases = [f"{playbook_folder}/collections", f"{self.root}/collections"]
         bases += [*self.config.paths("collections_path"), f"{self.config.home}/collections"]
+        bases.append("/usr/share/ansible/collections")
+        if self.config.flag("collections_scan_sys_path", default=True):
+            bases += filter(os.path.isabs, sys.path)
         paths = (f"{base}/ansible_collections/{parts[0]}/{parts[1]}" for base in bases)
         return next(filter(self.disk.is_folder, paths), None)
 

@@ -5,7 +5,9 @@ import re
 from functools import cache, cached_property
 
 from lintrules.knowledge.keywords import ROLE_KEYWORDS
+from lintrules.knowledge.signatures import Option
 from lintrules.project.disk import YAML_SUFFIXES, Disk
+from lintrules.project.module_sources import options_in
 from lintrules.project.variable_files import Variables, variables_named
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping, Yaml, as_list, position_of
@@ -74,14 +76,22 @@ class Role:
         return (f"{own[1]}.{own[2]}", *listed) if own else tuple(listed)
 
     @cached_property
+    def _written_options(self) -> dict[str, Yaml]:
+        specs = (self._meta_file("argument_specs") or self.meta).get("argument_specs")
+        entries = specs.items() if isinstance(specs, dict) else ()
+        return {str(name): each.get("options") for name, each in entries if isinstance(each, dict)}
+
+    @cached_property
+    def argument_specs(self) -> dict[str, dict[str, Option]]:
+        """By the tasks file that is entered."""
+        return {name: options_in(each) for name, each in self._written_options.items()}
+
+    @cached_property
     def documented_defaults(self) -> dict[str, Position]:
         """The options to which only its argument specs give a default."""
-        specs = (self._meta_file("argument_specs") or self.meta).get("argument_specs")
-        entries = specs.values() if isinstance(specs, dict) else ()
-        options = (each.get("options") for each in entries if isinstance(each, dict))
         return {
             str(name): position_of(name, Position(self.path))
-            for each in options
+            for each in self._written_options.values()
             if isinstance(each, dict)
             for name, option in each.items()
             if isinstance(option, dict) and "default" in option and not option.get("required")

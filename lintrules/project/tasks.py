@@ -4,7 +4,10 @@ import re
 from functools import cached_property
 
 from lintrules import limits
-from lintrules.knowledge.keywords import TASK_KEYWORDS
+from lintrules.knowledge.keywords import TASK_KEYWORDS, UNMISTAKABLE_KEYWORDS
+from lintrules.knowledge.releases import NEWEST
+from lintrules.knowledge.signatures import TAKE_ANY_NAME, core_modules, core_signature
+from lintrules.project.near_miss import slips_for
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping, Text, Yaml, as_list, located, position_of
 
@@ -13,15 +16,25 @@ COMMAND_MODULES = frozenset({"command", "shell", "raw", "script", "win_command",
 _COMMAND_OPTION = re.compile(r"\b(?:creates|removes|chdir|executable|warn|stdin\w*)=")
 _BUILT_IN = ("ansible.builtin.", "ansible.legacy.")
 _FIRST_WORD = re.compile(r"\s*((?:\{\{.*?\}\}|\S)*)\s*(.*)", re.DOTALL)
+_QUOTED = re.compile(r"""(?<!\\)(["']).*?(?<!\\)\1""", re.DOTALL)
+_UNESCAPED_QUOTE = re.compile(r"""(?<!\\)["']""")
 SECTIONS = ("block", "rescue", "always")
 
 
 class Task:
     def __init__(self, written: Mapping) -> None:
-        self.written = written
+        self.as_written = written
+        self.module_key = self.written_module = ""
+        self._given: object = None
         self.at: Position = written.at
         self.last_line: int = written.last_line
         self.is_block = not written.keys().isdisjoint(SECTIONS)
+        if not self.is_block:
+            self._find_module()
+        self.full_module = self.written_module.removeprefix(_BUILT_IN[0]).removeprefix(_BUILT_IN[1])
+        # Keywords that are indented as arguments.
+        self.misplaced: dict[Yaml, Yaml] = {}
+        self.written = written = self._as_meant()
         self.sections = (
             {name: parse_tasks(written.get(name)) for name in SECTIONS} if self.is_block else {}
         )
@@ -31,26 +44,58 @@ class Task:
         control = written.get("loop_control")
         self.loop_control: dict[Yaml, Yaml] = control if isinstance(control, dict) else {}
         self.loop_variable = str(self.loop_control.get("loop_var", "item"))
-        self.module_key = self.full_module = ""
-        self._given: object = None
-        if not self.is_block:
-            self._find_module()
         self.module = self.full_module.rpartition(".")[2]
         self.name = str(written.get("name") or self.module or "block")
 
     def _find_module(self) -> None:
-        for key, value in self.written.items():
-            if key in ("action", "local_action"):
-                self.module_key = str(key)
-                module, self._given = _split_action(value)
-                self.full_module = module
-                break
-            is_module = isinstance(key, str) and key not in TASK_KEYWORDS
-            if is_module and not key.startswith("with_") and not self.module_key:
-                self.module_key = self.full_module = str(key)
-                self._given = value
-        for prefix in _BUILT_IN:
-            self.full_module = self.full_module.removeprefix(prefix)
+        written = self.as_written
+        if key := next((each for each in ("action", "local_action") if each in written), None):
+            self.module_key = key
+            self.written_module, self._given = _split_action(written[key])
+        elif keys := self._other_keys():
+            self.module_key = self.written_module = str(
+                min(keys, key=_doubt) if keys[1:] else keys[0]
+            )
+            self._given = written[self.module_key]
+
+    def _other_keys(self) -> list[str]:
+        keys = (key for key in self.as_written if isinstance(key, str) and key not in TASK_KEYWORDS)
+        return [key for key in keys if not key.startswith("with_") and key != self.module_key]
+
+    def _as_meant(self) -> Mapping:
+        """With a misspelt or misplaced keyword put right, so that the slip has no sequels."""
+        written, given = self.as_written, self._given
+        meant: dict[Yaml, Yaml] = {}
+        if isinstance(given, Mapping) and not UNMISTAKABLE_KEYWORDS.isdisjoint(given):
+            signature = core_signature(self.full_module, NEWEST)
+            if signature and self.full_module not in TAKE_ANY_NAME:
+                keys = UNMISTAKABLE_KEYWORDS.intersection(given) - {*signature.names}
+                self.misplaced = meant = {key: given[key] for key in given if key in keys}
+        for key in () if self.is_block else self._other_keys():
+            if len(near := slips_for(key, UNMISTAKABLE_KEYWORDS)) == 1:
+                meant = meant | {located(near[0], written.key_position(key)): written[key]}
+        if not meant:
+            return written
+        made = Mapping(meant | written)
+        made.at, made.last_line = written.at, written.last_line
+        return made
+
+    @cached_property
+    def is_unbalanced(self) -> bool:
+        """Whether Ansible cannot split the text that it is given as arguments."""
+        text = self._given
+        if not isinstance(text, str) or len(text) > limits.LINE_CHARACTERS:
+            return False
+        if not _UNESCAPED_QUOTE.search(_QUOTED.sub("", text)):
+            return False
+        from ansible.errors import AnsibleError
+        from ansible.parsing.splitter import split_args
+
+        try:
+            split_args(str(text))
+        except AnsibleError:
+            return True
+        return False
 
     @cached_property
     def module_at(self) -> Position:
@@ -75,12 +120,20 @@ class Task:
             elif isinstance(given, str):
                 at = position_of(given, self.at)
                 found.update(split_pairs(given, at, self.module in COMMAND_MODULES))
+        for key in self.misplaced:
+            del found[key]
         return found
 
     @cached_property
     def action(self) -> str:
         """The same however the module's name is spelled."""
         return " ".join([self.module, *sorted(f"{k}={v!r}" for k, v in self.arguments.items())])
+
+
+def _doubt(key: str) -> tuple[bool, bool]:
+    """Of several keys that are no keywords, the module is the one with the least."""
+    is_known = "." in key or key in core_modules(NEWEST)
+    return not is_known, bool(slips_for(key, TASK_KEYWORDS))
 
 
 def _loop(written: Mapping) -> tuple[str, Yaml] | None:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from lintrules.project.project import Project
+from lintrules.project.tasks import Task
+from lintrules.syntax.position import Position
 from lintrules.trace.steps import Outcome
 from lintrules.trace.trace import Trace
 
@@ -48,3 +50,10 @@ def lines_with(trace: Trace, part: str) -> Iterator[tuple[str, int, str]]:
         for number, line in enumerate(text.split("\n") if part in text else (), 1):
             if part in line and not line.lstrip().startswith("#"):
                 yield path, number, line
+
+
+def text_around(trace: Trace, task: Task, at: Position) -> str:
+    """The whole task if the place lies in it, and otherwise its line and those beside it."""
+    is_inside = at.path == task.at.path and task.at.line <= at.line <= task.last_line
+    first, last = (task.at.line, task.last_line) if is_inside else (at.line - 1, at.line + 1)
+    return "\n".join(trace.project.disk.peek(at.path).split("\n")[max(first - 1, 0) : last])

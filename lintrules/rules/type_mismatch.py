@@ -3,7 +3,10 @@ from collections.abc import Iterator
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import Failure
 from lintrules.findings.occurrences import Meeting, occurrences
+from lintrules.findings.refusing import refusals_about
 from lintrules.models.outside import Outside
+from lintrules.models.refusals.refusal import About
+from lintrules.project.tasks import Task
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
@@ -28,17 +31,24 @@ _ADVICE = {
         'can only concatenate str (not "int") to str',
         "add `| int` for a sum, or join text with `~`",
     ),
+    "bare name": ("has no attribute", "put {{ }} around the name"),
+    "pairs": ("too many values to unpack", "add `.items()`"),
+    **dict.fromkeys(("-", "/", "//"), ("unsupported operand type(s)", "add `| int` to the text")),
+    **dict.fromkeys(
+        ("length", "count"), ("has no len()", "give it a list or text, as with `default([], true)`")
+    ),
     "from_json": (
         "the JSON object must be str, bytes or bytearray",
         "leave the filter out: it is parsed already",
     ),
 }
-_OF_A_LENGTH = ("has no len()", "give it a list or text, as with `default([], true)`")
+_OF_A_FILTER = ("The filter plugin failed", "give it the type that it works on")
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
+    yield from refusals_about(ID, About.TYPE, trace)
     for found in occurrences(trace, Kind.WRONG_TYPE, judge=_fails):
-        says, help = _ADVICE.get(found.fault.subject, _OF_A_LENGTH)
+        says, help = _ADVICE.get(found.fault.subject, _OF_A_FILTER)
         yield found.report(
             ID, found.fault.detail, cause="the value comes from here", ansible_says=says, help=help
         )
@@ -48,11 +58,18 @@ def _fails(met: Meeting) -> Failure:
     """An empty default is a placeholder, for a value of the right type."""
     trace, step, fault = met
     fails = met.fails_beyond_doubt()
+    if fault.subject == "bare name" and not _reads_a_key(step.task):
+        fails = fails.assuming("that text is not meant")
     return (
         fails.unless(trace.model(Outside).fills_a_placeholder(step))
         if fault.is_of_nothing
         else fails
     )
+
+
+def _reads_a_key(task: Task) -> bool:
+    name, text = task.loop_variable, str(task.arguments)
+    return (f"{name}." in text or f"{name}[" in text) and "default" not in text
 
 
 RULE = Rule(

@@ -5,11 +5,13 @@ from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import as_one
+from lintrules.jinja.mismatches import LIST, MAPPING
 from lintrules.knowledge.facts import LOOP_NAMES
+from lintrules.knowledge.releases import OLDEST
 from lintrules.models.near_names import NearNames
 from lintrules.models.outside import Outside
 from lintrules.models.suppliers import OF_A_HOST, Suppliers
-from lintrules.project.near_miss import near_misses, suggestion
+from lintrules.project.near_miss import near_misses, slips_for, suggestion
 from lintrules.remedies.renaming import read_variable
 from lintrules.rules.rule import Message, Rule
 from lintrules.syntax.position import Position
@@ -17,6 +19,7 @@ from lintrules.trace.trace import Trace
 from lintrules.values.conditions import is_supplied
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.terms import has_holes
+from lintrules.values.upgrades import from_release
 from lintrules.variables.definitions import Source
 
 ID = "undefined-variable"
@@ -37,6 +40,45 @@ def check(trace: Trace) -> Iterator[Finding | None]:
     yield from map(_missing_key, occurrences(trace, Kind.NO_KEY, judge=_lacks_the_key))
     yield from map(_before_the_hosts, occurrences(trace, Kind.HOST_ONLY, judge=_needs_a_host))
     yield from map(_nothing_selected, occurrences(trace, Kind.NO_ITEM, judge=_lacks_the_key))
+    yield from map(_no_attribute, occurrences(trace, Kind.NO_ATTRIBUTE, judge=_lacks_it))
+    yield from map(_no_answer, occurrences(trace, Kind.NO_ANSWER))
+
+
+def _lacks_it(met: Meeting) -> Failure:
+    trace, step, fault = met
+    if fault.options == (MAPPING,):
+        stated = min(trace.chosen_release.stated, trace.release)
+        return met.fails().only(from_release(stated, OLDEST))
+    fails = met.fails_beyond_doubt(curable=True)
+    is_a_sample = fault.is_of_nothing or (fault.cause and "/defaults/" in fault.cause.path)
+    return fails.unless(trace.model(Outside).fills_a_placeholder(step)) if is_a_sample else fails
+
+
+def _no_attribute(found: Occurrence) -> Finding | None:
+    name, owner, (noun,) = found.fault.subject, found.fault.detail, found.fault.options
+    message = f"{repr(owner) if owner else 'this'} is {noun}, which has no '{name}'"
+    help = "read it of each entry" if noun == LIST else "give it a mapping, or use it as it is"
+    if noun == MAPPING:
+        message, help = f"only Python 2 has `{name}`", "write `items`, `keys`, `values` or `in`"
+    return found.report(
+        ID,
+        message,
+        label="undefined",
+        cause="the value comes from here",
+        ansible_says=f"has no attribute '{name}'",
+        help=help,
+    )
+
+
+def _no_answer(found: Occurrence) -> Finding | None:
+    name = found.fault.subject
+    return found.report(
+        ID,
+        f"a request that is refused gives no '{name}.json', which ends the task without a retry",
+        label="undefined",
+        ansible_says="object of type 'dict' has no attribute 'json'",
+        help=f"start the condition with `{name}.json is defined and`",
+    )
 
 
 def _one_cause(found: Occurrence) -> str:
@@ -219,7 +261,11 @@ def _missing_key(found: Occurrence) -> Finding | None:
         cause="this value wins, and lacks the key",
         covers=str(fault.cause) if fault.computed and fault.cause else "",
         ansible_says=f"object of type 'dict' has no attribute '{fault.subject}'",
-        help=suggestion(near_misses(fault.subject, fault.options), otherwise),
+        help=suggestion(
+            slips_for(fault.subject, fault.options)
+            or list(fault.options[:1] if len(fault.options) == 1 and fault.is_closed else ()),
+            otherwise,
+        ),
     )
 
 

@@ -1,59 +1,41 @@
-from collections.abc import Iterator
+from functools import partial
 
-from lintrules.findings.features import refusal, spelled
-from lintrules.findings.finding import Finding
-from lintrules.knowledge.releases import Release
-from lintrules.models.features import feature_uses
+from lintrules.findings.refusing import refusals_about
+from lintrules.models.refusals.refusal import About
 from lintrules.rules.rule import Message, Rule
-from lintrules.trace.trace import Trace
-from lintrules.values.guards import ALWAYS
 
 ID = "unknown-keyword"
 
-
-def check(trace: Trace) -> Iterator[Finding | None]:
-    for use in trace.model(feature_uses):
-        if trace.release < (first := Release(2, use.feature.since)):
-            yield refusal(
-                ID,
-                trace,
-                use,
-                ALWAYS,
-                f"{spelled(use.feature)} needs ansible-core {first}, and this is {trace.release}",
-                subject=use.feature.name,
-                help=use.feature.instead or "do without it, or upgrade",
-            )
-
-
 RULE = Rule(
     ID,
-    "A run uses what the project's release of ansible-core does not have yet",
+    "A play, block or task has a keyword that Ansible does not take there",
     """
-    A keyword, an option of a role's include or a way of writing that came with a later release
-    than the one that the project runs.
+    A misspelt keyword; an argument or a second module that stands level with the module; a keyword
+    of another place, such as `become` on an include or `loop` on a block or an import; a name that
+    no variable may have; and what came with a later release than the project's. Ansible refuses
+    the whole file, whatever the task's conditions. On a listed role it takes any key for a
+    variable, so a slip there is a warning.
     """,
     bad="""
-    -- requirements.txt --
-    ansible-core==2.17.14
     -- site.yml --
     - hosts: all
       tasks:
-        - debug: msg={{ item }}
-          loop: [1, 2, 3]
-          loop_control:
-            break_when: item == 2
+        - block:
+            - debug: msg=hello
+          retries: 3
     """,
     good="""
-    -- requirements.txt --
-    ansible-core==2.18.19
     -- site.yml --
     - hosts: all
       tasks:
-        - debug: msg={{ item }}
-          loop: [1, 2, 3]
-          loop_control:
-            break_when: item == 2
+        - block:
+            - debug: msg=hello
+              retries: 3
     """,
-    check=check,
-    messages=(Message(r"is not a valid attribute for a|Invalid options for i\w+_role"),),
+    check=partial(refusals_about, ID, About.KEYWORD),
+    messages=(
+        Message(r"is not a valid attribute for a|conflicting action statements"),
+        Message(r"You cannot use loops on|duplicate loop in task|Invalid variable name"),
+    ),
+    fixable=True,
 )

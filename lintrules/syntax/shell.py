@@ -47,6 +47,10 @@ def _parser() -> "Parser":
     return Parser(Language(tree_sitter_bash.language()))
 
 
+def syntax_tree(script: str) -> "Node":
+    return _parser().parse(script.encode(errors="replace")).root_node
+
+
 def split_words(text: str) -> list[str]:
     """Split as the `command` module does, without a shell."""
     is_plain = len(text) > limits.LINE_CHARACTERS or not _QUOTING.search(text)
@@ -68,7 +72,7 @@ def parse_script(text: str) -> tuple[Command, ...] | None:
         return None
     if _PLAIN_WORDS.fullmatch(text):
         return (Command(text.split()),)
-    root = _parser().parse(text.encode(errors="replace")).root_node
+    root = syntax_tree(text)
     commands: list[Command] = []
     try:
         _collect(root, commands, repeated=False, optional=root.has_error)
@@ -77,12 +81,12 @@ def parse_script(text: str) -> tuple[Command, ...] | None:
     return tuple(commands)
 
 
-def _source(node: "Node") -> str:
+def source_of(node: "Node") -> str:
     return (node.text or b"").decode(errors="replace")
 
 
 def _word(node: "Node") -> str:
-    return " ".join(split_words(_source(node)))
+    return " ".join(split_words(source_of(node)))
 
 
 def _collect(node: "Node", commands: list[Command], repeated: bool, optional: bool) -> None:
@@ -118,7 +122,7 @@ def _redirect(node: "Node", command: Command) -> None:
         if redirect.type == "heredoc_redirect":
             _redirect(redirect, command)
         elif redirect.type == "heredoc_body":
-            command.given = _source(redirect)
+            command.given = source_of(redirect)
         elif redirect.type == "file_redirect":
             targets = [_word(part) for part in redirect.children_by_field_name("destination")]
             operators = {child.type for child in redirect.children}

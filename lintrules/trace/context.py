@@ -22,7 +22,7 @@ Walkers = dict[Host, Guard]
 _INHERITED = (
     *("become", "become_user", "remote_user", "connection", "delegate_to", "delegate_facts"),
     *("run_once", "ignore_errors", "no_log", "throttle", "notify", "module_defaults"),
-    *("check_mode", "become_method"),
+    *("check_mode", "become_method", "collections"),
 )
 _OLD_NAMES = {
     "sudo": "become",

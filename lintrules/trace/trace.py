@@ -7,21 +7,24 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
 
 from lintrules.effects.kinds import Effect
+from lintrules.knowledge.signatures import Option
 from lintrules.knowledge.tables import Tables
 from lintrules.project.built import Built
 from lintrules.project.names import Names
 from lintrules.project.project import Project
 from lintrules.project.release_pins import ChosenRelease
+from lintrules.project.roles import Role
 from lintrules.project.settings import Settings
 from lintrules.project.tasks import Task
 from lintrules.project.vocabulary import Vocabulary
 from lintrules.syntax.position import Position
-from lintrules.trace.context import PlayRun
+from lintrules.trace.context import Context, PlayRun, Side, Walkers
 from lintrules.trace.steps import Outcome, Step
 from lintrules.values.choices import Owner
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.guards import Guard, stated
-from lintrules.variables.definitions import Layer
+from lintrules.values.guards import ALWAYS, Guard, stated
+from lintrules.values.terms import Value
+from lintrules.variables.definitions import Definition, Layer
 from lintrules.variables.environment import Environment
 from lintrules.variables.fleet import Fleet
 from lintrules.variables.hosts import Host
@@ -62,6 +65,23 @@ class Alternative:
         return stated(f"{self.name} is '{self.value}'", Owner.OPERATOR)
 
 
+# Where a task was loaded, for which hosts, and in which side walk.
+Visit = tuple[Context, Walkers, Side | None]
+
+
+class RoleCall(NamedTuple):
+    """A host enters a role that has `argument_specs`. The step is in no list of the trace."""
+
+    step: Step
+    role: Role
+    options: dict[str, Option]
+    # Those of them that are defined, with their values.
+    given: dict[str, tuple[Definition, Value]]
+    # Those that stand beside its name in `roles`, each of which must be an option.
+    parameters: tuple[str, ...]
+    has_gaps: bool
+
+
 class ProjectFacts(NamedTuple):
     """What is the same for every trace of a project."""
 
@@ -90,8 +110,9 @@ class Trace:
         self.plays: list[PlayRun] = []
         self.steps: list[Step] = []
         # Also those that it skipped, and handlers that it loaded.
-        self.reached: set[Task] = set()
+        self.reached: dict[Task, Visit] = {}
         self.unfollowed: list[Unfollowed] = []
+        self.role_calls: list[RoleCall] = []
         self.once_conflicts: list[OnceConflict] = []
         # The playbook may be meant for another inventory.
         self.inventory_guessed = False
@@ -138,6 +159,11 @@ class Trace:
             self.detached.append(step)
         if outcome.files:
             self.files.update(outcome.files)
+
+    def reach(self, task: Task, context: Context, hosts: Walkers, side: Side | None) -> None:
+        """A visit that nothing conditions outranks any other."""
+        if task not in self.reached or (side is None and ALWAYS in hosts.values()):
+            self.reached[task] = context, hosts, side
 
     def add_fault(self, step: Step, fault: Fault) -> None:
         if step.outer.allows(fault.guard):

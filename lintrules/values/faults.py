@@ -31,6 +31,10 @@ class Kind(Enum):
     NOT_SKIPPED = auto()
     # `item`, of a result whose loop calls it otherwise.
     RENAMED_ITEM = auto()
+    # A key of text, a number or a list, or a method that its type lacks.
+    NO_ATTRIBUTE = auto()
+    # The body of a request that was refused.
+    NO_ANSWER = auto()
     # An undefined value of no kind that a rule reports, such as the first of an empty list.
     NO_ELEMENT = auto()
     HIDDEN_ITEM = auto()
@@ -40,6 +44,9 @@ class Kind(Enum):
     STRING_BOOLEAN = auto()
     NOT_BOOLEAN = auto()
     WRONG_TYPE = auto()
+    # A comparison with a constant that can never hold.
+    IMPOSSIBLE = auto()
+    BROKEN_RENDER = auto()
     # A variable of the host, read where Ansible has no host yet.
     HOST_ONLY = auto()
     RECURSION = auto()

@@ -81,6 +81,11 @@ class Unknown:
     def __repr__(self) -> str:
         return f"{_OPEN[self.per_host, self.shifting]}{self.key}{_CLOSE}"
 
+    def with_shape(self, shape: Shape) -> Unknown:
+        made = Unknown(self.key, self.per_host, self.owner, shape, self.shifting)
+        made.origin, made.likely = self.origin, self.likely
+        return made
+
     def part(self, name: Value) -> Unknown:
         plain = isinstance(name, (str, int)) and _PLAIN_KEY.fullmatch(str(name))
         # `x[1]` and `x["1"]` are two things.

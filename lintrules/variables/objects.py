@@ -10,6 +10,7 @@ from lintrules.values.choices import Owner
 from lintrules.values.conditions import Truth, guard_of, is_true, truth_of, where
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.terms import OWN_NAME, Unknown, Value, derive, is_unknown, named
+from lintrules.variables.fields import meant_facts, missing
 from lintrules.variables.questions import GROUPS, members_of
 from lintrules.variables.structures import Reader, Structure
 
@@ -153,6 +154,9 @@ class Facts(Structure):
             absent, name = not any(self.gathered), "facts"
         else:
             name = str(key)
+            if name not in self.gathered.stored and (meant := meant_facts(name)):
+                missing(reader, name, meant)
+                return self.part(key)
             absent = is_fact(name) and not self.gathered.holds(name)
             if name in FROM_OWN_MODULES and not self.host:
                 absent = not (reader.gaps() or reader.definition(name))

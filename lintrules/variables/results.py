@@ -7,14 +7,23 @@ skipped one. Each execution of a task gives another term, and so does each host.
 from functools import lru_cache
 
 from lintrules.knowledge.releases import Change
-from lintrules.knowledge.shapes import ANYTHING, LIST, OF_A_MESSAGE, OF_RESULTS, RESULT, Shape
+from lintrules.knowledge.shapes import (
+    LIST,
+    NUMBER,
+    OF_A_MESSAGE,
+    OF_RESULTS,
+    RESULT,
+    Shape,
+    of_a_result,
+)
 from lintrules.project.tasks import Task
 from lintrules.values.choices import Owner
-from lintrules.values.conditions import Truth, has_changed, has_items, is_true, where
+from lintrules.values.conditions import Truth, equals, has_changed, has_items, is_true, where
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.guarded import joined
 from lintrules.values.guards import ALWAYS, NEVER, Guard, digest_of, stated
 from lintrules.values.terms import Unknown, Value, is_unknown, named
+from lintrules.variables.fields import check_field
 from lintrules.variables.structures import Reader, Structure
 
 _ALWAYS_THERE = frozenset({"changed", "skipped", "failed", "skip_reason", "false_condition"})
@@ -40,7 +49,7 @@ def shape_of_result(task: Task) -> Shape:
     """Of one run of its module."""
     if task.full_module == "debug" and "msg" in task.arguments:
         return OF_A_MESSAGE
-    return RESULT if "async" in task.written else OF_RESULTS.get(task.full_module, RESULT)
+    return RESULT if "async" in task.written else of_a_result(task.full_module)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -124,16 +133,24 @@ class Result(Structure):
             return self.status(reader, key)
         if self.looped and key not in _LOOP_FIELDS:
             self._lacks(reader, Kind.LOOPED, key, ALWAYS)
-        elif self.shape.lacks(key):
-            reader.record(missing_field(reader, self, key))
+        elif check_field(reader, self, key):
+            return self.part(key)
         elif key == "msg" and "ignore_errors" in self.task.written:
             # Its condition or its label may have failed, and that leaves a message.
             return self.part(key)
         elif key not in _ALWAYS_THERE and (self.ran is NEVER or not self.looped):
             self._lacks(reader, Kind.SKIPPED, key, ~self.ran)
-        if key == "rc" and self.has_passed and self.shape.is_closed:
+        if key == "json" and self.in_progress and self.task.full_module == "uri":
+            self._check_answer(reader)
+        if key == "rc" and self.has_passed and self.shape.fields.get(key) is NUMBER:
             return joined([(_PASSES, 0), (~_PASSES, self.part(key))])
         return self.part(key)
+
+    def _check_answer(self, reader: Reader) -> None:
+        """A task that tries again expects a try to fail, and a refused one has no body."""
+        if "until" in self.task.written:
+            refused = equals(self.part("status"), -1) & is_true(self.part("failed"))
+            self._lacks(reader, Kind.NO_ANSWER, "json", refused)
 
     def _lacks(self, reader: Reader, kind: Kind, field: str, bad: Guard) -> None:
         if bad is not NEVER:
@@ -169,13 +186,6 @@ class Result(Structure):
         return test in _STATUS_TESTS
 
 
-def missing_field(reader: Reader, record: Unknown, key: str) -> Fault:
-    """Of a closed record."""
-    fields = record.shape.fields
-    usual = tuple(sorted(fields, key=lambda name: fields[name] is ANYTHING))
-    return Fault(Kind.NO_KEY, key, reader.here, is_closed=True, options=usual)
-
-
 class SomeResults(Structure):
     """The `results` of a loop whose items are not known. `each` stands for any one of them."""
 
@@ -192,7 +202,11 @@ class SomeResults(Structure):
         return entry
 
     def get(self, reader: Reader, key: Value) -> Value:
-        return self._entry(self.part(key)) if isinstance(key, int) else self.part(key)
+        if isinstance(key, int):
+            return self._entry(self.part(key))
+        if isinstance(key, str) and key.isidentifier() and not hasattr([], key):
+            reader.record(Fault(Kind.NO_ATTRIBUTE, key, reader.here, options=("a list",)))
+        return self.part(key)
 
     def some_item(self) -> Unknown:
         entry = self._entry(super().some_item())

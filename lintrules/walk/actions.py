@@ -11,7 +11,7 @@ from functools import partial
 from lintrules.effects.arguments import Arguments
 from lintrules.effects.kinds import WILDCARD, Call, Effect, Read, address_in, clean_path
 from lintrules.effects.modules import KNOWN_MODULES, effects_of
-from lintrules.jinja import finding_files
+from lintrules.jinja import finding_files, renderings
 from lintrules.jinja.binding import Bound
 from lintrules.jinja.concealing import secret_name_of
 from lintrules.jinja.evaluation import entered
@@ -279,8 +279,17 @@ def _render(evaluator: Evaluator, source: Value, arguments: Arguments) -> str | 
     options = tuple((key, value) for key, value in given.items() if isinstance(value, (str, bool)))
     if len(options) < len(given) or not is_known(options):
         return None
+
+    def rendered(path: str) -> str:
+        render = partial(evaluator.render_file, path, options)
+        start, text = len(evaluator.faults), render()
+        is_sound = not any(each.kind is Kind.SYNTAX for each in evaluator.faults[start:])
+        if is_sound and (language := renderings.language_of(arguments.text("dest") or "", path)):
+            renderings.check(evaluator, path, text, language, render)
+        return text
+
     texts = [
-        evaluator.assuming(guard, partial(evaluator.render_file, path, options))
+        evaluator.assuming(guard, partial(rendered, path))
         for guard, path in finding_files.possible_files(evaluator, source, "templates")
     ]
     return texts[0] if len(texts) == 1 else None

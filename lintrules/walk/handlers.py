@@ -111,7 +111,9 @@ class Handlers:
         found = cache[key]
         self.incomplete |= found.incomplete
         self.state.trace.files.update(found.files)
-        self.state.trace.reached.update(found.tasks)
+        hosts = dict.fromkeys(context.play.hosts, ALWAYS)
+        for task in found.tasks:
+            self.state.trace.reach(task, context, hosts, self.state.side)
         home = Home(context, found, self.state.side is not None)
         if found.order:
             self.loaded.update(dict.fromkeys(found.order, home))

@@ -177,6 +177,8 @@ class _Planner:
         if lookup and isinstance(written, str) and not is_template(written):
             # Before Ansible 2.2, a bare name here meant the variable.
             if evaluator.definition(written.split(".")[0].split("|")[0].split("[")[0].strip()):
+                if lookup in ("items", "dict"):
+                    self._note_bare_name(written)
                 written = located("{{ " + written + " }}", position_of(written, self.task.at))
         name = self.task.loop_variable
         value = evaluator.value(written, self.task.at, name if is_secret_name(name) else "")
@@ -203,12 +205,20 @@ class _Planner:
             return Items([*visits[: limits.LOOP_ITEMS], rest], False)
         return Items(visits, complete)
 
+    def _note_bare_name(self, written: str) -> None:
+        evaluator, task = self.evaluator, self.task
+        definition = evaluator.definition(written.split(".")[0].split("|")[0].strip())
+        # A package may be named as a variable is, which then holds its version or a switch.
+        if definition and (isinstance(definition.value, (list, dict)) or "_" in definition.name):
+            detail = f"without braces, this loops over the very text '{written}'"
+            at = position_of(written, task.at)
+            evaluator.record(Fault(Kind.WRONG_TYPE, "bare name", at, detail))
+
     def _looked_up(self, lookup: str, terms: Value) -> Value:
         evaluator = self.evaluator
-        if isinstance(terms, Unknown):
-            return terms
         if not lookup:
             mismatches.check_loop(evaluator, terms)
+        if not lookup or isinstance(terms, Unknown):
             return terms
         if (
             lookup == "items"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 
 from lintrules import limits
 from lintrules.jinja import finding_files
@@ -21,6 +22,7 @@ from lintrules.values.guards import ALWAYS
 from lintrules.values.platforms import is_named_after_the_platform
 from lintrules.values.terms import Value, has_holes, show, to_text
 from lintrules.walk import includes
+from lintrules.walk.role_arguments import note_call
 from lintrules.walk.role_completion import unless_completed
 from lintrules.walk.role_loading import is_public, load_included_role
 from lintrules.walk.role_variables import (
@@ -35,6 +37,8 @@ from lintrules.walk.role_variables import (
 )
 from lintrules.walk.stopping import support
 from lintrules.walk.walk import Walk
+
+_OF_GALAXY = ("src", "scm", "version")
 
 
 def _find(
@@ -71,9 +75,14 @@ def listed_role(walk: Walk, entry: RoleEntry, context: Context, hosts: Walkers) 
     ):
         return
 
+    # Galaxy's own keys in a dependency are no parameters.
+    passed = tuple(
+        key for key in entry.parameters if isinstance(key, str) and key not in _OF_GALAXY
+    )
+
     def run(hosts: Walkers, is_completed: bool) -> None:
         inner = inside_entry(walk, found, entry, context)._replace(is_completed=is_completed)
-        walk.guarded(entry.keywords, inner, hosts, lambda c, h: _run(walk, role, MAIN, c, h))
+        walk.guarded(entry.keywords, inner, hosts, partial(_run, walk, role, MAIN, passed=passed))
 
     may_repeat = bool(role.meta.get("allow_duplicates"))
     unless_completed(walk, (role, entry.spelled), may_repeat, context, hosts, run)
@@ -110,9 +119,10 @@ def include_role(
     item = includes.spelled_item(outcome) if outcome and outcome.item else None
     key = (role, parts, repr(task.written.get("vars")), item)
     may_repeat = to_flag(arguments.get("allow_duplicates", True)) is not False
+    passed = () if to_flag(arguments.get("rolespec_validate", True)) is True else None
 
     def run(hosts: Walkers, is_completed: bool) -> None:
-        _run(walk, role, parts, inner._replace(is_completed=is_completed), hosts)
+        _run(walk, role, parts, inner._replace(is_completed=is_completed), hosts, passed)
 
     unless_completed(walk, key, may_repeat, context, hosts, run)
 
@@ -126,7 +136,15 @@ def _lacks(role: Role, kind: str, name: str) -> bool:
     return not is_there and (kind == "tasks" or role.disk.is_folder(f"{role.path}/{kind}"))
 
 
-def _run(walk: Walk, role: Role, parts: Parts, context: Context, hosts: Walkers) -> None:
+def _run(
+    walk: Walk,
+    role: Role,
+    parts: Parts,
+    context: Context,
+    hosts: Walkers,
+    passed: tuple[str, ...] | None,
+) -> None:
+    """`passed` names its parameters; it is None where its arguments are not validated."""
     walk.session.reach.roles.setdefault(role.path, walk.project)
     if not walk.trace.lone_role:
         walk.session.reach.groups_given.setdefault(role.path, set()).update(
@@ -150,6 +168,8 @@ def _run(walk: Walk, role: Role, parts: Parts, context: Context, hosts: Walkers)
         listed_role(walk, entry, context, hosts)
     if context.off is None and not walk.handlers.knows(role, parts.handlers):
         walk.handlers.add_role(role, parts.handlers, context)
+    if passed is not None:
+        note_call(walk, role, parts.tasks, context, hosts, passed)
     remaining, was_ending = dict(walk.standing.remaining), walk.is_role_ending
     walk.is_role_ending = False
     _run_tasks(walk, role, parts.tasks, context, hosts)

@@ -68,7 +68,7 @@ def _finish(walk: Walk) -> Trace:
     trace.files.update([trace.chosen_release.source] * trace.chosen_release.is_file)
     if walk.project.config.hides_all_tasks:
         walk.session.reach.no_log_files.update(at.path for at in walk.project.disk.problems)
-    walk.session.reached |= trace.reached
+    walk.session.reached.update(trace.reached)
     return trace
 
 
@@ -123,7 +123,7 @@ def playbook_traces(session: Session, run: Run) -> Iterator[Trace]:
     reached = set(first.trace.reached)
     for alternative in alternatives(first, reached):
         trace = _finish(_walk(session, run, alternative, allowance))
-        reached |= trace.reached
+        reached.update(trace.reached)
         yield trace
 
 

@@ -43,7 +43,7 @@ class TaskWalk(Walk):
         if context.is_completed and not (task.is_block or is_static(task)):
             return
         self.spend(task)
-        self.trace.reached.add(task)
+        self.trace.reach(task, context, hosts, self.side)
         if task.module in INCLUDE_MODULES:
             enter = (
                 role_walk.include_role if task.module.endswith("_role") else includes.include_file

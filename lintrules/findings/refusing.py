@@ -1,0 +1,112 @@
+"""Turns what Ansible refuses into findings."""
+
+from collections.abc import Callable, Iterator
+
+from lintrules.findings.edits import Fix, ReplaceText
+from lintrules.findings.finding import Finding, Related
+from lintrules.findings.grading import NO_FAILURE, Failure
+from lintrules.findings.reporting import (
+    UNHANDLED,
+    Details,
+    finding,
+    finding_in_file,
+    gravest_first,
+    setting_of,
+    whenever,
+)
+from lintrules.models.refusals import Refusals
+from lintrules.models.refusals.refusal import About, Refusal
+from lintrules.project.tasks import Task
+from lintrules.trace.steps import Outcome, Step
+from lintrules.trace.trace import Trace
+from lintrules.values.upgrades import from_release
+
+_IS_RUN = "some run gets to this task"
+_NOT_BROUGHT = "nothing that is absent brings the module"
+
+
+def refusals_about(rule: str, about: About, trace: Trace) -> Iterator[Finding | None]:
+    for refusal, task in trace.model(Refusals).found:
+        if refusal.about is about:
+            yield _finding(rule, trace, refusal, task)
+
+
+def _finding(rule: str, trace: Trace, refusal: Refusal, task: Task | None) -> Finding | None:
+    if task and not refusal.at_load:
+        steps = [step for step in trace.steps_by_task.get(task, ()) if not step.outcome.skipped]
+        if steps:
+            return at_steps(rule, trace, refusal, steps, lambda step: whenever(trace, step))
+    steps = _loading(trace, task) if task else []
+    if not steps:
+        fails = _narrowed(trace, refusal, Failure())
+        return finding_in_file(rule, refusal.at, refusal.message, fails, **_details(refusal))
+
+    def on_loading(step: Step) -> Failure:
+        fails = setting_of(trace, step, False).only(step.guard)
+        return fails if refusal.at_load else _if_it_is_run(step, fails)
+
+    return at_steps(rule, trace, refusal, steps, on_loading)
+
+
+def _loading(trace: Trace, task: Task) -> list[Step]:
+    context, hosts, side = trace.reached[task]
+    steps = [Step(task, context, host, Outcome(skipped=True), side) for host in hosts]
+    for step in steps:
+        step.guard = step.outer = hosts[step.host]
+    return steps
+
+
+def _if_it_is_run(step: Step, fails: Failure) -> Failure:
+    """For a task that no run of ours carries out. It may be meant for another release."""
+    conditions = f"{step.context.keywords.when} {step.task.written.get('when')}"
+    return NO_FAILURE if "ansible_version" in conditions else fails.assuming(_IS_RUN)
+
+
+def at_steps(
+    rule: str,
+    trace: Trace,
+    refusal: Refusal,
+    steps: list[Step],
+    fails: Callable[[Step], Failure],
+    *related: Related,
+) -> Finding | None:
+    ways: dict[Failure, list[Step]] = {}
+    for step in steps:
+        failure = _narrowed(trace, refusal, fails(step))
+        if step.outcome.ignores == "ignore_errors":
+            failure = failure.assuming(UNHANDLED)
+        ways.setdefault(failure, []).append(step)
+    at, message, details = refusal.at, refusal.message, _details(refusal)
+    found = (
+        finding(rule, alike[0], at, message, failure, steps=alike, related=related, **details)
+        for failure, alike in ways.items()
+    )
+    return next(iter(gravest_first(found)), None)
+
+
+def _narrowed(trace: Trace, refusal: Refusal, fails: Failure) -> Failure:
+    if refusal.since:
+        # A project may state a release that is older than any whose tables we have.
+        stated = min(trace.chosen_release.stated, trace.release)
+        fails = fails.only(from_release(stated, refusal.since))
+    if refusal.needs_whole_run and _may_lack_modules(trace):
+        if not refusal.meant:
+            return NO_FAILURE
+        fails = fails.assuming(_NOT_BROUGHT)
+    return fails.assuming(refusal.assuming) if refusal.assuming else fails
+
+
+def _may_lack_modules(trace: Trace) -> bool:
+    project = trace.project
+    is_absent = any(not project.disk.entries(each) for each in project.plugins.module_folders)
+    return bool(trace.lone_role or trace.unfollowed or is_absent)
+
+
+def _details(refusal: Refusal) -> Details:
+    fix = None
+    if len(refusal.meant) == 1:
+        edit = ReplaceText(refusal.at, refusal.subject, refusal.meant[0])
+        fix = Fix(f"write {edit.new}", (edit,), safe=False)
+    return Details(
+        subject=refusal.subject, ansible_says=refusal.ansible_says, help=refusal.help, fix=fix
+    )
