@@ -84,7 +84,7 @@ def _of_an_action(name: str) -> dict | None:
         run = mock.patch.object(ActionBase, "run", return_value={})
         with run, mock.patch.object(ActionBase, "validate_argument_spec", _catch):
             return _validated(action(*(mock.MagicMock() for _ in range(6))).run)
-    listed = (getattr(action, each) for each in dir(action) if re.search("VALID.*_ARG", each))
+    listed = (getattr(action, each) for each in dir(action) if re.search("VALID.*_A(RG|LL)", each))
     names = [name for each in listed for name in each]
     return {"argument_spec": {name: {} for name in names}} if names else None
 

@@ -51,7 +51,8 @@ class Collector:
 
     def add(self, finding: Finding, settings: Settings) -> None:
         """Findings under different settings stay apart, or one project's would hide another's."""
-        key = (id(settings), finding.rule, finding.covers or finding.at, finding.subject)
+        place = finding.covers or finding.at
+        key = (id(settings), finding.rule, place, finding.subject, finding.yields_to_others)
         self._playbooks.setdefault(key, set()).add(finding.origin)
         if finding.is_touched:
             self._touched.add(key)
@@ -64,8 +65,15 @@ class Collector:
 
     def findings(self) -> list[Finding]:
         distinct: dict[object, Finding] = {}
+        met = {
+            (part.rule, part.at.path, part.subject)
+            for parts in self._parts.values()
+            for part in parts.values()
+            if not part.yields_to_others and part.level != "note"
+        }
         for key, each in sorted(self._best.items(), key=lambda pair: rank(pair[1]), reverse=True):
-            if not self._is_given_elsewhere(key, each):
+            is_told = each.yields_to_others and (each.rule, each.at.path, each.subject) in met
+            if not (is_told or self._is_given_elsewhere(key, each)):
                 # Findings that stand for different plays may still begin at one line.
                 shown_as = key[0], each.rule, each.at, each.subject
                 weaker = distinct[shown_as].parts if shown_as in distinct else ()

@@ -62,6 +62,8 @@ class Finding:
     covers: str = ""
     # A user and folders: the finding is dropped if another playbook gives one to that user.
     unless_given: tuple[str, tuple[str, ...]] | None = None
+    # It is dropped if its rule has another finding about its subject in its file.
+    yields_to_others: bool = False
     # The playbook, role or file whose walk found it, and whose settings therefore judge it.
     origin: str = field(default="", compare=False)
     # False when none of its runs reaches a file that the commit changes.

@@ -16,6 +16,7 @@ from lintrules.jinja.other_hosts import fault_of_host, value_of_host
 from lintrules.jinja.scope import Scope
 from lintrules.knowledge.facts import CONNECTION_NAMES, LOOP_NAMES, is_fact, is_fact_variable
 from lintrules.knowledge.releases import Change, Release
+from lintrules.project.own_names import meant_by_ansibles
 from lintrules.project.project import Project
 from lintrules.syntax import jinja
 from lintrules.syntax.position import Position, Unreadable
@@ -36,7 +37,6 @@ from lintrules.values.terms import (
     to_text,
 )
 from lintrules.variables.definitions import NOWHERE, Definition, Source
-from lintrules.variables.fields import meant_by_ansibles
 from lintrules.variables.hosts import Sight, View
 from lintrules.variables.memo import Entry, Memo
 from lintrules.variables.objects import Facts

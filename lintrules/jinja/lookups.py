@@ -52,6 +52,9 @@ def call(evaluation: Evaluation, arguments: list[Value], options: Options, as_li
         return found
     if found[1:] and all(isinstance(each, str) for each in found):
         return join(found, ",")
+    # They are joined if all turn out to be text.
+    if found[1:] and all(isinstance(each, (str, Unknown)) for each in found):
+        return derive("lookup", *arguments)
     return found[0] if len(found) == 1 else found
 
 

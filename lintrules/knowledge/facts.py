@@ -34,7 +34,7 @@ CONNECTION_NAMES = frozenset(
     ansible_python_interpreter ansible_local ansible_limit ansible_search_path""".split()
 )
 # Facts of Windows that are nearly named as one of ansible-core is.
-OF_OTHER_SYSTEMS = frozenset({"user_sid"})
+OF_OTHER_SYSTEMS = frozenset({"architecture2", "user_sid"})
 FROM_OWN_MODULES = {"services": "service_facts", "packages": "package_facts"}
 # Always defined, with values that the files do not give.
 ALWAYS_DEFINED = frozenset(

@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 
 from lintrules.project.names import Use
 from lintrules.project.near_miss import bare, near_misses, one_word_apart
+from lintrules.project.own_names import meant_by_ansibles
 from lintrules.secrecy.names import is_secret_name
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault
-from lintrules.variables.fields import meant_by_ansibles
 
 _IN_ROLE_VARIABLES = re.compile(r"/roles/.*/(?:defaults|vars)/")
 _MAGIC = ("inventory_hostname", "inventory_hostname_short", "inventory_dir", "playbook_dir")

@@ -19,6 +19,8 @@ _TAKE_OPERATORS = re.compile(
     r"|vagrant|virsh|nmcli|tc|eval|awk|jq|tcpdump|wsl|cmd|powershell)\b|^\["
 )
 _ONLY_IN_A_SHELL = re.compile(r"\s*(source|export|\.|[A-Za-z_]\w*=)(?:(?<==)|\s)")
+_OF_DEBIAN = re.compile(r"apt:|apt_repository:|['\"](?:Debian|Ubuntu)['\"]")
+_OF_RED_HAT = re.compile(r"dnf:|yum:|['\"]RedHat['\"]")
 _WITH_A_SHELL = "use `shell`, or let the module or the program do that"
 
 
@@ -75,11 +77,13 @@ def fault_of_command(text: str, as_written: str) -> ScriptFault | None:
     return None
 
 
-def is_run_by_sh(trace: Trace, step: Step) -> bool:
+def may_be_run_by_dash(trace: Trace, step: Step) -> bool:
     given = step.outcome.arguments.text("executable")
     if given is None and trace.names.has("ansible_shell_executable", Use.DEFINED, Use.PASSED):
         return False
     program = given or trace.project.config.get("executable") or "sh"
     # The controller's own system is not known.
     is_local = step.outcome.delegate is not None or step.host.name == "localhost"
-    return posixpath.basename(program) in ("sh", "dash") and not is_local
+    if posixpath.basename(program) not in ("sh", "dash") or is_local:
+        return False
+    return trace.vocabulary.mentions(_OF_DEBIAN) or not trace.vocabulary.mentions(_OF_RED_HAT)

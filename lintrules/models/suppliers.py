@@ -33,7 +33,9 @@ _OF_A_TASK = (Source.FACT, Source.REGISTERED)
 _OF_A_ROLE = (Source.DEFAULTS, Source.ROLE_VARS)
 _AS_AN_INPUT = plausibly("the operator supplies it")
 _BY_A_GAP = plausibly("what could not be followed defines it")
-_NOT_SUPPLIED = possibly("nothing supplies it at run time")
+NOT_SUPPLIED = possibly("nothing supplies it at run time")
+# A project that does this keeps only such names in its vaults.
+_READS_A_VAULTED_NAME = re.compile(r"\{\{ ?vault_")
 _NOT_BY = {
     Unseen.VAULT: "no encrypted file defines it",
     Unseen.ROLE: "no role that is absent defines it",
@@ -90,7 +92,7 @@ class Suppliers:
         return (
             BY_THE_INVENTORY
             if self._is_in_some_inventory(name)
-            else _NOT_SUPPLIED
+            else NOT_SUPPLIED
             if is_open
             else NEVER
         )
@@ -104,16 +106,12 @@ class Suppliers:
             return _AS_AN_INPUT
         if step.host.invented or step.side or call.has_gaps:
             return _BY_A_GAP
-        return _NOT_SUPPLIED
+        return NOT_SUPPLIED
 
     def before_the_hosts(self, name: str) -> Guard:
         """For a name that a host has, where only `-e`, the play or a role could give it."""
         return (
-            _AS_AN_INPUT
-            if self.is_input(name)
-            else _NOT_SUPPLIED
-            if self.trace.lone_role
-            else NEVER
+            _AS_AN_INPUT if self.is_input(name) else NOT_SUPPLIED if self.trace.lone_role else NEVER
         )
 
     def of_a_slip(self, step: Step, fault: Fault, meant: str) -> Guard:
@@ -123,7 +121,7 @@ class Suppliers:
             return _AS_AN_INPUT
         is_own = meant in step.context.frame.role_defaults and bool(near_misses(name, [meant]))
         gaps = (_by_gap(gap, not is_own and _may_define(gap, name, None)) for gap in fault.gaps)
-        return any_of(gaps) | _NOT_SUPPLIED
+        return any_of(gaps) | NOT_SUPPLIED
 
     def of_a_name_out_of_reach(
         self, step: Step, fault: Fault, definition: Definition | None
@@ -148,8 +146,21 @@ class Suppliers:
         if step.host.invented and SUPPLIER not in fault.gaps:
             cures.append(possibly("no inventory defines it"))
         if not fault.gaps and (self.is_optional(name) or (is_conditional and fault.cause is None)):
-            cures.append(_NOT_SUPPLIED)
+            cures.append(NOT_SUPPLIED)
         return any_of(cures) | self.by_a_plugin()
+
+    def of_a_name_of_another_run(self, fault: Fault) -> Guard:
+        """For a name that only another inventory, playbook or role defines."""
+        name = fault.subject
+        if is_secret_name(name):
+            return _AS_AN_INPUT
+
+        def may_define(gap: Gap) -> bool:
+            if gap.what is Unseen.VAULT:
+                return not self.trace.vocabulary.mentions(_READS_A_VAULTED_NAME)
+            return _may_define(gap, name, None)
+
+        return any_of(_by_gap(gap, may_define(gap)) for gap in fault.gaps) | self.by_a_plugin()
 
     def is_switched_off(self, step: Step, name: str) -> bool:
         """Whether the tasks that would define it are."""

@@ -76,7 +76,7 @@ _AFTER_A_KEY = re.compile(r"[\"']?[ \t]*[:=]")
 _NAMING_KEYS = ("register", "loop_var", "index_var")
 
 
-def _words(text: str) -> list[bytes]:
+def words_in(text: str) -> list[bytes]:
     """Several times faster than a regular expression."""
     return text.encode(errors="replace").translate(_ONLY_WORDS).split()
 
@@ -120,14 +120,14 @@ class FileUses:
         if use is Use.DECLARED and "argument_specs" not in text and "vars_prompt" not in text:
             return set()
         if use is Use.REQUIRED and self.kind is Kind.YAML and any(w in text for w in _DEMANDS):
-            return set(_words(text))
-        return self._marked(use) if use in _MARKS else set(_words(text))
+            return set(words_in(text))
+        return self._marked(use) if use in _MARKS else set(words_in(text))
 
     def _marked(self, use: Use) -> set[bytes]:
         """The word before each test or filter of this use."""
         found = set()
         for mark in _MARKS[use].finditer(self.text):
-            before = _words(self.text[max(0, mark.start() - _REACH) : mark.start()])
+            before = words_in(self.text[max(0, mark.start() - _REACH) : mark.start()])
             while before and before[-1] in _BETWEEN_NAME_AND_MARK:
                 before.pop()
             found.update(before[-1:])
@@ -219,6 +219,15 @@ class FileUses:
                 for read in reads:
                     index = first + min(bisect_left(lines, read.line), len(lines) - 1)
                     yield in_file[index] if 0 <= index < len(in_file) else site.text.at
+
+    def nodes_with(self, word: str) -> Iterator[tuple[nodes.Node, Position]]:
+        """All nodes of the Jinja that holds the word, with the place that a fault there has."""
+        for site in (each for each in self._sites if word in each.text):
+            at = site.text.at
+            if self.kind is Kind.TEMPLATE:
+                at = Position(self.path, next(self._occurrences(word), at).line)
+            for tree in self._parse(site):
+                yield from ((node, at) for node in (tree, *tree.find_all(nodes.Node)))
 
     def _reads_of(self, site: Site) -> dict[str, list[Read]]:
         key = site.text, site.is_bare

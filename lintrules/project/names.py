@@ -10,6 +10,8 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from jinja2 import nodes
+
 from lintrules.project.name_files import Kind, kind_of, wrappers_beside
 from lintrules.project.name_uses import KINDS, FileUses, Use
 from lintrules.project.project import Project
@@ -50,6 +52,9 @@ class Names:
         """Whether it has one of the uses. `within` may also name files outside the project."""
         paths = self._own if within is None else within
         return any(True for use in uses for _ in self._places(name, use, paths))
+
+    def nodes_with(self, word: str, path: str) -> Iterator[tuple[nodes.Node, Position]]:
+        return FileUses(self.project.disk, path, kind_of(path, self.project.root)).nodes_with(word)
 
     @cached_property
     def _own(self) -> frozenset[str]:

@@ -51,6 +51,14 @@ def slips_for(word: str, vocabulary: Iterable[str]) -> list[str]:
     )
 
 
+def is_a_typing_slip(word: str, meant: str) -> bool:
+    """Of two near words. A plural, another letter or another number often makes another word."""
+    one, other = sorted((word, meant), key=len)
+    is_plural = any(other == f"{one}{end}" for end in "sd") or other.replace("s_", "_") == one
+    is_swapped = sorted(one) == sorted(other)
+    return is_swapped or (len(one) < len(other) and not is_plural and not other[-1].isdecimal())
+
+
 def closest(word: str, vocabulary: Iterable[str]) -> list[str]:
     """For a word that is certainly wrong, so that a looser guess does no harm."""
     known = sorted(vocabulary)

@@ -10,6 +10,20 @@ _SUFFIXES = (".yml", ".yaml", ".j2", ".ini", ".sample", ".example", ".md", ".rst
 _BECOME_FLAG = re.compile(r" (?:--become|-b[Kkv]*)(?![\w-])")
 
 
+_CODE = (".py", ".ps1", ".json", ".tf", ".rb")
+# As in `vars['app_' ~ name ~ '_port']`, and in a pattern for the `varnames` lookup.
+_START = re.compile(r"""vars\b[^\n{}]{0,60}?["'](\w{2,}_)["']\s*[~+]""")
+_END = re.compile(r"""[~+]\s*["'](_\w{2,})["']\s*[\]),]""")
+_SOUGHT = re.compile(r"""(?:varnames|merge_variables)["'],\s*["']([^"'\n]{1,200})""")
+_PART = re.compile(r"\w{3,}")
+
+
+def _count(word: str, text: str) -> int:
+    """It starts with a literal, which makes the search many times faster."""
+    escaped = re.escape(word)
+    return len(re.findall(rf"{escaped}(?<!\w{escaped})(?!\w)", text))
+
+
 class Vocabulary:
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -27,6 +41,36 @@ class Vocabulary:
         if pattern not in self._mentioned:
             self._mentioned[pattern] = bool(pattern.search(self._text))
         return self._mentioned[pattern]
+
+    @cached_property
+    def _code(self) -> str:
+        """What a program of the project may read by name."""
+        return "\n".join(self.project.disk.peek(p) for p in self.project.files if p.endswith(_CODE))
+
+    def stands_once(self, word: str) -> bool:
+        """In the whole project; a role that lies outside it has the word nowhere in it."""
+        return _count(word, self._text) + _count(word, self._code) <= 1
+
+    @cached_property
+    def _fragments(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The starts and the ends that Jinja joins to something else."""
+        starts, ends = _START.findall(self._text), _END.findall(self._text)
+        starts += (
+            each for pattern in _SOUGHT.findall(self._text) for each in _PART.findall(pattern)
+        )
+        return tuple(set(starts)), tuple({*ends, *(e for e in starts if e.startswith("_"))})
+
+    def has_key(self, key: str) -> bool:
+        return any(f"{key}{quote}:" in self._text for quote in ("", "'", '"'))
+
+    def may_be_put_together(self, name: str) -> bool:
+        starts, ends = self._fragments
+        return name.startswith(starts) or name.endswith(ends)
+
+    def may_use(self, name: str) -> bool:
+        """Whether something other than its plain name in Jinja may read the variable."""
+        is_quoted = f"'{name}'" in self._text or f'"{name}"' in self._text
+        return is_quoted or self.may_be_put_together(name) or bool(_count(name, self._code))
 
     @cached_property
     def _manuals(self) -> str:

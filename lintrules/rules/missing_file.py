@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from lintrules.effects.kinds import Opaque, Write
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
+from lintrules.findings.misspelling import idle_tasks, unevaluated
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import finding_in_file
 from lintrules.jinja.finding_files import PLAY_VARIABLES, ROLE_VARIABLES, WITH_DOTS
@@ -14,6 +15,7 @@ from lintrules.models.outside import Outside
 from lintrules.project.near_miss import near_misses, suggestion
 from lintrules.remedies.renaming import use_file
 from lintrules.rules.rule import Message, Rule
+from lintrules.syntax.yaml_tree import Text
 from lintrules.trace.machines import CONTROLLER
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault, Kind
@@ -39,6 +41,7 @@ _OUT_OF_REACH = {
 
 def check(trace: Trace) -> Iterator[Finding | None]:
     yield from _absent_inventories(trace)
+    yield from _of_idle_tasks(trace)
     yield from map(_file, occurrences(trace, Kind.NO_FILE, judge=_fails))
     for found in occurrences(trace, Kind.NO_ROLE, judge=lambda met: met.fails().only(SOMETIMES)):
         name, project = found.fault.subject, trace.project
@@ -57,6 +60,21 @@ def check(trace: Trace) -> Iterator[Finding | None]:
                 ansible_says=f"the role '{name}' was not found",
                 help=suggestion(near, "add it to requirements.yml, or its folder to roles_path"),
             )
+
+
+def _of_idle_tasks(trace: Trace) -> Iterator[Finding | None]:
+    for task, role in idle_tasks(trace):
+        name = task.arguments.get("src") if task.full_module == "template" else None
+        if type(name) is Text and "{" not in name and not name.startswith("/"):
+            folder, base = os.path.split(os.path.normpath(f"{role.path}/templates/{name}"))
+            near = near_misses(base, trace.project.disk.entries(folder))
+            if near and not any(path.endswith(f"/{base}") for path in trace.project.files):
+                meant = [name.removesuffix(base) + each for each in near]
+                message, says = (
+                    f"the template '{name}' does not exist",
+                    f"Could not find or access '{name}'",
+                )
+                yield unevaluated(ID, name.at, name, meant, message, says)
 
 
 def _off_the_path(found: Occurrence) -> Finding | None:

@@ -32,6 +32,7 @@ from lintrules.rules import (
     unknown_keyword,
     unknown_module,
     unreadable_file,
+    unused_override,
     used_before_created,
 )
 from lintrules.rules.rule import Rule
@@ -60,6 +61,7 @@ _MODULES = (
     unknown_module,
     unknown_argument,
     impossible_condition,
+    unused_override,
     broken_render,
     shell_syntax,
     recursive_variable,

@@ -5,7 +5,12 @@ from lintrules.findings.finding import Finding
 from lintrules.findings.refusing import refusals_about
 from lintrules.findings.reporting import UNHANDLED, finding, gravest_first, place_of, whenever
 from lintrules.models.refusals.refusal import About
-from lintrules.models.scripts import ScriptFault, fault_of_command, fault_of_script, is_run_by_sh
+from lintrules.models.scripts import (
+    ScriptFault,
+    fault_of_command,
+    fault_of_script,
+    may_be_run_by_dash,
+)
 from lintrules.project.tasks import FREE_FORM
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.steps import Step
@@ -36,7 +41,7 @@ def _finding(trace: Trace, step: Step, alike: list[Step], fault: ScriptFault) ->
         return None
     fails = whenever(trace, step)
     if fault.needs_bash:
-        if not is_run_by_sh(trace, step):
+        if not may_be_run_by_dash(trace, step):
             return None
         fails = fails._replace(bad=FAMILIES["Debian"])
     if step.outcome.ignores or "failed_when" in step.task.written:

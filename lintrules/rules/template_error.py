@@ -3,10 +3,12 @@ from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import Failure
+from lintrules.findings.misspelling import misspellings, unevaluated
 from lintrules.findings.occurrences import Meeting, occurrences
 from lintrules.jinja.compiling import EXTENSIONS
 from lintrules.knowledge.plugin_names import FILTERS, LOOKUPS, TESTS
 from lintrules.models.outside import Outside
+from lintrules.project.misspellings import Word
 from lintrules.project.near_miss import suggestion
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
@@ -29,6 +31,9 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             ansible_says="Syntax error in template",
             help="mend it, or mark text that is not Jinja with {% raw %} or !unsafe",
         )
+    for _, name, meant, at in misspellings(trace, Word.FILTER):
+        says = f"No filter named '{name}'."
+        yield unevaluated(ID, at, name, meant, f"there is no filter named '{name}'", says)
     for found in occurrences(trace, Kind.NO_PLUGIN, judge=_fails):
         name, what = found.fault.subject, found.fault.detail
         if what == "tag":

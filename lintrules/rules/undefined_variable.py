@@ -3,21 +3,25 @@ from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
+from lintrules.findings.misspelling import misspellings, unevaluated
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import as_one
 from lintrules.jinja.mismatches import LIST, MAPPING
 from lintrules.knowledge.facts import LOOP_NAMES
 from lintrules.knowledge.releases import OLDEST
+from lintrules.models.lost_names import LostNames
 from lintrules.models.near_names import NearNames
 from lintrules.models.outside import Outside
-from lintrules.models.suppliers import OF_A_HOST, Suppliers
-from lintrules.project.near_miss import near_misses, slips_for, suggestion
+from lintrules.models.suppliers import NOT_SUPPLIED, OF_A_HOST, Suppliers
+from lintrules.project.misspellings import Word
+from lintrules.project.near_miss import is_a_typing_slip, near_misses, slips_for, suggestion
 from lintrules.remedies.renaming import read_variable
 from lintrules.rules.rule import Message, Rule
 from lintrules.syntax.position import Position
 from lintrules.trace.trace import Trace
 from lintrules.values.conditions import is_supplied
 from lintrules.values.faults import Fault, Kind
+from lintrules.values.guards import NEVER
 from lintrules.values.terms import has_holes
 from lintrules.values.upgrades import from_release
 from lintrules.variables.definitions import Source
@@ -34,8 +38,17 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             by_cause.setdefault(cause, []).append(_out_of_reach(found))
         elif found.fault.subject in _OF_A_ROLE or _documented_default(found.meeting):
             yield _never_set(found)
+        elif _is_known(trace, found.fault):
+            yield _out_of_reach(found)
         else:
-            yield _out_of_reach(found) if _is_known(trace, found.fault) else _misspelt(found)
+            yield _misspelt(found) if trace.model(NearNames).of(found.fault) else _lost(found)
+    for kind, word, meant, at in misspellings(trace, Word.VARIABLE, Word.KEY):
+        what, says = f"the key '{word}'", f"has no attribute '{word}'"
+        if kind is Word.VARIABLE:
+            what, says = f"'{word}'", f"'{word}' is undefined"
+        yield unevaluated(
+            ID, at, word, meant, f"{what} is defined nowhere, but '{meant[0]}' is", says
+        )
     yield from map(as_one, by_cause.values())
     yield from map(_missing_key, occurrences(trace, Kind.NO_KEY, judge=_lacks_the_key))
     yield from map(_before_the_hosts, occurrences(trace, Kind.HOST_ONLY, judge=_needs_a_host))
@@ -157,13 +170,60 @@ def _fails(met: Meeting) -> Failure:
         fails = _fails_out_of_reach(met)
     elif near := trace.model(NearNames).of(fault):
         fails = met.fails().unless(suppliers.of_a_slip(step, fault, near[0]))
-    else:
+    elif (fails := _fails_as_lost(met)) is NO_FAILURE:
         suppliers.note_input(step, fault)
         return NO_FAILURE
     if suppliers.is_input(fault.subject) and not fault.cause:
         suppliers.note_input(step, fault)
     # Whether a gap supplies it has been judged above.
     return fails._replace(given=(*fails.given, ~is_supplied(fault.subject)))
+
+
+def _fails_as_lost(met: Meeting) -> Failure:
+    trace, step, fault = met
+    lost, suppliers = trace.model(LostNames), trace.model(Suppliers)
+    if fault.kind is not Kind.UNDEFINED:
+        return NO_FAILURE
+    if _dashed_key(trace, fault) or lost.renamed(step, fault):
+        return met.fails().unless(NOT_SUPPLIED)
+    if step.host.invented or step.side or not (at := lost.elsewhere(fault.subject)):
+        return NO_FAILURE
+    is_certain = "/group_vars/" in at.path and not trace.inventory_guessed
+    cured = suppliers.of_a_name_of_another_run(fault) | (NEVER if is_certain else NOT_SUPPLIED)
+    return met.fails_beyond_doubt(curable=True).unless(cured)
+
+
+def _dashed_key(trace: Trace, fault: Fault) -> str:
+    return next((key for key in fault.options if trace.vocabulary.has_key(key)), "")
+
+
+def _lost(found: Occurrence) -> Finding | None:
+    trace, name, lost = found.trace, found.fault.subject, found.trace.model(LostNames)
+    fix, related = None, []
+    if key := _dashed_key(trace, found.fault):
+        message, help = f"Jinja reads '{key}' as a subtraction", f"write `['{key}']`"
+    elif renamed := lost.renamed(found.step, found.fault):
+        meant = renamed.unread[0]
+        message = f"'{name}' is defined nowhere, and nothing reads the default '{meant.name}'"
+        help = "if that was renamed, read its new name; otherwise give this one a default"
+        related = [Related(meant.at, "nothing reads this")]
+        fix = read_variable(found, [meant.name]) if renamed.is_clear else None
+    else:
+        at = lost.elsewhere(name)
+        message = f"'{name}' is defined only where this run does not look"
+        help = "define it for this run too, or give it a `default`"
+        related = [Related(at, "defined here")] if at else []
+    says = f"'{name}' is undefined"
+    return found.report(
+        ID,
+        message,
+        label="undefined",
+        related=related,
+        ansible_says=says,
+        covers=str(related[0].at) if related else "",
+        help=help,
+        fix=fix,
+    )
 
 
 def _fails_out_of_reach(met: Meeting) -> Failure:
@@ -239,6 +299,13 @@ def _lacks_the_key(met: Meeting) -> Failure:
     # No value of the project can add a field to a fact or a result.
     if fault.is_closed:
         return met.fails()
+    # No caller, and no condition, makes up for a slip of the pen.
+    if not fault.computed and any(
+        is_a_typing_slip(fault.subject, each) for each in slips_for(fault.subject, fault.options)
+    ):
+        return met.fails(curable=True).unless(
+            NOT_SUPPLIED if trace.lone_role or step.side else NEVER
+        )
     cured = trace.model(Outside).supplies_key(step) | trace.model(Suppliers).by_a_plugin()
     fails = met.fails_beyond_doubt(curable=True).unless(cured)
     # A key that comes from a variable may be a placeholder for the operator to replace.

@@ -3,16 +3,22 @@ from collections.abc import Iterator
 from lintrules.findings.doubt import is_a_guess
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import SOMETIMES, Failure
+from lintrules.findings.misspelling import idle_tasks, unevaluated
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import as_one
 from lintrules.models.outside import Outside
 from lintrules.project.near_miss import near_misses, suggestion
+from lintrules.project.roles import Role
+from lintrules.project.tasks import leaves
 from lintrules.remedies.renaming import notify_handler
 from lintrules.rules.rule import Message, Rule
+from lintrules.syntax.yaml_tree import Text, as_list
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
 
 ID = "unknown-handler"
+_MESSAGE = "no handler that is visible here answers to '{}'"
+_ANSIBLE_SAYS = "The requested handler '{}' was not found"
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
@@ -24,6 +30,20 @@ def check(trace: Trace) -> Iterator[Finding | None]:
         by_cause.setdefault(cause, []).append(found)
     for notifications in by_cause.values():
         yield as_one(map(_finding, notifications))
+    for task, role in idle_tasks(trace):
+        for name in filter(lambda each: type(each) is Text, as_list(task.written.get("notify"))):
+            near = near_misses(name, _labels_in(trace, role))
+            if near and "{" not in name and trace.vocabulary.stands_once(name):
+                message, says = _MESSAGE.format(name), _ANSIBLE_SAYS.format(name)
+                yield unevaluated(ID, name.at, name, near, message, says)
+
+
+def _labels_in(trace: Trace, role: Role) -> list[str]:
+    path = role.entry_file("handlers")
+    handlers = leaves((path and trace.project.tasks(path)) or [])
+    return [
+        str(each) for task in handlers for each in (task.name, *as_list(task.written.get("listen")))
+    ]
 
 
 def _fails(met: Meeting) -> Failure:
@@ -42,8 +62,8 @@ def _finding(found: Occurrence) -> Finding | None:
     near = near_misses(name, found.fault.options)
     return found.report(
         ID,
-        f"no handler that is visible here answers to '{name}'",
-        ansible_says=f"The requested handler '{name}' was not found",
+        _MESSAGE.format(name),
+        ansible_says=_ANSIBLE_SAYS.format(name),
         help=suggestion(
             near, "define the handler in this play, or bring in its role before this task"
         ),

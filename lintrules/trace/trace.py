@@ -191,6 +191,12 @@ class Trace:
         return found
 
     @cached_property
+    def roles(self) -> list[Role]:
+        """Those of which it has loaded a task."""
+        ways = dict.fromkeys(context.roles for context, _, _ in self.reached.values())
+        return list(dict.fromkeys(role for roles in ways for role in roles))
+
+    @cached_property
     def defined(self) -> Layer:
         """One definition of each name that this run loads."""
         found = self.set_aside | self.set_names

@@ -1,11 +1,13 @@
 """An inventory with its variable files, as seen from one playbook folder. It never changes."""
 
+from functools import cached_property
+
 from lintrules.project.inventory import Inventory
 from lintrules.project.project import Project
 from lintrules.project.variable_files import Variables, variables_named
 from lintrules.syntax.yaml_tree import Yaml
 from lintrules.values.gaps import SUPPLIER, Gaps, vaults
-from lintrules.variables.definitions import Definitions, Layer, Source
+from lintrules.variables.definitions import Definition, Definitions, Layer, Source
 from lintrules.variables.host_classes import representatives
 from lintrules.variables.questions import Key
 
@@ -150,6 +152,26 @@ class Environment:
                 gaps | {SUPPLIER} if self.inventory.dynamic else gaps,
             )
         return self._host_layers[name, groups]
+
+    @cached_property
+    def overruled(self) -> list[tuple[Definition, Definition]]:
+        """Each value of a group that loses on all its hosts to a file of a higher kind, with that."""
+        found = []
+        of_the_play = tuple(f"{each}/group_vars/" for each in self._of_the_play)
+        for name, group in self.inventory.groups.items():
+            files = self._variables("group_vars", name).mappings if self.members[name] else ()
+            for mapping in (group.variables, *files) if group.variables or files else ():
+                winners = self.group_layer(self.with_ancestors(frozenset([name])))[0]
+                for loser in self.definitions.layer(mapping, Source.INVENTORY).values():
+                    path = (winner := winners.get(loser.name, loser)).at.path
+                    if mapping is group.variables:
+                        is_higher = "/group_vars/" in path
+                    else:
+                        is_higher = path.startswith(of_the_play) > loser.at.path.startswith(
+                            of_the_play
+                        )
+                    found += [(loser, winner)] * is_higher
+        return found
 
     def variable_folders(self) -> list[str]:
         return [f"{f}/{kind}" for f in self.folders for kind in _KINDS]

@@ -5,12 +5,13 @@ from functools import cached_property
 
 from lintrules.knowledge.facts import FROM_OWN_MODULES, Gathered, is_fact
 from lintrules.knowledge.shapes import ANYTHING, LIST, OF_FACTS, TEXT
+from lintrules.project.own_names import meant_facts
 from lintrules.values import platforms
 from lintrules.values.choices import Owner
 from lintrules.values.conditions import Truth, guard_of, is_true, truth_of, where
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.terms import OWN_NAME, Unknown, Value, derive, is_unknown, named
-from lintrules.variables.fields import meant_facts, missing
+from lintrules.variables.fields import missing
 from lintrules.variables.questions import GROUPS, members_of
 from lintrules.variables.structures import Reader, Structure
 

@@ -53,8 +53,7 @@ class Refusals:
             if play.imports is not None and "include" in play.written:
                 yield modules.gone("include", play.written.key_position("include"))
             entries += (RoleEntry(each, play.at) for each in as_list(play.written.get("roles")))
-        ways = dict.fromkeys(context.roles for context, _, _ in trace.reached.values())
-        for role in dict.fromkeys(role for roles in ways for role in roles):
+        for role in trace.roles:
             if isinstance(role.meta, Mapping):
                 yield from keywords.of_mapping(role.meta, Place.METADATA, release)
             entries += role.dependencies

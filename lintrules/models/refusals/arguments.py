@@ -1,5 +1,6 @@
 """The arguments that a module, or a role's `argument_specs`, refuses."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -46,6 +47,10 @@ def _as_a_slip(found: Refusal, meant: list[str], callee: Callee) -> Refusal:
     )
 
 
+def _is_in_the_source(word: str, signature: Signature) -> bool:
+    return bool(signature.source and re.search(rf"\b{re.escape(word)}['\":=]", signature.source))
+
+
 def of_names(callee: Callee, given: Mapping[str, Value]) -> Iterator[Refusal]:
     for key, value in given.items():
         if key == FREE_FORM or "{" in str(key) or is_open(key):
@@ -68,7 +73,7 @@ def _of_a_name(
         takes = callee.in_each_release(lambda each: bool(each.name_of(name)))
         if dated := of_other_releases(takes, callee.release, About.ARGUMENT, at, name, what):
             return dated._replace(ansible_says=says)
-    if signature.name_of(name) or f"'{name}'" in signature.source.replace('"', "'"):
+    if signature.name_of(name) or _is_in_the_source(name, signature):
         return None
     if name in (TASK_KEYWORDS if signature.is_closed else UNMISTAKABLE_KEYWORDS) or (
         signature.is_closed and name.startswith("with_")
@@ -138,7 +143,9 @@ def _of_a_choice(
             return
     meant = slips_for(word, option.choices)
     is_closed = signature.is_closed or name == FREE_FORM
-    if not _is_among(word, option) and (is_closed or (meant and word not in signature.source)):
+    if not _is_among(word, option) and (
+        is_closed or (meant and not _is_in_the_source(word, signature))
+    ):
         help = suggestion(meant or closest(word, option.choices), f"choose from {shown}")
         found = _refusal(at, word, f"{what} cannot be '{word}'", says, help)
         yield _as_a_slip(found, meant, callee)._replace(assuming=_UNDOCUMENTED * (not is_closed))

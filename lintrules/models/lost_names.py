@@ -1,0 +1,122 @@
+"""Why a name that no run defines is still no input: the project shows that it once was defined."""
+
+import os
+import re
+from functools import cache
+from typing import NamedTuple
+
+from lintrules.knowledge.facts import LOOP_NAMES
+from lintrules.models.files import is_within
+from lintrules.models.suppliers import Suppliers
+from lintrules.project.names import Use
+from lintrules.project.roles import Role
+from lintrules.secrecy.names import is_secret_name
+from lintrules.syntax.position import Position
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
+from lintrules.values.faults import Fault, Kind
+from lintrules.values.gaps import Unseen
+from lintrules.variables.definitions import Definition
+
+_ASKS_FOR_IT = re.compile(r"(?i)-e\b|extra.vars|required|mandatory|must\b|^\s*#")
+_NOT_RUN = re.compile(
+    r"/(?:molecule|tests?|examples?|samples?|docs?|contrib|ci)/|\.(?:sample|example)"
+)
+_IN_A_ROLE = re.compile(r"/([^/]+)/(?:defaults|vars)/main[./]")
+_OF_A_GROUP = re.compile(r"(.*)/group_vars/([^/]+?)(?:\.ya?ml|\.json|/.*)?$")
+# A role that lacks more names than this takes them from outside, by habit.
+_MOST_LOST = 2
+
+
+def _words(name: str) -> list[str]:
+    return re.split(r"[\W_]", name)
+
+
+class Renamed(NamedTuple):
+    # Defaults of the role that nothing reads, the likeliest first.
+    unread: list[Definition]
+    is_clear: bool
+
+
+class LostNames:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self._suppliers = trace.model(Suppliers)
+        self._is_unexplained = cache(self._nothing_explains)
+        self._lost_in = cache(self._names_lost_in)
+        self.elsewhere = cache(self._elsewhere)
+
+    def _nothing_explains(self, name: str) -> bool:
+        trace, names = self.trace, self.trace.names
+        if name in trace.defined or name in LOOP_NAMES or is_secret_name(name.removesuffix("s")):
+            return False
+        if self._suppliers.is_input(name) or names.has(
+            name, Use.DEFINED, Use.TESTED, Use.DEFAULTED
+        ):
+            return False
+        return not self._is_asked_for(name)
+
+    def _is_asked_for(self, name: str) -> bool:
+        manuals = self.trace.names.places(name, Use.DOCUMENTED)
+        return any(_ASKS_FOR_IT.search(self._line(at)) for at in manuals)
+
+    def _line(self, at: Position) -> str:
+        return self.trace.project.disk.peek(at.path).split("\n")[at.line - 1]
+
+    def _names_lost_in(self, role: Role) -> set[str]:
+        faults = self.trace.faults(Kind.UNDEFINED)
+        own = {fault.subject for step, fault in faults if step.context.role is role}
+        return set(filter(self._is_unexplained, own))
+
+    def renamed(self, step: Step, fault: Fault) -> Renamed | None:
+        """The role lacks this name and has a default that nothing reads."""
+        role, name = step.context.role, fault.subject
+        if not (role and is_within(fault.at.path, role.path) and self._is_unexplained(name)):
+            return None
+        layer = step.context.frame.role_defaults
+        defaults = [each for each in layer.values() if is_within(each.at.path, role.path)]
+        longer = [each for each in defaults if each.name.endswith(f"_{name}")]
+        if len(longer) == 1 and self._is_unread(longer[0].name):
+            return Renamed(longer, is_clear=True)
+        prefixes = {each.name.split("_")[0] for each in defaults}
+        if not any(gap.what is Unseen.VAULT for gap in fault.gaps):
+            prefixes.update(_words(role.name))
+        reads = self.trace.names.places(name, Use.READ)
+        is_own = name.split("_")[0] in prefixes and all(
+            is_within(at.path, role.path) for at in reads
+        )
+        if not is_own or len(self._lost_in(role)) > _MOST_LOST:
+            return None
+        words = set(name.split("_"))
+        unread = [each for each in defaults if self._is_unread(each.name)]
+        unread.sort(key=lambda each: -len(words.intersection(each.name.split("_"))))
+        return Renamed(unread, is_clear=False) if unread else None
+
+    def _is_unread(self, name: str) -> bool:
+        trace = self.trace
+        return not (trace.names.has(name, Use.READ) or trace.vocabulary.may_be_put_together(name))
+
+    def _elsewhere(self, name: str) -> Position | None:
+        """Where another inventory, or a role that is no part of this run, defines it."""
+        trace, names, root = self.trace, self.trace.names, self.trace.project.root
+        if self._suppliers.is_input(name) or self._suppliers.is_optional(name):
+            return None
+        places = sorted(names.places(name, Use.DEFINED))
+        # A sample that shows it asks the operator for it, and so does a manual.
+        if any(_NOT_RUN.search(at.path[len(root) :]) for at in places) or self._is_asked_for(name):
+            return None
+        has_hosts = bool(trace.fleet.environment.inventory.hosts)
+        of_others = (at for at in places if self._is_of_another_inventory(at.path))
+        # With no inventory to look into, or a name of no role's own, it may well be an input.
+        roles = ((at, _IN_A_ROLE.search(at.path)) for at in places if has_hosts)
+        of_roles = (at for at, role in roles if role and name.split("_")[0] in _words(role[1]))
+        return next(of_others, None) or next(of_roles, None)
+
+    def _is_of_another_inventory(self, path: str) -> bool:
+        """One that stands in for this run's, and so has the group too."""
+        environment = self.trace.fleet.environment
+        found = _OF_A_GROUP.match(path)
+        if not (found and environment.inventory.hosts) or found[1] in environment.folders:
+            return False
+        peers = {os.path.dirname(each) for each in environment.inventory.folders}
+        return os.path.dirname(found[1]) in peers and found[2] in environment.members
