@@ -63,6 +63,8 @@ def _get(evaluation: Evaluation, container: Value, key: Value) -> Value:
         if miss := _missing_host(evaluation, container, key):
             return miss.record(evaluation, Kind.NO_ENTRY)
     if is_unknown(key) or is_unknown(container) or isinstance(key, (list, dict)):
+        if isinstance(key, str) and not is_unknown(key) and "{" not in str(container):
+            mismatches.check_attribute(evaluation, container, key)
         return derive("[]", container, key)
     if isinstance(container, dict):
         if key in container:

@@ -10,10 +10,12 @@ from lintrules.knowledge.core import table
 from lintrules.knowledge.platforms import DISTRIBUTIONS, SYSTEMS
 from lintrules.knowledge.releases import NEWEST
 from lintrules.project.near_miss import slips_for
+from lintrules.syntax.yaml_tree import Text
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.guarded import Guarded
 from lintrules.values.platforms import Unlisted
 from lintrules.values.terms import Unknown, Value
+from lintrules.variables.definitions import Source
 
 _FAMILY, _DISTRIBUTION, _SYSTEM = "ansible_os_family", "ansible_distribution", "ansible_system"
 _AN_ACRONYM = 4
@@ -22,6 +24,8 @@ _AN_ACRONYM = 4
 def check(evaluation: Evaluation, written: nodes.Node, value: Value, other: nodes.Node) -> None:
     """`other` is what the value is compared with, or a list in which it is sought."""
     if not isinstance(value, Unknown):
+        if type(value) is Text and type(other) is nodes.Const and type(written) is nodes.Name:
+            _check_setting(evaluation, written.name, value, str(other.value))
         return
     is_folded = isinstance(written, nodes.Filter) and written.name == "lower"
     fact, noun = _fact_in(value, is_folded), noun_for(value)
@@ -32,6 +36,19 @@ def check(evaluation: Evaluation, written: nodes.Node, value: Value, other: node
             evaluation.record(
                 Fault(Kind.IMPOSSIBLE, repr(each.value), at, reason, options=(meant,))
             )
+
+
+def _check_setting(evaluation: Evaluation, name: str, value: Text, constant: str) -> None:
+    if value == constant or not (value.isalpha() and constant.isalpha() and len(constant) > 3):
+        return
+    is_near = (
+        value.startswith(constant) or constant.startswith(value) or slips_for(constant, [value])
+    )
+    definition = evaluation.definition(name) if is_near else None
+    if definition and definition.source is Source.INVENTORY and definition.value is value:
+        reason = f"nothing in the project sets {name} to '{constant}'"
+        fault = Fault(Kind.IMPOSSIBLE, repr(constant), evaluation.here, reason, definition.at)
+        evaluation.record(fault._replace(options=(repr(str(value)),)))
 
 
 def _fact_in(value: Unknown, is_folded: bool) -> str:

@@ -382,7 +382,7 @@ def _dict(evaluation: Evaluation, node: nodes.Dict) -> Value:
 def _arithmetic(evaluation: Evaluation, node: nodes.BinExpr) -> Value:
     start = len(evaluation.faults)
     left, right = evaluate(evaluation, node.left), evaluate(evaluation, node.right)
-    if node.operator == "-" and type(node.left) is type(node.right) is nodes.Name:
+    if node.operator == "-" and type(node.left) is nodes.Name and spell(node.right).isidentifier():
         undefined = [fault for fault in evaluation.faults[start:] if fault.kind is Kind.UNDEFINED]
         meant = f"{spell(node.left)}_{spell(node.right)}"
         if undefined and evaluation.definition(meant):

@@ -1,5 +1,6 @@
 """Notices text that spells a boolean, where Jinja takes it for something else."""
 
+import re
 from collections.abc import Sequence
 
 from jinja2 import nodes
@@ -15,6 +16,9 @@ from lintrules.values.guards import ALWAYS, NEVER, Guard, stated
 from lintrules.values.terms import Value
 from lintrules.variables.definitions import NOWHERE
 
+_AN_EXPRESSION = re.compile(
+    r"(?:not )?[a-z_][\w.\[\]'\" |]{0,200}?(?:[=!]= ?[\w'\"]| is \w*\s?defined).*"
+)
 _ONE_IS_TRUE = stated("some such value says yes", Owner.ANALYSER)
 
 
@@ -50,6 +54,13 @@ def check_tested(
             _record(evaluation, node, value, "truthy")
         elif refused is not NEVER:
             _record(evaluation, node, value, "whole", refused)
+    elif (
+        type(value) is Text
+        and spell(node)
+        and _AN_EXPRESSION.fullmatch(value)
+        and gives is not NEVER
+    ):
+        _record(evaluation, node, value, "expression", gives)
     elif refused is not NEVER and (noun := noun_for(value)) not in ("", "a boolean"):
         cause = position_of(value, NOWHERE)
         fault = Fault(Kind.NOT_BOOLEAN, spell(node), evaluation.here, noun, cause, bad=refused)

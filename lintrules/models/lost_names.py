@@ -33,7 +33,7 @@ def _words(name: str) -> list[str]:
 
 
 class Renamed(NamedTuple):
-    # Defaults of the role that nothing reads, the likeliest first.
+    # Defaults, facts and results of the role that nothing reads, the likeliest first.
     unread: list[Definition]
     is_clear: bool
 
@@ -69,7 +69,7 @@ class LostNames:
         return set(filter(self._is_unexplained, own))
 
     def renamed(self, step: Step, fault: Fault) -> Renamed | None:
-        """The role lacks this name and has a default that nothing reads."""
+        """The role lacks this name and defines another that nothing reads."""
         role, name = step.context.role, fault.subject
         if not (role and is_within(fault.at.path, role.path) and self._is_unexplained(name)):
             return None
@@ -78,6 +78,7 @@ class LostNames:
         longer = [each for each in defaults if each.name.endswith(f"_{name}")]
         if len(longer) == 1 and self._is_unread(longer[0].name):
             return Renamed(longer, is_clear=True)
+        results = self._results_in(role)
         prefixes = {each.name.split("_")[0] for each in defaults}
         if not any(gap.what is Unseen.VAULT for gap in fault.gaps):
             prefixes.update(_words(role.name))
@@ -88,9 +89,13 @@ class LostNames:
         if not is_own or len(self._lost_in(role)) > _MOST_LOST:
             return None
         words = set(name.split("_"))
-        unread = [each for each in defaults if self._is_unread(each.name)]
+        unread = [each for each in (*results, *defaults) if self._is_unread(each.name)]
         unread.sort(key=lambda each: -len(words.intersection(each.name.split("_"))))
         return Renamed(unread, is_clear=False) if unread else None
+
+    def _results_in(self, role: Role) -> list[Definition]:
+        made = self.trace.set_names.values()
+        return [each for each in made if is_within(each.at.path, role.path)]
 
     def _is_unread(self, name: str) -> bool:
         trace = self.trace
@@ -102,6 +107,9 @@ class LostNames:
         if self._suppliers.is_input(name) or self._suppliers.is_optional(name):
             return None
         places = sorted(names.places(name, Use.DEFINED))
+        # It may lie in a file of this run that cannot be read.
+        if any(at.path in trace.files for at in places):
+            return None
         # A sample that shows it asks the operator for it, and so does a manual.
         if any(_NOT_RUN.search(at.path[len(root) :]) for at in places) or self._is_asked_for(name):
             return None

@@ -140,6 +140,11 @@ def _likeness(name: str, other: str) -> float:
         return 0
     if other.partition("_")[2] == name and "_" in name:
         return _ALIKE
+    words, others = name.split("_"), other.split("_")
+    # Among many words, one in the middle may be replaced by another that means the same.
+    if len(words) == len(others) > 3 and (words[0], words[-1]) == (others[0], others[-1]):
+        if sum(map(str.__ne__, words, others)) == 1:
+            return _ALIKE
     matcher = difflib.SequenceMatcher(None, name, other)
     if matcher.real_quick_ratio() < _ALIKE or matcher.quick_ratio() < _ALIKE:
         return 0

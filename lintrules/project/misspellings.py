@@ -1,4 +1,4 @@
-"""The words in a role's Jinja that stand only once, and are nearly a word that it knows.
+"""The words in Jinja that the project has nowhere else, and that are nearly a word which it knows.
 
 A walk meets only the branches that its values take. This reads all of them, as text.
 """
@@ -6,7 +6,7 @@ A walk meets only the branches that its values take. This reads all of them, as 
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -18,15 +18,17 @@ from lintrules.project.name_uses import words_in
 from lintrules.project.names import Names, Use
 from lintrules.project.near_miss import differ_only_in_form, is_a_typing_slip, slips_for
 from lintrules.project.own_names import meant_by_ansibles, meant_facts, meant_output_fields
-from lintrules.project.roles import Role
 from lintrules.project.vocabulary import Vocabulary
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 
-_FOLDERS = ("tasks", "handlers", "templates", "defaults", "vars")
 _JINJA = re.compile(r"\{[{%][^{}]{0,2000}")
 _CONDITION = re.compile(r"(?:when|until|that):.*(?:\n +(?![\w.]+:).*){0,50}")
-_SHORTEST_KEY, _SHORTEST_NAME = 4, 7
+_KEY = re.compile(
+    r"""(?m)^[ {-]*(\w+)["']?:|[{,] *["']?(\w+)["']?:|(?:register: *["']?|item\.)(\w+)"""
+)
+_AFTER = re.compile(r"""(\| *|ansible_facts\W\W?|item\.|stat\.|\.|\[["']|)(\w{4,})""")
+_SHORTEST_NAME = 7
 
 
 class Word(Enum):
@@ -42,80 +44,80 @@ class Misspelling(NamedTuple):
     at: Position
 
 
-class RoleText:
-    def __init__(self, role: Role, names: Names, vocabulary: Vocabulary) -> None:
-        self.role, self.names, self.vocabulary = role, names, vocabulary
-        disk = role.disk
-        paths = (path for each in _FOLDERS for path in disk.files_below(f"{role.path}/{each}"))
-        self.texts = {path: disk.peek(path) for path in paths}
+class Texts:
+    """The files of one role, or one other file of tasks."""
+
+    def __init__(self, paths: Iterable[str], names: Names, vocabulary: Vocabulary) -> None:
+        self.names, self.vocabulary = names, vocabulary
+        self.texts = {path: names.project.disk.peek(path) for path in paths}
         self.whole = "\n".join(self.texts.values())
+        self.counts = Counter(words_in(self.whole))
 
     def misspellings(self) -> Iterator[Misspelling]:
-        counts = Counter(words_in(self.whole))
         for path, text in self.texts.items():
             spans = _JINJA.findall(text) + (_CONDITION.findall(text) * has_yaml_suffix(path))
-            words = {word.decode() for word in words_in(" ".join(spans)) if counts[word] == 1}
-            for word in sorted(words):
-                if len(word) >= _SHORTEST_KEY and (near := self._near(word, text)):
-                    yield from self._confirmed(path, word, near)
+            for before, word in sorted(set(_AFTER.findall(" ".join(spans)))):
+                if self.counts[word.encode()] == 1:
+                    kind, meant = self._near(before, word)
+                    if meant and (at := self._place_of(kind, word, meant, path)):
+                        yield Misspelling(kind, word, meant, at)
 
-    def _near(self, word: str, text: str) -> dict[Word, list[str]]:
-        """What was meant, for each thing that the word may be."""
-        near = {}
-        if word not in FILTERS and re.search(rf"\| *{word}\b", text):
-            near[Word.FILTER] = slips_for(word, FILTERS)
-        elif f".{word}" in text or f"['{word}'" in text or f'["{word}"' in text:
-            near[Word.KEY] = self._near_keys(word, text)
-        elif len(word) >= _SHORTEST_NAME:
-            own = [
-                each for each in slips_for(word, self._variables) if is_a_typing_slip(word, each)
-            ]
-            near[Word.VARIABLE] = own or [*meant_by_ansibles(word)]
-        return {kind: meant for kind, meant in near.items() if meant}
+    def _near(self, before: str, word: str) -> tuple[Word, list[str]]:
+        if before.startswith("|"):
+            return Word.FILTER, [] if word in FILTERS else slips_for(word, FILTERS)
+        if before.startswith("ansible_facts"):
+            return Word.KEY, [*meant_facts(word)]
+        if before == "item." and (near := self._slips(word, self._keys)):
+            return Word.KEY, [each for each in near if f"item.{each}" in self.whole] or near
+        if before:
+            return Word.KEY, [*meant_output_fields(word, before == "stat.")]
+        return Word.VARIABLE, self._near_variables(word) if len(word) >= _SHORTEST_NAME else []
 
-    def _near_keys(self, word: str, text: str) -> list[str]:
-        if re.search(rf"ansible_facts\W\W?{word}\b", text):
-            return [*meant_facts(word)]
-        if f"item.{word}" in text:
-            near = [each for each in slips_for(word, self._keys) if is_a_typing_slip(word, each)]
-            read = [each for each in near if f"item.{each}" in self.whole]
-            if near:
-                return read or near
-        return [*meant_output_fields(word, f"stat.{word}" in text)]
+    def _near_variables(self, word: str) -> list[str]:
+        if "_" not in word or word in self.vocabulary.settings:
+            return []
+        near = self._slips(word, (*self._keys, *self.vocabulary.settings_like(word)))
+        # One that is set beside it and never read may have a word more.
+        unread = (each for each in self._keys if self.counts[each.encode()] == 1)
+        longer = (each for each in unread if _lacks_a_word_of(word, each))
+        return near or [*meant_by_ansibles(word)] or sorted(longer)
 
-    @cached_property
-    def _variables(self) -> list[str]:
-        folders = (f"{self.role.path}/defaults/", f"{self.role.path}/vars/")
-        texts = (text for path, text in self.texts.items() if path.startswith(folders))
-        return re.findall(r"(?m)^(\w+):", "\n".join(texts)) + re.findall(
-            r"register: *['\"]?(\w+)", self.whole
-        )
+    @staticmethod
+    def _slips(word: str, known: Iterable[str]) -> list[str]:
+        return [each for each in slips_for(word, known) if is_a_typing_slip(word, each)]
 
     @cached_property
     def _keys(self) -> set[str]:
-        return {*re.findall(r"\b(\w+)['\"]?:", self.whole), *re.findall(r"item\.(\w+)", self.whole)}
+        return {"".join(found) for found in _KEY.findall(self.whole)}
 
-    def _confirmed(
-        self, path: str, word: str, near: dict[Word, list[str]]
-    ) -> Iterator[Misspelling]:
-        is_template = path.startswith(f"{self.role.path}/templates/")
-        if is_template and os.path.basename(path).removesuffix(".j2") not in self.whole:
-            return
-        # A name that is optional, and differs only in its underscores, is an old one or an input.
-        if any(differ_only_in_form(word, each) for each in near.get(Word.VARIABLE, ())):
-            if self.names.has(word, Use.TESTED, Use.DEFAULTED, within=[path]):
-                return
-        for node, at in self.names.nodes_with(word, path):
-            if (kind := _kind_of(node, word)) in near and self.vocabulary.stands_once(word):
-                yield Misspelling(kind, word, near[kind], at)
+    def _place_of(self, kind: Word, word: str, meant: list[str], path: str) -> Position | None:
+        """None unless the parser agrees, and something may use the file."""
+        if "/templates/" in path and os.path.basename(path).removesuffix(".j2") not in self.whole:
+            return None
+        # One that is optional, and no slip of the fingers, is an older name or an input.
+        is_apart = any(
+            differ_only_in_form(word, each) or len(each) > len(word) + 1 for each in meant
+        )
+        if is_apart and self.names.has(word, Use.TESTED, Use.DEFAULTED, within=[path]):
+            return None
+        places = (at for node, at in self.names.nodes_with(word, path) if _is(node, kind, word))
+        at = next(places, None)
+        return at if at and self.vocabulary.stands_once(word) else None
 
 
-def _kind_of(node: nodes.Node, word: str) -> Word | None:
+def _lacks_a_word_of(name: str, other: str) -> bool:
+    if not other.startswith(name[:4]):
+        return False
+    words = other.split("_")
+    return any("_".join(words[:n] + words[n + 1 :]) == name for n in range(1, len(words) - 1))
+
+
+def _is(node: nodes.Node, kind: Word, word: str) -> bool:
     match node:
         case nodes.Name(name=name, ctx="load") if name == word:
-            return Word.VARIABLE
+            return kind is Word.VARIABLE
         case nodes.Filter(name=name) if name == word:
-            return Word.FILTER
+            return kind is Word.FILTER
         case nodes.Getattr(attr=name) | nodes.Getitem(arg=nodes.Const(value=name)) if name == word:
-            return Word.KEY
-    return None
+            return kind is Word.KEY
+    return False

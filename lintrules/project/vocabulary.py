@@ -2,20 +2,27 @@
 
 import os
 import re
+from collections import defaultdict
 from functools import cache, cached_property
 
+from lintrules.project.name_lines import top_level_keys
 from lintrules.project.project import Project
 
 _SUFFIXES = (".yml", ".yaml", ".j2", ".ini", ".sample", ".example", ".md", ".rst", ".cfg", ".sh")
 _BECOME_FLAG = re.compile(r" (?:--become|-b[Kkv]*)(?![\w-])")
 
 
+_OF_VARIABLES = re.compile(r"/(?:defaults|(?:group_|host_)?vars)/")
 _CODE = (".py", ".ps1", ".json", ".tf", ".rb")
 # As in `vars['app_' ~ name ~ '_port']`, and in a pattern for the `varnames` lookup.
 _START = re.compile(r"""vars\b[^\n{}]{0,60}?["'](\w{2,}_)["']\s*[~+]""")
 _END = re.compile(r"""[~+]\s*["'](_\w{2,})["']\s*[\]),]""")
 _SOUGHT = re.compile(r"""(?:varnames|merge_variables)["'],\s*["']([^"'\n]{1,200})""")
 _PART = re.compile(r"\w{3,}")
+
+
+def _ends(name: str) -> tuple[str, str]:
+    return f"{name[:3]}*", f"*{name[-3:]}"
 
 
 def _count(word: str, text: str) -> int:
@@ -59,6 +66,29 @@ class Vocabulary:
             each for pattern in _SOUGHT.findall(self._text) for each in _PART.findall(pattern)
         )
         return tuple(set(starts)), tuple({*ends, *(e for e in starts if e.startswith("_"))})
+
+    @cached_property
+    def settings(self) -> frozenset[str]:
+        """The names that the files of variables define."""
+        paths = (p for p in self.project.files if _OF_VARIABLES.search(p, len(self.project.root)))
+        return frozenset(n for p in paths for n, _ in top_level_keys(self.project.disk.peek(p)))
+
+    @cached_property
+    def _settings_by_ends(self) -> dict[tuple[str, int], list[str]]:
+        found = defaultdict(list)
+        for name in self.settings:
+            for end in _ends(name):
+                found[end, len(name)].append(name)
+        return found
+
+    def settings_like(self, word: str) -> list[str]:
+        """With all that are one slip from it, which leaves its start or its end as it was."""
+        keys = ((end, len(word) + more) for end in _ends(word) for more in (-1, 0, 1))
+        return [name for key in keys for name in self._settings_by_ends.get(key, ())]
+
+    def is_only_compared(self, word: str) -> bool:
+        compared = re.findall(rf"""[=!]= ?["']{re.escape(word)}["']""", self._text)
+        return _count(word, self._text) + _count(word, self._code) <= len(compared)
 
     def has_key(self, key: str) -> bool:
         return any(f"{key}{quote}:" in self._text for quote in ("", "'", '"'))

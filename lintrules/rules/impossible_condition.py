@@ -27,6 +27,9 @@ def _misleads(met: Meeting) -> Failure:
     around = text_around(met.trace, met.step.task, met.fault.at)
     if re.search(rf"(?<![\w\"'.]){meant}(?![\w\"'.])", around):
         return NO_FAILURE
+    # Another inventory, or a manual, may have that value.
+    if met.fault.cause and not met.trace.vocabulary.is_only_compared(met.fault.subject.strip("'")):
+        return NO_FAILURE
     return met.fails().only(SOMETIMES)
 
 
@@ -42,6 +45,7 @@ def _finding(found: Occurrence) -> Finding | None:
         # One edit mends a list of numbers.
         subject="" if old == new else fault.subject,
         label="never equal",
+        cause="it is set here",
         help=f"did you mean {fault.options[0]}?",
         fix=fix,
     )

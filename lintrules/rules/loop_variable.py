@@ -1,8 +1,11 @@
 from collections.abc import Iterator
+from dataclasses import replace
 
-from lintrules.findings.finding import Finding
+from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import NO_FAILURE, Failure
 from lintrules.findings.occurrences import Meeting, occurrences
+from lintrules.findings.unevaluated import idle_tasks, unevaluated
+from lintrules.models.loop_items import hidden_by, is_of_the_item
 from lintrules.models.outside import Outside
 from lintrules.project.tasks import Task
 from lintrules.rules.rule import Message, Rule
@@ -10,6 +13,7 @@ from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
 
 ID = "loop-variable"
+_OWN_NAME = "give one of the loops its own `loop_control.loop_var`"
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
@@ -45,13 +49,27 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             ansible_says="object of type 'dict' has no attribute 'item'",
             help=f"read the field '{found.fault.detail}'",
         )
+    for found in occurrences(trace, Kind.NO_ATTRIBUTE, judge=_is_no_mapping):
+        name = found.fault.subject
+        yield found.report(
+            ID,
+            f"an item of this loop is {found.fault.options[0]}, which has no '{name}'",
+            label="undefined",
+            ansible_says=f"has no attribute '{name}'",
+            help=f"read `{found.fault.detail}` itself, or make each item a mapping",
+        )
+    for task, context in trace.model(idle_tasks):
+        if hidden := hidden_by(task, context):
+            message = "the outer loop's 'item' is hidden by an inner loop's"
+            found_here = unevaluated(ID, hidden.at, message, subject="item", help=_OWN_NAME)
+            yield found_here and replace(found_here, related=(Related(task.at, "the inner loop"),))
     for found in occurrences(trace, Kind.HIDDEN_ITEM):
         yield found.report(
             ID,
             f"the outer loop's '{found.fault.subject}' is hidden by an inner loop's",
             label="gets the inner item",
             cause="the inner loop",
-            help="give one of the loops its own `loop_control.loop_var`",
+            help=_OWN_NAME,
         )
 
 
@@ -59,6 +77,10 @@ def _fails(met: Meeting) -> Failure:
     if met.fault.subject != "item":
         return NO_FAILURE
     return met.fails().unless(met.trace.model(Outside).loops(_has_another_variable(met.step.task)))
+
+
+def _is_no_mapping(met: Meeting) -> Failure:
+    return met.fails() if is_of_the_item(met.step, met.fault) else NO_FAILURE
 
 
 def _lacks_the_details(met: Meeting) -> Failure:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from lintrules.effects.kinds import Opaque, Write
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
-from lintrules.findings.misspelling import idle_tasks, unevaluated
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import finding_in_file
+from lintrules.findings.unevaluated import idle_tasks, misspelt
 from lintrules.jinja.finding_files import PLAY_VARIABLES, ROLE_VARIABLES, WITH_DOTS
 from lintrules.jinja.first_found import NO_CANDIDATE, ONLY_IN_FILES
 from lintrules.models.files import is_within
@@ -63,9 +63,10 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 
 
 def _of_idle_tasks(trace: Trace) -> Iterator[Finding | None]:
-    for task, role in idle_tasks(trace):
+    for task, context in trace.model(idle_tasks):
+        role = context.role
         name = task.arguments.get("src") if task.full_module == "template" else None
-        if type(name) is Text and "{" not in name and not name.startswith("/"):
+        if role and type(name) is Text and "{" not in name and not name.startswith("/"):
             folder, base = os.path.split(os.path.normpath(f"{role.path}/templates/{name}"))
             near = near_misses(base, trace.project.disk.entries(folder))
             if near and not any(path.endswith(f"/{base}") for path in trace.project.files):
@@ -74,7 +75,7 @@ def _of_idle_tasks(trace: Trace) -> Iterator[Finding | None]:
                     f"the template '{name}' does not exist",
                     f"Could not find or access '{name}'",
                 )
-                yield unevaluated(ID, name.at, name, meant, message, says)
+                yield misspelt(ID, name.at, name, meant, message, says)
 
 
 def _off_the_path(found: Occurrence) -> Finding | None:

@@ -1,12 +1,14 @@
 from collections.abc import Iterator
 
-from lintrules.effects.kinds import Read, Write
+from lintrules.effects.kinds import Install, Read, Write
 from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import SOMETIMES
 from lintrules.findings.reporting import finding, place_of, whenever
 from lintrules.models.files import Event, Files
 from lintrules.models.staging import Handovers, are_several, contents_differ, may_differ_by_host
 from lintrules.rules.rule import Message, Rule
+from lintrules.trace.machines import CONTROLLER
+from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.terms import show, varies_by_host
 
@@ -16,6 +18,7 @@ ID = "shared-machine-race"
 def check(trace: Trace) -> Iterator[Finding | None]:
     if trace.project.config.get("forks") == "1":
         return
+    yield from _installs(trace)
     staged = {each.here[0][1].path for each in trace.model(Handovers).all if each.can_be_spoiled}
     together: dict[object, list[Event]] = {}
     for step, write in trace.effects(Write):
@@ -47,6 +50,26 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             related=[Related(machine.cause, "so they share a machine") if machine.cause else None],
             help="add `run_once: true` or `throttle: 1`, or give each host its own path",
         )
+
+
+def _installs(trace: Trace) -> Iterator[Finding | None]:
+    """A system's package manager takes a lock and waits, but pip does not."""
+    together: dict[object, list[Step]] = {}
+    for step, install in trace.effects(Install):
+        if step.task.module == "pip" and step.outcome.delegate and not step.outcome.throttled:
+            if not varies_by_host(f"{step.outcome.delegate} {step.outcome.arguments}"):
+                together.setdefault((step.turn, step.machine, install.names), []).append(step)
+    for steps in together.values():
+        if are_several(steps, steps[0].machine == CONTROLLER):
+            yield finding(
+                ID,
+                steps[0],
+                steps[0].task.module_at,
+                f"several hosts run pip on {steps[0].machine} at the same moment",
+                fails=whenever(trace, steps[0]).only(SOMETIMES),
+                steps=steps,
+                help="add `run_once: true` or `throttle: 1`",
+            )
 
 
 def _clash(trace: Trace, events: list[Event], staged: set[str]) -> str | None:

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import SOMETIMES, Failure
-from lintrules.findings.occurrences import Meeting, occurrences
+from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.remedies.booleans import pass_through_bool
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
@@ -19,6 +19,9 @@ _CONSEQUENCES = {
 def check(trace: Trace) -> Iterator[Finding | None]:
     for found in occurrences(trace, Kind.STRING_BOOLEAN, judge=_fails):
         fault, name = found.fault, found.fault.subject
+        if fault.detail == "expression":
+            yield _of_an_expression(found)
+            continue
         word = fault.options[0]
         yield found.report(
             ID,
@@ -31,6 +34,16 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             help=f"write `{name} | bool`",
             fix=pass_through_bool(found),
         )
+
+
+def _of_an_expression(found: Occurrence) -> Finding | None:
+    return found.report(
+        ID,
+        f"'{found.fault.subject}' is the text of a condition, which Ansible does not evaluate",
+        label="a string, not a boolean",
+        cause="the string comes from here",
+        help="put {{ }} around it where it is defined",
+    )
 
 
 def _fails(met: Meeting) -> Failure:

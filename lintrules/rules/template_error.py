@@ -3,19 +3,22 @@ from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import Failure
-from lintrules.findings.misspelling import misspellings, unevaluated
 from lintrules.findings.occurrences import Meeting, occurrences
+from lintrules.findings.unevaluated import idle_tasks, misspellings, misspelt, unevaluated
 from lintrules.jinja.compiling import EXTENSIONS
 from lintrules.knowledge.plugin_names import FILTERS, LOOKUPS, TESTS
 from lintrules.models.outside import Outside
 from lintrules.project.misspellings import Word
 from lintrules.project.near_miss import suggestion
 from lintrules.rules.rule import Message, Rule
+from lintrules.syntax.jinja import Broken, parse_expression
+from lintrules.syntax.yaml_tree import Text, as_list
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
 from lintrules.values.guards import NEVER
 
 ID = "template-error"
+_SYNTAX_ERROR = "Syntax error in template"
 _KNOWN = {"filter": FILTERS, "test": TESTS, "lookup": LOOKUPS}
 _ANSIBLE_SAYS = {
     "tag": "Encountered unknown tag '{name}'.",
@@ -28,12 +31,24 @@ def check(trace: Trace) -> Iterator[Finding | None]:
         yield found.report(
             ID,
             f"this Jinja does not parse: {found.fault.detail}",
-            ansible_says="Syntax error in template",
+            ansible_says=_SYNTAX_ERROR,
             help="mend it, or mark text that is not Jinja with {% raw %} or !unsafe",
         )
+    for task, _ in trace.model(idle_tasks):
+        for text in as_list(task.written.get("when")):
+            is_plain = type(text) is Text and text.strip(" ,") == text != "" and "{" not in text
+            if (
+                is_plain
+                and isinstance(tree := parse_expression(str(text)), Broken)
+                and not tree.past_limit
+            ):
+                message = f"this Jinja does not parse: {tree.reason}"
+                yield unevaluated(
+                    ID, text.at, message, subject="syntax", ansible_says=_SYNTAX_ERROR
+                )
     for _, name, meant, at in misspellings(trace, Word.FILTER):
         says = f"No filter named '{name}'."
-        yield unevaluated(ID, at, name, meant, f"there is no filter named '{name}'", says)
+        yield misspelt(ID, at, name, meant, f"there is no filter named '{name}'", says)
     for found in occurrences(trace, Kind.NO_PLUGIN, judge=_fails):
         name, what = found.fault.subject, found.fault.detail
         if what == "tag":

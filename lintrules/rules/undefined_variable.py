@@ -3,12 +3,13 @@ from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
-from lintrules.findings.misspelling import misspellings, unevaluated
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import as_one
+from lintrules.findings.unevaluated import misspellings, misspelt
 from lintrules.jinja.mismatches import LIST, MAPPING
 from lintrules.knowledge.facts import LOOP_NAMES
 from lintrules.knowledge.releases import OLDEST
+from lintrules.models.loop_items import is_of_the_item
 from lintrules.models.lost_names import LostNames
 from lintrules.models.near_names import NearNames
 from lintrules.models.outside import Outside
@@ -46,9 +47,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
         what, says = f"the key '{word}'", f"has no attribute '{word}'"
         if kind is Word.VARIABLE:
             what, says = f"'{word}'", f"'{word}' is undefined"
-        yield unevaluated(
-            ID, at, word, meant, f"{what} is defined nowhere, but '{meant[0]}' is", says
-        )
+        yield misspelt(ID, at, word, meant, f"{what} is defined nowhere, but '{meant[0]}' is", says)
     yield from map(as_one, by_cause.values())
     yield from map(_missing_key, occurrences(trace, Kind.NO_KEY, judge=_lacks_the_key))
     yield from map(_before_the_hosts, occurrences(trace, Kind.HOST_ONLY, judge=_needs_a_host))
@@ -59,6 +58,8 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 
 def _lacks_it(met: Meeting) -> Failure:
     trace, step, fault = met
+    if is_of_the_item(step, fault):
+        return NO_FAILURE
     if fault.options == (MAPPING,):
         stated = min(trace.chosen_release.stated, trace.release)
         return met.fails().only(from_release(stated, OLDEST))
@@ -204,8 +205,8 @@ def _lost(found: Occurrence) -> Finding | None:
         message, help = f"Jinja reads '{key}' as a subtraction", f"write `['{key}']`"
     elif renamed := lost.renamed(found.step, found.fault):
         meant = renamed.unread[0]
-        message = f"'{name}' is defined nowhere, and nothing reads the default '{meant.name}'"
-        help = "if that was renamed, read its new name; otherwise give this one a default"
+        message = f"'{name}' is defined nowhere, and nothing reads '{meant.name}'"
+        help = "if that was renamed, read its new name; otherwise define this one"
         related = [Related(meant.at, "nothing reads this")]
         fix = read_variable(found, [meant.name]) if renamed.is_clear else None
     else:

@@ -3,9 +3,9 @@ from collections.abc import Iterator
 from lintrules.findings.doubt import is_a_guess
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import SOMETIMES, Failure
-from lintrules.findings.misspelling import idle_tasks, unevaluated
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import as_one
+from lintrules.findings.unevaluated import idle_tasks, misspelt
 from lintrules.models.outside import Outside
 from lintrules.project.near_miss import near_misses, suggestion
 from lintrules.project.roles import Role
@@ -30,12 +30,14 @@ def check(trace: Trace) -> Iterator[Finding | None]:
         by_cause.setdefault(cause, []).append(found)
     for notifications in by_cause.values():
         yield as_one(map(_finding, notifications))
-    for task, role in idle_tasks(trace):
-        for name in filter(lambda each: type(each) is Text, as_list(task.written.get("notify"))):
-            near = near_misses(name, _labels_in(trace, role))
-            if near and "{" not in name and trace.vocabulary.stands_once(name):
+    for task, context in trace.model(idle_tasks):
+        for name in as_list(task.written.get("notify")):
+            if not (context.role and type(name) is Text and "{" not in name):
+                continue
+            near = near_misses(name, _labels_in(trace, context.role))
+            if near and trace.vocabulary.stands_once(name):
                 message, says = _MESSAGE.format(name), _ANSIBLE_SAYS.format(name)
-                yield unevaluated(ID, name.at, name, near, message, says)
+                yield misspelt(ID, name.at, name, near, message, says)
 
 
 def _labels_in(trace: Trace, role: Role) -> list[str]:

@@ -56,7 +56,11 @@ def choose(walk: RunState, pattern: Value, order: Value) -> Targets:
     decided = [
         t._replace(name=HOLE.sub("*", t.name)) if HOLE.sub("", t.name) else t for t in decided
     ]
-    targets = Targets(misspelt=_misspelt(walk, [term for term in terms if term not in undecided]))
+    # A sample without hosts still says what the groups are called.
+    inventory = fleet.environment.inventory
+    is_a_sample = not (inventory.hosts or inventory.dynamic)
+    named = [t for t in terms if t not in undecided or (is_a_sample and not has_holes(t.name))]
+    targets = Targets(misspelt=_misspelt(walk, named))
     names = match_pattern(decided, fleet.members) if terms else []
     if not names and any(not term.operator for term in undecided) | (not terms):
         return _invent(walk, targets, terms)
@@ -100,8 +104,13 @@ def resembled_group(name: str, groups: Iterable[str]) -> str | None:
     close = difflib.get_close_matches(
         unicodedata.normalize("NFKC", name).casefold(), by_folded, 1, 0.85
     )
+    close = close or [each for each in by_folded if _stem(each) == _stem(name.casefold())]
     near = by_folded[close[0]] if close else name
     return near if re.sub(r"\d", "", near) != re.sub(r"\d", "", name) else None
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"(?<=\w{4})(?:ing|ers|s)$", "", name)
 
 
 def _is_undecided(walk: RunState, term: Term) -> bool:

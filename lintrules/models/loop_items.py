@@ -1,0 +1,31 @@
+"""What a task takes its loop's item to be."""
+
+import re
+
+from lintrules.project.tasks import Task
+from lintrules.trace.context import Context
+from lintrules.trace.steps import Step
+from lintrules.values.faults import Fault
+from lintrules.variables.definitions import Definition
+
+_READS_THE_ITEM = re.compile(r"\{\{[^{}]*(?<![\w.])item\b")
+
+
+def is_of_the_item(step: Step, fault: Fault) -> bool:
+    """Whether the task reads a key of an item that its own loop spells out."""
+    task = step.task
+    is_spelt_out = task.loop is not None and isinstance(task.loop[1], list)
+    return is_spelt_out and fault.detail == task.loop_variable and not fault.via
+
+
+def hidden_by(task: Task, context: Context) -> Definition | None:
+    """A variable of a looped include, which gets this task's item in place of the include's."""
+    if not task.loop or task.loop_variable != "item":
+        return None
+    words = re.findall(r"\{\{ *(\w+)", str(task.arguments))
+    given = filter(None, map(context.frame.parameters.get, words))
+    outer = context.frame.parameters.get("item")
+    found = (
+        each for each in given if each is not outer and _READS_THE_ITEM.search(str(each.value))
+    )
+    return next(found, None) if outer else None
