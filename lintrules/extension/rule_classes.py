@@ -29,7 +29,7 @@ _logger = logging.getLogger(__name__)
 
 
 class BridgedRule(AnsibleLintRule):
-    """Hands over its share of the session's findings, on the first file that it is shown."""
+    """Hands over its share of the session's findings, most on the first file that it is shown."""
 
     session: Session
     severity = "HIGH"
@@ -51,7 +51,7 @@ class BridgedRule(AnsibleLintRule):
         if options is None:
             return []
         try:
-            return self._matches(options)
+            return self._matches(options, file)
         except CannotCheck as error:
             reason = redacted(str(error))
         except Exception as error:
@@ -63,9 +63,9 @@ class BridgedRule(AnsibleLintRule):
         rule.id, rule.description = FAILURE_RULE, FAILURE_EXPLANATION
         return [failure_match(rule, f"{FAILURE_SUMMARY}: {reason}", file)]
 
-    def _matches(self, options: Options) -> list[MatchError]:
+    def _matches(self, options: Options, file: Lintable) -> list[MatchError]:
         matches = []
-        for finding, fails in self.session.take(self.id, options):
+        for finding, fails in self.session.take(self.id, options, file):
             if not fails and WARNING_TAG not in options.warn_list:
                 options.warn_list = [*options.warn_list, WARNING_TAG]
             rule = self if fails else self._with_tags([*self.tags, WARNING_TAG])

@@ -6,10 +6,12 @@ import logging
 import os
 from typing import TYPE_CHECKING
 
+from lintrules.extension.overlaps import is_in, silence_repeats, waits_for_its_file
 from lintrules.report.lines import counted
 
 if TYPE_CHECKING:
     from ansiblelint.config import Options
+    from ansiblelint.file_utils import Lintable
 
     from lintrules.findings.finding import Finding
 
@@ -23,13 +25,24 @@ class Session:
     def __init__(self) -> None:
         self._options: Options | None = None
         self._verdicts: Verdicts = {}
+        self._given: dict[str, list[Finding]] = {}
 
-    def take(self, rule: str, options: Options) -> list[tuple[Finding, bool]]:
+    def take(self, rule: str, options: Options, file: Lintable) -> list[tuple[Finding, bool]]:
         """A rule's findings, once. The first caller runs the check, and gets any error."""
         if options is not self._options:
-            self._options, self._verdicts = options, {}
+            self._options, self._verdicts, self._given = options, {}, {}
             self._verdicts = _check(options)
-        return self._verdicts.pop(rule, [])
+        due, waiting = [], self._verdicts.pop(rule, [])
+        for finding, fails in waiting:
+            if is_in(finding, file) or not waits_for_its_file(finding):
+                due.append((finding, fails))
+            else:
+                self._verdicts.setdefault(rule, []).append((finding, fails))
+        given = self._given.setdefault(rule, [])
+        given += (finding for finding, _ in due)
+        for finding in given:
+            silence_repeats(finding, file)
+        return due
 
 
 def _check(options: Options) -> Verdicts:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
 from functools import partial
 
 from lintrules.jinja import finding_files
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.operations import as_mapping
 from lintrules.knowledge.releases import Change
+from lintrules.project.playbooks import may_hold_tasks
 from lintrules.project.search import file_candidates
 from lintrules.values.faults import Kind
 from lintrules.values.guarded import Arm, Spliced, one_of_words, spliced
@@ -47,9 +49,14 @@ def first_found(evaluation: Evaluation, terms: list[Value], options: dict[str, V
     if is_called and evaluation.release.has(Change.FIRST_FOUND_WITHOUT_FOLDER):
         kind = kind if len(evaluation.faults) > start else ""
 
+    is_for_tasks = evaluation.value_of(FILE_KIND) == "tasks"
+    fits: Callable[[str], bool] = (
+        partial(may_hold_tasks, evaluation.project.disk) if is_for_tasks else bool
+    )
+
     def find(name: Value, optional: bool) -> finding_files.Found:
         if is_unknown(name):
-            paths = [path for _, path in finding_files.possible_files(evaluation, name, kind)]
+            paths = [path for _, path in finding_files.possible_files(evaluation, name, kind, fits)]
             return finding_files.one_of(name, paths, or_none=True)
         path = finding_files.find_file(evaluation, name, kind, optional=True)
         return [(ALWAYS, path)] if path else []

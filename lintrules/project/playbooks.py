@@ -1,8 +1,10 @@
 """Plays, and the imports that join playbooks."""
 
 from lintrules.knowledge.keywords import PLAY_KEYWORDS
+from lintrules.project.disk import Disk
 from lintrules.project.tasks import Task, parse_tasks
-from lintrules.syntax.yaml_tree import Mapping, Yaml
+from lintrules.syntax.position import Unreadable
+from lintrules.syntax.yaml_tree import Mapping, Yaml, has_yaml_suffix
 
 PLAY_SECTIONS = ("pre_tasks", "tasks", "post_tasks", "handlers")
 IMPORTS = ("import_playbook", "ansible.builtin.import_playbook", "ansible.legacy.import_playbook")
@@ -46,3 +48,14 @@ def lacks_its_dash(tree: object) -> bool:
         return True
     has_work = any(isinstance(tree.get(key), list) for key in (*PLAY_SECTIONS, "roles"))
     return has_work and isinstance(tree.get("hosts"), (str, list)) and tree.keys() <= PLAY_KEYWORDS
+
+
+def may_hold_tasks(disk: Disk, path: str) -> bool:
+    """A name that is partly unknown also fits files that were never meant."""
+    tree = disk.parsed(path)
+    if isinstance(tree, Unreadable):
+        return has_yaml_suffix(path) and "/tasks/" in path
+    is_data = isinstance(tree, (dict, str)) or (
+        isinstance(tree, list) and any(isinstance(e, str) for e in tree)
+    )
+    return not (is_data or is_playbook(tree))

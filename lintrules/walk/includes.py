@@ -10,11 +10,10 @@ from lintrules import limits
 from lintrules.jinja import finding_files
 from lintrules.jinja.finding_files import Found
 from lintrules.jinja.first_found import NO_FILE
-from lintrules.project.disk import Disk
-from lintrules.project.playbooks import is_playbook
+from lintrules.project.playbooks import may_hold_tasks
 from lintrules.project.tasks import FREE_FORM, Task
-from lintrules.syntax.position import Position, Unreadable
-from lintrules.syntax.yaml_tree import Mapping, has_yaml_suffix, position_of
+from lintrules.syntax.position import Position
+from lintrules.syntax.yaml_tree import Mapping, position_of
 from lintrules.trace.context import Context, Hop, Keywords, Walkers
 from lintrules.trace.steps import Outcome
 from lintrules.trace.trace import Unfollowed
@@ -239,18 +238,7 @@ def _fitting_files(
 ) -> list[str]:
     paths = finding_files.matching_files(walk.evaluator, candidates) if HOLE.sub("", name) else []
     others = (path for path in paths if path not in (task.at.path, *context.files))
-    return [path for path in others if _may_hold_tasks(walk.project.disk, path)]
-
-
-def _may_hold_tasks(disk: Disk, path: str) -> bool:
-    """A name that is partly unknown also fits files that were never meant."""
-    tree = disk.parsed(path)
-    if isinstance(tree, Unreadable):
-        return has_yaml_suffix(path) and "/tasks/" in path
-    is_data = isinstance(tree, (dict, str)) or (
-        isinstance(tree, list) and any(isinstance(e, str) for e in tree)
-    )
-    return not (is_data or is_playbook(tree))
+    return [path for path in others if may_hold_tasks(walk.project.disk, path)]
 
 
 def walk_each(

@@ -72,6 +72,8 @@ def test_the_old_sudo_user_keyword_counts(check):
           sudo_user: shop
           tasks:
             - copy: content=x dest=/etc/shop.conf  <- error
+        -- requirements.txt --
+        ansible==2.8.0
     """)
 
 

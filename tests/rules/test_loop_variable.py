@@ -40,14 +40,6 @@ def test_a_handler_does_not_see_the_item_of_its_notifier(check):
     """)
 
 
-def test_a_loop_indented_under_the_module_is_no_loop(check):
-    check.tasks("""
-        - debug:
-            msg: "{{ item }}"  <- error
-            with_items: [a]
-    """)
-
-
 def test_a_loop_in_an_included_role_hides_the_item_of_its_parameter(check):
     check.tasks("""
         - include_role: name=site

@@ -456,6 +456,8 @@ def test_vars_of_an_imported_playbook_and_of_an_include_reach_their_tasks(check)
         - debug: msg="{{ release }} {{ colour }}"
         -- more.yml --
         - debug: msg={{ size }}
+        -- requirements.txt --
+        ansible==2.8.0
     """)
 
 
