@@ -8,7 +8,6 @@ from functools import partial
 from lintrules.analysis import analyse
 from lintrules.configuration.loader import Configurations
 from lintrules.findings.finding import Finding
-from lintrules.fixes.files import ProjectFiles
 from lintrules.fixes.offers import Offers
 from lintrules.project.disk import Disk
 from lintrules.report.baseline import Baselines
@@ -58,6 +57,6 @@ def check(
     analysis = analysed(disk=disk)
     baselines.read(each.baseline for each in configurations.used.values())
     report = sift(analysis, names, configurations, baselines.entries, commit)
-    files = partial(ProjectFiles, report.scope.paths, report.excluded, analysis.digests)
+    files = report.scope.paths, report.excluded, analysis.digests
     offers = Offers(report.found, report.shown(), files, recheck, report.summary.tasks)
     return replace(report, offers=offers)

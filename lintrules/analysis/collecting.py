@@ -1,6 +1,5 @@
 """Gathers the findings of many traces into one list, with one finding for each cause."""
 
-import fnmatch
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,14 +9,6 @@ from lintrules.findings.finding import LEVELS, Finding, Level
 from lintrules.project.settings import Settings
 
 _NUMBER = re.compile(r"[0-9]+")
-
-
-def is_under(path: str, patterns: list[str] | tuple[str, ...]) -> bool:
-    return any(
-        (path + "/").startswith(each.rstrip("/") + "/")
-        or fnmatch.fnmatchcase(path + "/", each.rstrip("/") + "/*")
-        for each in patterns
-    )
 
 
 def places_of(finding: Finding) -> list[str]:

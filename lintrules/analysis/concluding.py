@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 
 from lintrules.analysis import screening
-from lintrules.analysis.collecting import is_under, places_of
+from lintrules.analysis.collecting import places_of
 from lintrules.analysis.coverage import passed_over, span_of, written_tasks
 from lintrules.analysis.selection import Selection
 from lintrules.analysis.walks import Walks
 from lintrules.findings.finding import Finding, Related, TaskSpan
+from lintrules.project.path_patterns import is_under
 from lintrules.secrecy.screen import Screen
 from lintrules.summary import Summary
 

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Container, Iterable, Iterator
 
-from lintrules.analysis.collecting import is_under
 from lintrules.analysis.projects import Projects
 from lintrules.analysis.selection import Selection
 from lintrules.findings.finding import Related, TaskSpan
 from lintrules.project.discovery import playbooks_for_tests
 from lintrules.project.documents import Documents
+from lintrules.project.path_patterns import is_under
 from lintrules.project.tasks import Task, leaves
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import has_yaml_suffix, position_of

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Sequence
 
-from lintrules.analysis.collecting import is_under
 from lintrules.analysis.projects import Projects
 from lintrules.effects.modules import KNOWN_MODULES
 from lintrules.errors import CannotCheck
 from lintrules.models.files import is_within
 from lintrules.project import discovery
+from lintrules.project.path_patterns import is_under
 from lintrules.project.roles import is_role
 from lintrules.project.roots import folders_above
 from lintrules.walk.include_names import INCLUDE_MODULES

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from lintrules.analysis.collecting import Collector, is_under, places_of
+from lintrules.analysis.collecting import Collector, places_of
 from lintrules.analysis.projects import Projects
 from lintrules.analysis.selection import Selection
 from lintrules.findings.finding import Related
@@ -12,6 +12,7 @@ from lintrules.findings.grading import in_doubt
 from lintrules.findings.reporting import GUESSED_INVENTORY
 from lintrules.models.files import is_within
 from lintrules.models.ownership import Owners
+from lintrules.project.path_patterns import is_under
 from lintrules.project.tasks import leaves
 from lintrules.rules.registry import RULES
 from lintrules.summary import Summary

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from lintrules.analysis.collecting import is_under
 from lintrules.findings.finding import LEVELS, Finding, Level
+from lintrules.project.path_patterns import is_under
 from lintrules.project.settings import Settings
 
 FailOn = Level | Literal["never"]

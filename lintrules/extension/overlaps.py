@@ -29,7 +29,7 @@ def waits_for_its_file(finding: Finding) -> bool:
 
 
 def silence_repeats(finding: Finding, file: Lintable) -> None:
-    """Ours stays, as it names the word that was meant, and fails the run where `args` only warns."""
+    """Ours stays: it names the word that was meant, and fails where `args` only warns."""
     tag = _OF_A_BARE_NAME if finding.subject == "bare name" else _SAID_AGAIN.get(finding.rule)
     if tag and finding.task and is_in(finding, file):
         for line in range(finding.task.at.line, finding.task.last_line + 1):

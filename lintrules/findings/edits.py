@@ -5,9 +5,12 @@ A `task` is the position of the first key of a task or handler.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from lintrules.findings.visits import Visits
 from lintrules.syntax.position import Position
+
+if TYPE_CHECKING:
+    from lintrules.findings.visits import Visits
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,7 @@ class Fix:
     # False when it could change what a working run does, or grants a privilege.
     safe: bool
     # What must hold for each run that the edits reach. They are asked when all have been walked.
-    provided: tuple[Callable[[Visits], bool], ...] = field(default=(), compare=False)
+    provided: tuple[Callable[["Visits"], bool], ...] = field(default=(), compare=False)
 
 
 def all_of(offers: list[Fix | None], title: str) -> Fix | None:

@@ -1,15 +1,19 @@
 """Which fixes a report may show: those that `--fix` would make."""
 
-from collections.abc import Callable, Sequence
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from lintrules.findings.edits import Fix
 from lintrules.findings.finding import Finding
-from lintrules.fixes.changes import Declined
-from lintrules.fixes.drafts import Drafts
-from lintrules.fixes.files import ProjectFiles
-from lintrules.fixes.recheck import Outcome, Recheck, Veto, settle
+
+# Most checks have no fix to offer, and need not load what makes one.
+if TYPE_CHECKING:
+    from lintrules.fixes.files import ProjectFiles
+    from lintrules.fixes.recheck import Outcome, Recheck, Veto
 
 # Trying fixes costs another check, which takes about a second at this many tasks.
 QUICK_TASKS = 500
@@ -24,19 +28,25 @@ class Offers:
     # All that the rules found, and those of them that may be fixed.
     found: Sequence[Finding] = ()
     wanted: Sequence[Finding] = ()
-    open_files: Callable[[], ProjectFiles] = lambda: ProjectFiles((), (), {})
+    # The paths that are checked, those that are excluded, and each file's digest.
+    scope: tuple[Sequence[str], Sequence[str], Mapping[str, str]] = ((), (), {})
     recheck: Recheck = lambda overlay: ()
     tasks: int = 0
 
     @cached_property
     def files(self) -> ProjectFiles:
-        return self.open_files()
+        from lintrules.fixes.files import ProjectFiles
+
+        return ProjectFiles(*self.scope)
 
     def settle(self, *, unsafe: bool, veto: Veto | None = None) -> Outcome:
+        from lintrules.fixes.drafts import Drafts
+        from lintrules.fixes.recheck import settle
+
         drafts = Drafts(self.files)
         return settle(drafts, self.found, self.wanted, self.recheck, unsafe=unsafe, veto=veto)
 
-    def after_trying(self, *, unsafe: bool) -> "Offers":
+    def after_trying(self, *, unsafe: bool) -> Offers:
         """What is left when `--fix` has had its turn."""
         held_back = [f for f in self.wanted if f.fix and not (unsafe or f.fix.safe)]
         return replace(self, wanted=held_back)
@@ -70,6 +80,9 @@ class Offers:
         return not edits or (self.tasks <= QUICK_TASKS and edits <= QUICK_EDITS)
 
     def _can_write(self, fix: Fix) -> bool:
+        from lintrules.fixes.changes import Declined
+        from lintrules.fixes.drafts import Drafts
+
         try:
             Drafts(self.files).fixed(fix)
         except Declined:

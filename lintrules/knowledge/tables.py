@@ -3,7 +3,6 @@
 import difflib
 import fnmatch
 import os
-import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
@@ -158,6 +157,12 @@ def plain_name(name: str) -> str:
     return name.lower().replace("_", "-").removesuffix(".service")
 
 
+def _fits(name: str, pattern: str) -> bool:
+    """Most patterns are plain names, and need not be compiled."""
+    is_plain = {*"*?["}.isdisjoint(pattern)
+    return name == pattern if is_plain else fnmatch.fnmatchcase(name, pattern)
+
+
 class Tables:
     def __init__(self, modules: Entries, services: Entries) -> None:
         self.modules = _table(ModuleFacts, "modules", modules)
@@ -179,22 +184,17 @@ class Tables:
     def _usages(self, program: str) -> list[tuple[list[str], ProgramFacts]]:
         """The program's entries, each with the subcommand that it is for."""
         usages = ((key.split(), facts) for key, facts in self.programs.items())
-        return [(words[1:], f) for words, f in usages if fnmatch.fnmatchcase(program, words[0])]
+        return [(words[1:], f) for words, f in usages if _fits(program, words[0])]
 
     def _service_named(self, name: str) -> str | None:
         name = plain_name(name)
         name = name if name.endswith((".timer", ".socket")) else name.partition("@")[0]
-        return next((key for key, names in self._service_names if names.match(name)), None)
+        return next((key for key, each in self._service_names if _fits(name, each)), None)
 
     @cached_property
-    def _service_names(self) -> list[tuple[str, re.Pattern[str]]]:
-        return [
-            (
-                key,
-                re.compile("|".join(map(fnmatch.translate, map(plain_name, (key, *facts.names))))),
-            )
-            for key, facts in self.services.items()
-        ]
+    def _service_names(self) -> list[tuple[str, str]]:
+        services = self.services.items()
+        return [(key, plain_name(each)) for key, facts in services for each in (key, *facts.names)]
 
     @cached_property
     def service_ports(self) -> frozenset[str]:
@@ -202,6 +202,6 @@ class Tables:
 
     def _service_of_client(self, program: str) -> str | None:
         for key, facts in self.services.items():
-            if any(fnmatch.fnmatchcase(program, client) for client in facts.clients):
+            if any(_fits(program, client) for client in facts.clients):
                 return key
         return None

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from lintrules.analysis.collecting import is_under
 from lintrules.configuration.loader import Configurations
 from lintrules.findings.finding import Finding, Related
 from lintrules.fixes.offers import Offers
+from lintrules.project.path_patterns import is_under
 from lintrules.report.entries import Entry, Scope, entry_for
 from lintrules.report.noqa import NoqaComments
 from lintrules.report.sources import Sources

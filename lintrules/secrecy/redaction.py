@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import cache
 
 MASK = "********"
 
@@ -34,15 +35,19 @@ _ASSIGNMENTS = rf"(?:{_NAME} ?= ?|--[\w-]{{0,30}}{_NAME} ){_NO_REFERENCE}({_VALU
 # The end of a path, as in `/etc/passwd: Permission denied`, is not a name.
 _ENTRIES = rf"""(?<![\w/.-])[\w-]{{0,40}}{_NAME}\\?["']? ?: ?([\[{{].*|{_VALUE})"""
 
-_ADDRESSES = re.compile(_IN_ADDRESS, re.IGNORECASE)
-_BY_FORM = re.compile(_FORMS, re.IGNORECASE)
-_IN_PROSE = re.compile(f"{_FORMS}|{_ASSIGNMENTS}", re.IGNORECASE)
-_IN_DATA = re.compile(f"{_FORMS}|{_ASSIGNMENTS}|{_ENTRIES}", re.IGNORECASE)
+_IN_PROSE = f"{_FORMS}|{_ASSIGNMENTS}"
+_IN_DATA = f"{_IN_PROSE}|{_ENTRIES}"
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """These are slow to compile, and most checks need one at most."""
+    return re.compile(pattern, re.IGNORECASE)
 
 
 def values_by_form(text: str) -> list[str]:
     """The credentials in URLs, HTTP headers and common commands."""
-    return [found[found.lastindex or 0] for found in _BY_FORM.finditer(text)]
+    return [found[found.lastindex or 0] for found in _compiled(_FORMS).finditer(text)]
 
 
 def redacted(text: str, *, is_data: bool = False) -> str:
@@ -52,12 +57,12 @@ def redacted(text: str, *, is_data: bool = False) -> str:
 
 def without_credentials(text: str, stand_in: Callable[[str], str]) -> str:
     """For the password or token in an address."""
-    return _replaced(_ADDRESSES, text, stand_in)
+    return _replaced(_IN_ADDRESS, text, stand_in)
 
 
-def _replaced(pattern: re.Pattern[str], text: str, stand_in: Callable[[str], str]) -> str:
+def _replaced(pattern: str, text: str, stand_in: Callable[[str], str]) -> str:
     def replacement(found: re.Match[str]) -> str:
         start, end = found.span(found.lastindex or 0)
         return text[found.start() : start] + stand_in(text[start:end]) + text[end : found.end()]
 
-    return pattern.sub(replacement, text)
+    return _compiled(pattern).sub(replacement, text)

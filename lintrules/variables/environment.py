@@ -155,7 +155,7 @@ class Environment:
 
     @cached_property
     def overruled(self) -> list[tuple[Definition, Definition]]:
-        """Each value of a group that loses on all its hosts to a file of a higher kind, with that."""
+        """Each value of a group that always loses to a file of a higher kind, with the winner."""
         found = []
         of_the_play = tuple(f"{each}/group_vars/" for each in self._of_the_play)
         for name, group in self.inventory.groups.items():
