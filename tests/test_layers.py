@@ -12,6 +12,7 @@ PACKAGE = REPOSITORY / "lintrules"
 LAYERS = (
     "errors",
     "limits",
+    "lazy_regex",
     "syntax",
     "knowledge",
     "project",

@@ -1,14 +1,14 @@
 """Gathers the findings of many traces into one list, with one finding for each cause."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 
 from lintrules.findings.agreement import Agreement
 from lintrules.findings.finding import LEVELS, Finding, Level
+from lintrules.lazy_regex import regex
 from lintrules.project.settings import Settings
 
-_NUMBER = re.compile(r"[0-9]+")
+_NUMBER = regex(r"[0-9]+")
 
 
 def places_of(finding: Finding) -> list[str]:

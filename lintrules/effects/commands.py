@@ -19,17 +19,18 @@ from lintrules.effects.kinds import (
 from lintrules.effects.options import Words, leading_options, parse
 from lintrules.effects.service_programs import IN_THIS_FOLDER, launch, name_of_folder
 from lintrules.knowledge.tables import Tables
+from lintrules.lazy_regex import regex
 from lintrules.syntax.shell import Command, parse_script
 from lintrules.values.terms import HOLE, Unknown, derive
 
-_EXPANSION = re.compile(r"\$\{[^}]*\}|\$\([^)]*\)|`[^`]*`|\$[\w$]+|[*?]|\{[^}]*,[^}]*\}")
-_VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)\}")
-_HOME = re.compile(r"^(?:\$HOME|\$\{HOME\})(?=/|$)")
-_BRACES = re.compile(r"([^{$\s]*/[^{$\s]*)\{([\w./-]*(?:,[\w./-]*){1,50})\}([^{\s]*)")
-_PYTHON = re.compile(r"python[\d.]*")
+_EXPANSION = regex(r"\$\{[^}]*\}|\$\([^)]*\)|`[^`]*`|\$[\w$]+|[*?]|\{[^}]*,[^}]*\}")
+_VARIABLE = regex(r"\$(\w+)|\$\{(\w+)\}")
+_HOME = regex(r"^(?:\$HOME|\$\{HOME\})(?=/|$)")
+_BRACES = regex(r"([^{$\s]*/[^{$\s]*)\{([\w./-]*(?:,[\w./-]*){1,50})\}([^{\s]*)")
+_PYTHON = regex(r"python[\d.]*")
 _PYTHON_TOOLS = (["pip"], ["venv"], ["virtualenv"])
 _LONGEST_VALUE = 1000
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_ASSIGNMENT = regex(r"[A-Za-z_]\w*=")
 _WRAPPERS = {
     "env": "u",
     "nohup": "",

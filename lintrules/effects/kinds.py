@@ -1,11 +1,11 @@
 """What a step can do to a machine. Paths and names may be partly known."""
 
 import posixpath
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
+from lintrules.lazy_regex import regex
 from lintrules.values.terms import Unknown, Value, has_holes, named, to_text
 
 # "file" makes or replaces a file, "edit" replaces one that must exist, "stream" is a shell's `>`,
@@ -198,10 +198,8 @@ WILDCARD = repr(Unknown("*"))
 MADE_UP_NAME = repr(named("random", per_host=True))
 
 
-_URL = re.compile(r"([a-z][a-z0-9+]*)://(?:[^/@\s]*@)?(\[[^\]/]*\]|[^/:\s?]*)(?::([^/\s?]+))?")
-_SSH_ADDRESS = re.compile(
-    r"(?:git\+)?ssh://(?:[^/@\s]+@)?([^/:\s]+)(?::(\d+))?|[^/@:\s]+@([^/:\s]+):"
-)
+_URL = regex(r"([a-z][a-z0-9+]*)://(?:[^/@\s]*@)?(\[[^\]/]*\]|[^/:\s?]*)(?::([^/\s?]+))?")
+_SSH_ADDRESS = regex(r"(?:git\+)?ssh://(?:[^/@\s]+@)?([^/:\s]+)(?::(\d+))?|[^/@:\s]+@([^/:\s]+):")
 _SCHEME_PORTS = {"http": "80", "https": "443"}
 
 

@@ -4,29 +4,30 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from lintrules.lazy_regex import regex
 from lintrules.values.terms import HOLE
 
 _ANY_HOLE = HOLE.pattern.replace("(", "(?:", 1)
 _PORT = rf"(\d{{2,5}}(?![\w.])|{_ANY_HOLE}(?![\w.:]))"
-_SETTING = re.compile(
+_SETTING = regex(
     r"(?<![\w.-])([\w.-]{0,40}(?:port|listen|bind|socket|addr)[\w.-]{0,20})[\"']?[ \t=:]{1,8}"
     r"[\"'\[]{0,2}((?:\w+://)?[^\s:\"']{0,200}:)?" + _PORT,
     re.IGNORECASE,
 )
-_ADDRESS = re.compile(
+_ADDRESS = regex(
     r"(?<![\w.-])([\w.-]{0,40}(?:listen|bind|addr|host|ip)[\w.-]{0,20}|-l)[\"']?[ \t=:]{1,8}"
     rf"[\"'\[]{{0,2}}(?:\w+://)?(\d+\.\d+\.\d+\.\d+|{_ANY_HOLE})",
     re.IGNORECASE,
 )
 # An entry of a compose file's `ports`.
-_PUBLISHED = re.compile(r"\s+- [\"']?(?:[\d.]+:)?(\d{2,5}):\d{2,5}(?:/tcp)?[\"']?\s*")
+_PUBLISHED = regex(r"\s+- [\"']?(?:[\d.]+:)?(\d{2,5}):\d{2,5}(?:/tcp)?[\"']?\s*")
 _ADDRESS_WORDS = frozenset("host ip listenaddress addresses l".split())
-_SECTION = re.compile(r"\s*\[([^\]]+)\]\s*$|([\w-]+):\s*$")
+_SECTION = regex(r"\s*\[([^\]]+)\]\s*$|([\w-]+):\s*$")
 _OWN_WORDS = frozenset(
     """port listen listener listeners bind socket addr address http https api server secure client
     web tcp grpc rest admin listenstream urls url service app on""".split()
 )
-_OTHER_SECTIONS = re.compile(
+_OTHER_SECTIONS = regex(
     r"database|db|smtp|mail|upstream|backend|cache|broker|ldap|proxy|client", re.I
 )
 

@@ -26,6 +26,7 @@ from lintrules.effects.kinds import (
 from lintrules.effects.options import Words, leading_options, parse
 from lintrules.effects.service_programs import ACTIONS, SERVICE_PROGRAMS
 from lintrules.knowledge.tables import PLACES, Tables
+from lintrules.lazy_regex import regex
 from lintrules.values.terms import has_holes
 
 _HARMLESS = frozenset(
@@ -40,7 +41,7 @@ _OFFLINE_WORDS = frozenset(
     kustomize agent server -autocomplete-install --dry-run=client tls""".split()
 )
 _PACKAGE_FILES = (".deb", ".rpm", ".whl", ".tar.gz")
-_HOST_AND_PORT = re.compile(r"(?:--?[\w-]+=)?([^\s:=/,]+):([^\s:/,]+)(?:,.*)?")
+_HOST_AND_PORT = regex(r"(?:--?[\w-]+=)?([^\s:=/,]+):([^\s:/,]+)(?:,.*)?")
 
 
 def effects_of(words: Words, tables: Tables) -> list[Effect]:

@@ -16,6 +16,7 @@ from lintrules.effects.kinds import (
 )
 from lintrules.effects.options import Words, leading_options, parse
 from lintrules.effects.ports import listening_ports
+from lintrules.lazy_regex import regex
 
 ACTIONS: dict[str, Action] = {
     **dict.fromkeys(("restart", "try-restart", "condrestart", "bounce"), "restart"),
@@ -26,9 +27,9 @@ ACTIONS: dict[str, Action] = {
 SERVICE_WORK = "control services"
 # Stands for the software in the working folder, which the reader of the script knows.
 IN_THIS_FOLDER = "."
-_SCRIPT_SUFFIX = re.compile(r"\.(?:sh|bash|py|rb|pl)$")
+_SCRIPT_SUFFIX = regex(r"\.(?:sh|bash|py|rb|pl)$")
 _NO_NAME = frozenset({"", "bin", "sbin", "scripts", "script", "tools", "usr", "local", "current"})
-_HARMLESS_SIGNAL = re.compile(r"-(?:SIG)?(?:HUP|USR[12]|WINCH|0|1)$|HUP|USR[12]")
+_HARMLESS_SIGNAL = regex(r"-(?:SIG)?(?:HUP|USR[12]|WINCH|0|1)$|HUP|USR[12]")
 
 
 def _systemctl(words: Words) -> list[Effect]:

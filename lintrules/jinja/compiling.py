@@ -1,6 +1,5 @@
 """What Jinja refuses as it compiles a template, whether or not a run gets to that place."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from jinja2 import nodes
@@ -9,13 +8,14 @@ from lintrules.jinja import jinja_tests
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.knowledge.plugin_names import FILTERS, TESTS
 from lintrules.knowledge.releases import Change
+from lintrules.lazy_regex import regex
 from lintrules.syntax.jinja import Use
 from lintrules.values.faults import Kind
 
-_AFTER_A_BAR = re.compile(r"\|\s*([\w.]+)")
-_AFTER_IS = re.compile(r" is +(?:not +)?([\w.]+)")
-_EXTENSION_TAG = re.compile(r"%[-+]?\s*(?:do|break|continue)\b")
-_QUOTED_OVERRIDE = re.compile(r"""#jinja2:.*?\b(\w+_blocks)\s*:\s*["']""")
+_AFTER_A_BAR = regex(r"\|\s*([\w.]+)")
+_AFTER_IS = regex(r" is +(?:not +)?([\w.]+)")
+_EXTENSION_TAG = regex(r"%[-+]?\s*(?:do|break|continue)\b")
+_QUOTED_OVERRIDE = regex(r"""#jinja2:.*?\b(\w+_blocks)\s*:\s*["']""")
 _TAGS: dict[type, str] = {nodes.ExprStmt: "do", nodes.Break: "break", nodes.Continue: "continue"}
 EXTENSIONS = {"do": "do", "break": "loopcontrols", "continue": "loopcontrols"}
 _OWN_FRAMES = (nodes.For, nodes.Macro, nodes.CallBlock, nodes.Block, nodes.With)

@@ -1,8 +1,8 @@
 """Decides whether a host is missed where an expression looks for it among other hosts."""
 
-import re
 from collections.abc import Sequence
 
+from lintrules.lazy_regex import regex
 from lintrules.values.choices import Owner
 from lintrules.values.conditions import Truth, guard_of
 from lintrules.values.faults import Kind
@@ -19,8 +19,8 @@ _UNKNOWN_IDENTITY = {
     **dict.fromkeys(("inventory_hostname_short", "ansible_hostname"), SHORT_NAME),
     **dict.fromkeys(("ansible_fqdn", "ansible_nodename"), FULL_NAME),
 }
-_ADDRESS_FACT = re.compile(r"ansible_(?:\w+\.)*\w*ipv[46]\.address|ansible_all_ipv4_addresses\.0")
-_IP_ADDRESS = re.compile(r"[\d.]+|.*:.*")
+_ADDRESS_FACT = regex(r"ansible_(?:\w+\.)*\w*ipv[46]\.address|ansible_all_ipv4_addresses\.0")
+_IP_ADDRESS = regex(r"[\d.]+|.*:.*")
 _HAS_A_DOMAIN = stated("the host has a domain name", Owner.PLATFORM)
 # These give one entry for each of their input's.
 KEEP_EVERY_ENTRY = frozenset(

@@ -14,6 +14,7 @@ from lintrules.jinja.first_found import first_found
 from lintrules.jinja.operations import as_mapping, join, listed
 from lintrules.knowledge.plugin_names import LOOKUPS
 from lintrules.knowledge.shapes import ANYTHING, TEXT
+from lintrules.lazy_regex import regex
 from lintrules.syntax.jinja import Broken, parse_scalar
 from lintrules.syntax.yaml_tree import position_of
 from lintrules.values.conditions import guard_of
@@ -208,8 +209,8 @@ def _sequence(evaluation: Evaluation, terms: list[Value], options: Options) -> V
     return listed(pattern % number for number in range(start, stop, stride)) if stride else None
 
 
-_NUMBER_FORMAT = re.compile(r"[\w./-]*%0?\d?[dsx][\w./-]*")
-_BY_CHANCE = re.compile(r"^random_|^password .*/dev/null|^pipe .*(?:mktemp|uuid|(?i:rand)|%N)")
+_NUMBER_FORMAT = regex(r"[\w./-]*%0?\d?[dsx][\w./-]*")
+_BY_CHANCE = regex(r"^random_|^password .*/dev/null|^pipe .*(?:mktemp|uuid|(?i:rand)|%N)")
 _GIVE_TEXT = frozenset({"env", "file", "password", "pipe"})
 _NOT_FILES = frozenset({"env", "pipe", "password", "file", "url", "fileglob", "lines", "template"})
 _LOOKUPS: dict[str, Callable[[Evaluation, list[Value], Options], Value]] = {

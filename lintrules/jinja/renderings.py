@@ -9,6 +9,7 @@ from lintrules import limits
 from lintrules.jinja.binding import Bound
 from lintrules.jinja.evaluator import Evaluator
 from lintrules.jinja.statements import MAYBE
+from lintrules.lazy_regex import regex
 from lintrules.syntax.data_formats import FORMATS, first_break
 from lintrules.syntax.position import Position
 from lintrules.values.choices import Owner
@@ -17,12 +18,12 @@ from lintrules.values.guards import ALWAYS, Guard, stated
 from lintrules.values.terms import HOLE, has_holes
 from lintrules.variables.definitions import Source
 
-_SWITCH = re.compile(r"\{%[-+]?\s*(?:el)?if\s+(?:not\s+)?(\w+)(?:\s*\|\s*bool)?\s*[-+]?%\}")
-_JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}")
+_SWITCH = regex(r"\{%[-+]?\s*(?:el)?if\s+(?:not\s+)?(\w+)(?:\s*\|\s*bool)?\s*[-+]?%\}")
+_JINJA = regex(r"\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}")
 _HOLE_MARK = "\0"
 # An unknown that is a whole value or lies in one, and so leaves the lines around it as they are.
-_IN_A_VALUE = re.compile(r"[^\0]*(?:[:=] ?|\")[^\0]*\0.*")
-_IS_EMPTY = re.compile(r"[:=]\s*,?\s*$")
+_IN_A_VALUE = regex(r"[^\0]*(?:[:=] ?|\")[^\0]*\0.*")
+_IS_EMPTY = regex(r"[:=]\s*,?\s*$")
 _AS_A_PLAIN_VALUE = stated("each unknown part is a plain value", Owner.ANALYSER)
 _MOST_SWITCHES = 8
 

@@ -1,6 +1,5 @@
 """Notices text that spells a boolean, where Jinja takes it for something else."""
 
-import re
 from collections.abc import Sequence
 
 from jinja2 import nodes
@@ -8,6 +7,7 @@ from jinja2 import nodes
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.mismatches import noun_for
 from lintrules.knowledge.releases import Change
+from lintrules.lazy_regex import regex
 from lintrules.secrecy.names import BOOLEAN_WORDS
 from lintrules.syntax.yaml_tree import Mapping, Text, position_of
 from lintrules.values.choices import Owner
@@ -16,7 +16,7 @@ from lintrules.values.guards import ALWAYS, NEVER, Guard, stated
 from lintrules.values.terms import Value
 from lintrules.variables.definitions import NOWHERE
 
-_AN_EXPRESSION = re.compile(
+_AN_EXPRESSION = regex(
     r"(?:not )?[a-z_][\w.\[\]'\" |]{0,200}?(?:[=!]= ?[\w'\"]| is \w*\s?defined).*"
 )
 _ONE_IS_TRUE = stated("some such value says yes", Owner.ANALYSER)

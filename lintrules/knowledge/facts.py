@@ -5,7 +5,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-_FACT = re.compile(
+from lintrules.lazy_regex import regex
+
+_FACT = regex(
     r"""(?:all_ipv[46]_addresses|apparmor|architecture|bios_\w+|board_\w+|chassis_\w+|cmdline
     |date_time|default_ipv[46]|device_links|devices|distribution\w*|dns|domain|effective_\w+_id|env
     |fips|form_factor|fqdn|hostname|interfaces|is_chroot|kernel\w*|loadavg|lsb|lvm|machine\w*

@@ -1,10 +1,10 @@
 """The releases of ansible-core, and all that differs between them. `make releases` proves it."""
 
-import re
 from enum import Enum, auto
 from typing import NamedTuple
 
 from lintrules.errors import CannotCheck
+from lintrules.lazy_regex import regex
 
 
 class Release(NamedTuple):
@@ -20,7 +20,7 @@ class Release(NamedTuple):
 
 RELEASES = tuple(Release(2, minor) for minor in range(16, 23))
 OLDEST, NEWEST = RELEASES[0], RELEASES[-1]
-_WRITTEN = re.compile(r"([0-9]{1,3})\.([0-9]{1,3})(?:\.[0-9]\w{0,12}(?:\.\w{1,12})?)?")
+_WRITTEN = regex(r"([0-9]{1,3})\.([0-9]{1,3})(?:\.[0-9]\w{0,12}(?:\.\w{1,12})?)?")
 
 
 def release_of(version: str) -> Release | None:

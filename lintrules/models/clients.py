@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from lintrules.effects.kinds import Call, Service, Write
 from lintrules.knowledge.tables import plain_name
+from lintrules.lazy_regex import regex
 from lintrules.models.files import Files
 from lintrules.models.services import Services, Started, is_patient
 from lintrules.project.patterns import LOCAL_NAMES
@@ -12,7 +13,7 @@ from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.terms import HOLE, has_holes, varies_by_host
 
-_OWN_ADDRESS = re.compile(r"inventory_hostname|ansible_")
+_OWN_ADDRESS = regex(r"inventory_hostname|ansible_")
 
 
 @dataclass

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from lintrules.lazy_regex import regex
 from lintrules.syntax.yaml_tree import as_list
 from lintrules.trace.steps import Outcome, Step
 from lintrules.trace.trace import Trace
 from lintrules.values.conditions import group_asked
 from lintrules.values.terms import to_text
 
-_MEMBERSHIP = re.compile(r"inventory_hostname in groups|(?<!not) in group_names")
+_MEMBERSHIP = regex(r"inventory_hostname in groups|(?<!not) in group_names")
 
 
 def names_its_host(outcome: Outcome, name: str) -> bool:

@@ -2,11 +2,12 @@
 
 import re
 
+from lintrules.lazy_regex import regex
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 
 # A group that is named so usually holds other groups, or is a part of one.
-_NESTED = re.compile(
+_NESTED = regex(
     r"all|cluster|node|server|host|site|stack|prod|stag|master|primar|leader|first|main|seed"
     r"|control|manager|slave|replica|secondar|standby|worker|member|\W"
 )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lintrules.effects.kinds import CheckHostKey, Provision, TrustHostKey, Write
+from lintrules.lazy_regex import regex
 from lintrules.models.files import Files
 from lintrules.project.config import TRUE_WORDS
 from lintrules.project.discovery import ONLY_WHEN_NAMED
@@ -18,17 +19,15 @@ from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.terms import has_holes, known_parts
 
-_OFF = re.compile(r"StrictHostKeyChecking[ =]+['\"]?(?:no|off|false)\b", re.I)
-_OFF_BY_ENVIRONMENT = re.compile(
-    r"ANSIBLE_(?:SSH_)?HOST_KEY_CHECKING[ =]+['\"]?(?:false|no|0)\b", re.I
-)
-_POLICY = re.compile(r"StrictHostKeyChecking|known_?hosts|ssh-keyscan|HOST_KEY_CHECKING", re.I)
-_SWITCHES_OFF = re.compile(r"GIT_SSH|StrictHostKeyChecking |accept_\w*hostkey[:=] *[yt]", re.I)
-_RECORDS_KEYS = re.compile(f"{_SWITCHES_OFF.pattern}|known_?hosts|ssh-keyscan", re.I)
+_OFF = regex(r"StrictHostKeyChecking[ =]+['\"]?(?:no|off|false)\b", re.I)
+_OFF_BY_ENVIRONMENT = regex(r"ANSIBLE_(?:SSH_)?HOST_KEY_CHECKING[ =]+['\"]?(?:false|no|0)\b", re.I)
+_POLICY = regex(r"StrictHostKeyChecking|known_?hosts|ssh-keyscan|HOST_KEY_CHECKING", re.I)
+_SWITCHES_OFF = regex(r"GIT_SSH|StrictHostKeyChecking |accept_\w*hostkey[:=] *[yt]", re.I)
+_RECORDS_KEYS = regex(f"{_SWITCHES_OFF.pattern}|known_?hosts|ssh-keyscan", re.I)
 _SSH_VARIABLES = ("ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args")
 _CHECKING_VARIABLES = ("ansible_host_key_checking", "ansible_ssh_host_key_checking")
-_IMAGE_FILE = re.compile(r"(?:^|\.)(?:Dockerfile|Containerfile)(?:\.|$)")
-_LOCAL = re.compile(r"(?:-c|--connection)[\"',= ]+local\b")
+_IMAGE_FILE = regex(r"(?:^|\.)(?:Dockerfile|Containerfile)(?:\.|$)")
+_LOCAL = regex(r"(?:-c|--connection)[\"',= ]+local\b")
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,14 @@
 
 import re
 
+from lintrules.lazy_regex import regex
 from lintrules.project.tasks import Task
 from lintrules.trace.context import Context
 from lintrules.trace.steps import Step
 from lintrules.values.faults import Fault
 from lintrules.variables.definitions import Definition
 
-_READS_THE_ITEM = re.compile(r"\{\{[^{}]*(?<![\w.])item\b")
+_READS_THE_ITEM = regex(r"\{\{[^{}]*(?<![\w.])item\b")
 
 
 def is_of_the_item(step: Step, fault: Fault) -> bool:

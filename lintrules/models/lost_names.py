@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from lintrules.knowledge.facts import LOOP_NAMES
+from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
 from lintrules.models.suppliers import Suppliers
 from lintrules.project.names import Use
@@ -18,12 +19,10 @@ from lintrules.values.faults import Fault, Kind
 from lintrules.values.gaps import Unseen
 from lintrules.variables.definitions import Definition
 
-_ASKS_FOR_IT = re.compile(r"(?i)-e\b|extra.vars|required|mandatory|must\b|^\s*#")
-_NOT_RUN = re.compile(
-    r"/(?:molecule|tests?|examples?|samples?|docs?|contrib|ci)/|\.(?:sample|example)"
-)
-_IN_A_ROLE = re.compile(r"/([^/]+)/(?:defaults|vars)/main[./]")
-_OF_A_GROUP = re.compile(r"(.*)/group_vars/([^/]+?)(?:\.ya?ml|\.json|/.*)?$")
+_ASKS_FOR_IT = regex(r"(?i)-e\b|extra.vars|required|mandatory|must\b|^\s*#")
+_NOT_RUN = regex(r"/(?:molecule|tests?|examples?|samples?|docs?|contrib|ci)/|\.(?:sample|example)")
+_IN_A_ROLE = regex(r"/([^/]+)/(?:defaults|vars)/main[./]")
+_OF_A_GROUP = regex(r"(.*)/group_vars/([^/]+?)(?:\.ya?ml|\.json|/.*)?$")
 # A role that lacks more names than this takes them from outside, by habit.
 _MOST_LOST = 2
 

@@ -2,9 +2,11 @@
 
 import re
 
+from lintrules.lazy_regex import regex
+
 READ, WRITE, ENTER = 4, 2, 1
 STICKY = 0o1000
-_CLAUSE = re.compile(r"([ugoa]*)((?:[-+=][rwxXst]*)+)")
+_CLAUSE = regex(r"([ugoa]*)((?:[-+=][rwxXst]*)+)")
 _BITS = {"r": READ, "w": WRITE, "x": ENTER, "X": ENTER}
 _SHIFTS = {"u": 6, "g": 3, "o": 0}
 

@@ -1,9 +1,9 @@
 """The name that a variable which nothing defines was most likely meant to be."""
 
-import re
 from collections import defaultdict
 from functools import cached_property, lru_cache
 
+from lintrules.lazy_regex import regex
 from lintrules.project.names import Use
 from lintrules.project.near_miss import bare, near_misses, one_word_apart
 from lintrules.project.own_names import meant_by_ansibles
@@ -11,7 +11,7 @@ from lintrules.secrecy.names import is_secret_name
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault
 
-_IN_ROLE_VARIABLES = re.compile(r"/roles/.*/(?:defaults|vars)/")
+_IN_ROLE_VARIABLES = regex(r"/roles/.*/(?:defaults|vars)/")
 _MAGIC = ("inventory_hostname", "inventory_hostname_short", "inventory_dir", "playbook_dir")
 
 

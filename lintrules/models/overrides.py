@@ -2,12 +2,12 @@
 
 import difflib
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
 from lintrules.project.names import Use
 from lintrules.project.near_miss import are_siblings, near_misses
@@ -17,7 +17,7 @@ from lintrules.values.gaps import Unseen
 from lintrules.variables.definitions import Definition, Layer, Source
 
 _ALIKE = 0.85
-_DIGITS = re.compile(r"\d+")
+_DIGITS = regex(r"\d+")
 
 
 class Unused(NamedTuple):

@@ -1,12 +1,12 @@
 """Who a step acts as, and who owns a path at that moment, with which group and mode."""
 
 import posixpath
-import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from lintrules.effects.kinds import Account, Effect, Write
 from lintrules.knowledge.tables import PLACES
+from lintrules.lazy_regex import regex
 from lintrules.models import modes
 from lintrules.models.files import Event, Files, is_within, parents
 from lintrules.trace.machines import Machine
@@ -20,7 +20,7 @@ CALLER = "the caller's user"
 UNNAMED = (LOGIN, CALLER)
 _FOLDER_MODE, _FILE_MODE = 0o755, 0o644
 # What is made in a folder with this mode gets the folder's group.
-_SETS_THE_GROUP = re.compile(r"^0?o?[2367][0-7]{3}$|s")
+_SETS_THE_GROUP = regex(r"^0?o?[2367][0-7]{3}$|s")
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from lintrules.effects.kinds import Call, Opaque
+from lintrules.lazy_regex import regex
 from lintrules.models.services import Started, Waiting
 from lintrules.trace.steps import Step
 from lintrules.values.conditions import changes_asked
 
 _NEXT_FEW_TASKS = 6
-_CHECKS_HEALTH = re.compile(r"health|ready|readiness|wait|quorum|verify|smoke", re.I)
+_CHECKS_HEALTH = regex(r"health|ready|readiness|wait|quorum|verify|smoke", re.I)
 
 
 def is_awaited(restart: Started) -> bool:

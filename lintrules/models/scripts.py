@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from lintrules.lazy_regex import regex
 from lintrules.project.names import Use
 from lintrules.syntax.shell_faults import bash_syntax, code_of, operator_in, unclosed
 from lintrules.trace.steps import Step
@@ -14,13 +15,13 @@ from lintrules.values.terms import HOLE, has_holes, known_parts
 # They take each operand for a file, and fail on one that is not there.
 _OPEN_FILES = frozenset("cat chmod chown cp cut grep head ls mv sort stat tail wc".split())
 # They hand their operands to a shell, or have operators of their own.
-_TAKE_OPERATORS = re.compile(
+_TAKE_OPERATORS = regex(
     r"\b(?:ssh\w*|su|runuser|sg|expr|test|watch|flock|tmux|screen|parallel|adb|ansible|vtysh|sqlite3"
     r"|vagrant|virsh|nmcli|tc|eval|awk|jq|tcpdump|wsl|cmd|powershell)\b|^\["
 )
-_ONLY_IN_A_SHELL = re.compile(r"\s*(source|export|\.|[A-Za-z_]\w*=)(?:(?<==)|\s)")
-_OF_DEBIAN = re.compile(r"apt:|apt_repository:|['\"](?:Debian|Ubuntu)['\"]")
-_OF_RED_HAT = re.compile(r"dnf:|yum:|['\"]RedHat['\"]")
+_ONLY_IN_A_SHELL = regex(r"\s*(source|export|\.|[A-Za-z_]\w*=)(?:(?<==)|\s)")
+_OF_DEBIAN = regex(r"apt:|apt_repository:|['\"](?:Debian|Ubuntu)['\"]")
+_OF_RED_HAT = regex(r"dnf:|yum:|['\"]RedHat['\"]")
 _WITH_A_SHELL = "use `shell`, or let the module or the program do that"
 
 

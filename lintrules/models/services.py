@@ -10,6 +10,7 @@ from functools import cached_property
 from lintrules.effects.kinds import Call, Install, SeeProcess, Service, Wait, Write
 from lintrules.effects.ports import listening_ports
 from lintrules.knowledge.tables import ServiceFacts, plain_name
+from lintrules.lazy_regex import regex
 from lintrules.models.files import Event
 from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.project.tasks import COMMAND_MODULES, Task
@@ -23,11 +24,11 @@ from lintrules.variables.hosts import Host
 
 # A client that tries again for this many seconds is a wait.
 PATIENT = 30
-_UNIT = re.compile(r"/systemd/(?:system|user)/([^/]+?)(\.d/[^/]+)?$")
-_POLL_AFTER_START = re.compile(r"ExecStartPost=.*(?:until|while|wait|retry|ready|health)")
-_NAME_SUFFIX = re.compile(r"(?:-+(?:service|daemon|unit|systemd|name))+$")
-_PORT_VARIABLE = re.compile(r"(\w+?)_+(?:(?:api|https?|listen|client|server|bind|web)_)?port")
-_SERVING = re.compile(r"api|server|master|proxy|gateway|web|http|front|registry|db|app(?![a-z])")
+_UNIT = regex(r"/systemd/(?:system|user)/([^/]+?)(\.d/[^/]+)?$")
+_POLL_AFTER_START = regex(r"ExecStartPost=.*(?:until|while|wait|retry|ready|health)")
+_NAME_SUFFIX = regex(r"(?:-+(?:service|daemon|unit|systemd|name))+$")
+_PORT_VARIABLE = regex(r"(\w+?)_+(?:(?:api|https?|listen|client|server|bind|web)_)?port")
+_SERVING = regex(r"api|server|master|proxy|gateway|web|http|front|registry|db|app(?![a-z])")
 _UNKNOWN_SERVICE = ServiceFacts()
 # In another service's settings, these ports are where it connects to.
 _BACKEND_PORTS = frozenset("22 53 389 2181 2379 3306 5432 5672 6379 11211 27017".split())

@@ -11,6 +11,7 @@ from typing import Literal, get_args
 
 from lintrules.effects.kinds import Listing, Need, Opaque, Read, Write
 from lintrules.knowledge.tables import PLACES
+from lintrules.lazy_regex import regex
 from lintrules.models.files import (
     SYSTEM_FOLDERS,
     TEMPORARY_FOLDERS,
@@ -28,8 +29,8 @@ from lintrules.variables.hosts import Host
 
 Differs = Literal["yes", "maybe", "no"]
 _ABOUT_THE_HOST = ("inventory_hostname", "groups", "in_group", "ansible_play", "hostvars", "...")
-_COPIES = re.compile(r"\b(?:scp|rsync|sftp|ssh|docker|podman|kubectl|mount)\b|synchronize")
-_NETWORK_STORAGE = re.compile(r"(?<![a-z])(?:nfs|efs|cifs|glusterfs|cephfs|lustre|gpfs)|/shared/")
+_COPIES = regex(r"\b(?:scp|rsync|sftp|ssh|docker|podman|kubectl|mount)\b|synchronize")
+_NETWORK_STORAGE = regex(r"(?<![a-z])(?:nfs|efs|cifs|glusterfs|cephfs|lustre|gpfs)|/shared/")
 _OWN_IDENTITY = ("inventory_hostname", "ansible_hostname", "ansible_fqdn", "ansible_nodename")
 
 

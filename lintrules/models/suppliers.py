@@ -8,6 +8,7 @@ import os
 import re
 from functools import cache
 
+from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
 from lintrules.models.outside import (
     BY_THE_INVENTORY,
@@ -35,7 +36,7 @@ _AS_AN_INPUT = plausibly("the operator supplies it")
 _BY_A_GAP = plausibly("what could not be followed defines it")
 NOT_SUPPLIED = possibly("nothing supplies it at run time")
 # A project that does this keeps only such names in its vaults.
-_READS_A_VAULTED_NAME = re.compile(r"\{\{ ?vault_")
+_READS_A_VAULTED_NAME = regex(r"\{\{ ?vault_")
 _NOT_BY = {
     Unseen.VAULT: "no encrypted file defines it",
     Unseen.ROLE: "no role that is absent defines it",

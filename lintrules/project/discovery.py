@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from lintrules.knowledge.keywords import TASK_KEYWORDS
+from lintrules.lazy_regex import regex
 from lintrules.project.disk import Disk
 from lintrules.project.playbooks import is_playbook, lacks_its_dash
 from lintrules.project.roles import ROLE_FOLDERS, is_role
@@ -17,18 +18,18 @@ ONLY_WHEN_NAMED = frozenset({"molecule", "test", "tests", "docs"})
 DATA_FOLDERS = frozenset({"group_vars", "host_vars", "templates", "files", "defaults", "vars"})
 _TASK_FOLDERS = frozenset({"tasks", "handlers"})
 _SKIPPED = NEVER_ENTERED | ONLY_WHEN_NAMED
-_YAML_NAME = re.compile(r"\.(?:ya?ml|json)(?:\.(?:sample|example|dist))?$|/[^./]+$", re.I)
-_USUAL_NAME = re.compile(r"/(?:site|playbook)\.ya?ml$")
-_PLAY_KEY = re.compile(
+_YAML_NAME = regex(r"\.(?:ya?ml|json)(?:\.(?:sample|example|dist))?$|/[^./]+$", re.I)
+_USUAL_NAME = regex(r"/(?:site|playbook)\.ya?ml$")
+_PLAY_KEY = regex(
     r"""(?:^[-\s]{0,12}|[{\[,]\s{0,12})["']?(?:hosts?|tasks|roles|[\w.]*import_playbook)["']?\s*:""",
     re.M,
 )
-_BROKEN_PLAY = re.compile(
+_BROKEN_PLAY = regex(
     r"^(?: {0,2}-\s?|  |\t|- *\{(?:.*, *)?)(?:hosts|[\w.]*import_playbook):"
     r"|^hosts: *\S.*\n(?:.*\n){0,20}?(?:tasks|roles):",
     re.M,
 )
-_STARTS_AS_TASKS = re.compile(r"(?:(?:---|[ \t]*#.*)?[ \t\r]*\n){0,200}[ \t]*-\s+[\w.]+:")
+_STARTS_AS_TASKS = regex(r"(?:(?:---|[ \t]*#.*)?[ \t\r]*\n){0,200}[ \t]*-\s+[\w.]+:")
 
 
 def find_playbooks(disk: Disk, folder: str, skipped: frozenset[str] = _SKIPPED) -> list[str]:

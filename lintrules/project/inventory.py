@@ -1,13 +1,13 @@
 """Hosts and groups, as the inventory files state them."""
 
-import re
 from dataclasses import dataclass, field
 
 from lintrules import limits
+from lintrules.lazy_regex import regex
 from lintrules.syntax.position import Position, TooLarge, Unreadable
 from lintrules.syntax.yaml_tree import Yaml
 
-_INVALID_IN_A_NAME = re.compile(r"^[\d\W]|[^\w]")
+_INVALID_IN_A_NAME = regex(r"^[\d\W]|[^\w]")
 
 
 @dataclass

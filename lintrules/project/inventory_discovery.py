@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from lintrules.lazy_regex import regex
 from lintrules.project.discovery import DATA_FOLDERS, ONLY_WHEN_NAMED, find_playbooks
 from lintrules.project.disk import Disk
 from lintrules.project.inventory_sources import SECTION, load_inventory
@@ -13,13 +14,13 @@ from lintrules.project.roots import NEVER_ENTERED, folders_of_one_owner
 from lintrules.syntax.position import Unreadable
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 
-_FILE_NAME = re.compile(r"^[^.]+$|\.(?:ini|ya?ml|json|inv|hosts)$|^(?:hosts|inventory)\.", re.I)
-_OWN_NAME = re.compile(r"(?:hosts|inventory)(?:[-_.]|$)")
-_BACKUP = re.compile(r"(?:~|\.(?:bak|orig|old|retry|j2|md|rst))$")
-_FOLDER_NAME = re.compile(r"inventor|inv$|env|hosts")
-_SAMPLE = re.compile(r"sample|example|template|\.dist$", re.I)
-_HOST_LINE = re.compile(r"[\w.\[\]:@%/+-]+(?:\s+[\w.-]+=.*|\s*#.*)?")
-_YAML_GROUP = re.compile(r"^[\w.-]+:\s*\n(?:\s*#.*\n){0,20}\s+(?:hosts|children|vars):", re.M)
+_FILE_NAME = regex(r"^[^.]+$|\.(?:ini|ya?ml|json|inv|hosts)$|^(?:hosts|inventory)\.", re.I)
+_OWN_NAME = regex(r"(?:hosts|inventory)(?:[-_.]|$)")
+_BACKUP = regex(r"(?:~|\.(?:bak|orig|old|retry|j2|md|rst))$")
+_FOLDER_NAME = regex(r"inventor|inv$|env|hosts")
+_SAMPLE = regex(r"sample|example|template|\.dist$", re.I)
+_HOST_LINE = regex(r"[\w.\[\]:@%/+-]+(?:\s+[\w.-]+=.*|\s*#.*)?")
+_YAML_GROUP = regex(r"^[\w.-]+:\s*\n(?:\s*#.*\n){0,20}\s+(?:hosts|children|vars):", re.M)
 _NEVER_HOLD_ONE = NEVER_ENTERED | DATA_FOLDERS | {"roles", "tasks", "collections"}
 
 

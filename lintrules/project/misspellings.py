@@ -4,7 +4,6 @@ A walk meets only the branches that its values take. This reads all of them, as 
 """
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
@@ -14,6 +13,7 @@ from typing import NamedTuple
 from jinja2 import nodes
 
 from lintrules.knowledge.plugin_names import FILTERS
+from lintrules.lazy_regex import regex
 from lintrules.project.name_uses import words_in
 from lintrules.project.names import Names, Use
 from lintrules.project.near_miss import differ_only_in_form, is_a_typing_slip, slips_for
@@ -22,12 +22,10 @@ from lintrules.project.vocabulary import Vocabulary
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 
-_JINJA = re.compile(r"\{[{%][^{}]{0,2000}")
-_CONDITION = re.compile(r"(?:when|until|that):.*(?:\n +(?![\w.]+:).*){0,50}")
-_KEY = re.compile(
-    r"""(?m)^[ {-]*(\w+)["']?:|[{,] *["']?(\w+)["']?:|(?:register: *["']?|item\.)(\w+)"""
-)
-_AFTER = re.compile(r"""(\| *|ansible_facts\W\W?|item\.|stat\.|\.|\[["']|)(\w{4,})""")
+_JINJA = regex(r"\{[{%][^{}]{0,2000}")
+_CONDITION = regex(r"(?:when|until|that):.*(?:\n +(?![\w.]+:).*){0,50}")
+_KEY = regex(r"""(?m)^[ {-]*(\w+)["']?:|[{,] *["']?(\w+)["']?:|(?:register: *["']?|item\.)(\w+)""")
+_AFTER = regex(r"""(\| *|ansible_facts\W\W?|item\.|stat\.|\.|\[["']|)(\w{4,})""")
 _SHORTEST_NAME = 7
 
 

@@ -1,7 +1,6 @@
 """The module that a task names: one of ansible-core, of a `library` or of a collection."""
 
 import os
-import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cache, cached_property
@@ -15,6 +14,7 @@ from lintrules.knowledge.signatures import (
     core_signature,
     moved_modules,
 )
+from lintrules.lazy_regex import regex
 from lintrules.project.module_sources import signature_in
 from lintrules.project.near_miss import slips_for
 from lintrules.project.project import Project
@@ -22,7 +22,7 @@ from lintrules.project.project import Project
 _LEGACY = "ansible.legacy"
 _KINDS = ("modules", "action")
 _LONGEST_REDIRECT = 8
-_IN_A_COLLECTION = re.compile(r"/ansible_collections/\w+/\w+/plugins/")
+_IN_A_COLLECTION = regex(r"/ansible_collections/\w+/\w+/plugins/")
 
 
 class Status(Enum):

@@ -1,10 +1,10 @@
 """Which files can say something about names, and what kind each is, by its path alone."""
 
 import os
-import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
+from lintrules.lazy_regex import regex
 from lintrules.project.inventory_sources import SAMPLE_SUFFIX
 from lintrules.project.project import Project
 from lintrules.project.roles import ROLE_FOLDERS
@@ -12,10 +12,10 @@ from lintrules.project.roles import ROLE_FOLDERS
 _VARIABLE_FOLDERS = ("defaults", "vars", "group_vars", "host_vars")
 _KNOWN_FOLDERS = frozenset((*ROLE_FOLDERS, *_VARIABLE_FOLDERS))
 _WRAPPER_FOLDERS = (".", "bin", "scripts", "tools", ".github/workflows", ".circleci")
-_WRAPPER = re.compile(
+_WRAPPER = regex(
     r"Makefile|GNUmakefile|Jenkinsfile.*|tox\.ini|\.(?:gitlab-ci|travis)\.yml|.*\.(?:sh|bash|mk)"
 )
-_OF_OTHER_TOOLS = re.compile(r"(?:galaxy|requirements|mkdocs|(?:docker-)?compose)\.ya?ml")
+_OF_OTHER_TOOLS = regex(r"(?:galaxy|requirements|mkdocs|(?:docker-)?compose)\.ya?ml")
 
 
 class Kind(Enum):

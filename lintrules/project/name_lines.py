@@ -6,24 +6,25 @@ Each reader yields a name with its offset, in time that is linear in the text.
 import re
 from collections.abc import Iterator
 
+from lintrules.lazy_regex import regex
 from lintrules.project.inventory_sources import SECTION
 
 Found = Iterator[tuple[str, int]]
 
 _QUOTED = r"""'[^']{0,4000}'|"(?:[^"\\]|\\.){0,4000}\""""
-_COMMAND_PART = re.compile(
+_COMMAND_PART = regex(
     r"(?P<comment>(?<!\S)#[^\n]*)|(?P<end>(?<!\\)\n|&&|[;|])"
     r"|(?P<program>ansible|\b(?:docker|podman|kubectl|sed|grep|echo|perl)(?= ))"
     r"|(?<![^\s\"'(=])(?:-e|--extra-vars?)(?:[ \t=]|\\\n){1,80}"
     rf"(?P<value>{_QUOTED}|\S+)",
     re.DOTALL,
 )
-_PAIR = re.compile(rf"(?<!\S)(?:\\?[\"'])?([A-Za-z_]\w*)=(?:\\?(?:{_QUOTED}))?")
-_JSON_PART = re.compile(r"""[{,]\s*\\?["']?(\w+)\\?["']?\s*:|[][{}]""")
-_INI_VARIABLE = re.compile(r"\s*(\w+)\s*=")
-_INI_HOST = re.compile(r"\s*[\w.\[\]:@%-]+\s+(?=\w+=)")
-_COMMENTED = re.compile(r"# ?([A-Za-z_]\w*)(?::(?!\S)|=)")
-_TOP_KEY = re.compile(r"^(\w+):(?!\S)", re.MULTILINE)
+_PAIR = regex(rf"(?<!\S)(?:\\?[\"'])?([A-Za-z_]\w*)=(?:\\?(?:{_QUOTED}))?")
+_JSON_PART = regex(r"""[{,]\s*\\?["']?(\w+)\\?["']?\s*:|[][{}]""")
+_INI_VARIABLE = regex(r"\s*(\w+)\s*=")
+_INI_HOST = regex(r"\s*[\w.\[\]:@%-]+\s+(?=\w+=)")
+_COMMENTED = regex(r"# ?([A-Za-z_]\w*)(?::(?!\S)|=)")
+_TOP_KEY = regex(r"^(\w+):(?!\S)", re.MULTILINE)
 
 
 def extra_variables(text: str) -> Found:

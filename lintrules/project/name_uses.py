@@ -12,6 +12,7 @@ from functools import cached_property
 
 from jinja2 import nodes
 
+from lintrules.lazy_regex import regex
 from lintrules.project import name_lines
 from lintrules.project.disk import Disk
 from lintrules.project.name_files import Kind
@@ -71,8 +72,8 @@ _REACH = 200
 _DEMANDS = ("assert", "fail:", "fail ", "end_", "set_fact")
 _CHECKS = (Purpose.ASSERTS, Purpose.STOPS)
 _ONLY_WORDS = bytes(c if bytes([c]).isalnum() or c == ord("_") else ord(" ") for c in range(256))
-_WORD_CHARACTER = re.compile(r"\w", re.ASCII)
-_AFTER_A_KEY = re.compile(r"[\"']?[ \t]*[:=]")
+_WORD_CHARACTER = regex(r"\w", re.ASCII)
+_AFTER_A_KEY = regex(r"[\"']?[ \t]*[:=]")
 _NAMING_KEYS = ("register", "loop_var", "index_var")
 
 

@@ -1,12 +1,13 @@
 """Finds the name that a mistyped one was meant to be."""
 
 import difflib
-import re
 from collections.abc import Iterable
 from functools import cache
 
-_PUNCTUATION = re.compile(r"[\W_]+")
-_NUMBERING = re.compile(r"\d+|(?<=_)[a-z]$")
+from lintrules.lazy_regex import regex
+
+_PUNCTUATION = regex(r"[\W_]+")
+_NUMBERING = regex(r"\d+|(?<=_)[a-z]$")
 
 
 @cache

@@ -5,15 +5,16 @@ import os
 import re
 from functools import cached_property
 
+from lintrules.lazy_regex import regex
 from lintrules.project.config import Config
 from lintrules.project.disk import Disk
 from lintrules.project.module_sources import python_nodes
 
-_JINJA_FOLDERS = re.compile(r"/(?:(?:filter|test)_plugins|plugins/(?:filter|test)s?)/")
-_MODULE_FOLDERS = re.compile(r"/(?:library|action_plugins|plugins/(?:modules|actions?))/")
-_LOOKUP_FOLDERS = re.compile(r"/(?:lookup_plugins|plugins/lookups?)/")
-_VARS_FOLDERS = re.compile(r"/(?:vars_plugins|plugins/vars)/")
-_KEY_IN_SOURCE = re.compile(r"""(\w+)(?:["']|=)""")
+_JINJA_FOLDERS = regex(r"/(?:(?:filter|test)_plugins|plugins/(?:filter|test)s?)/")
+_MODULE_FOLDERS = regex(r"/(?:library|action_plugins|plugins/(?:modules|actions?))/")
+_LOOKUP_FOLDERS = regex(r"/(?:lookup_plugins|plugins/lookups?)/")
+_VARS_FOLDERS = regex(r"/(?:vars_plugins|plugins/vars)/")
+_KEY_IN_SOURCE = regex(r"""(\w+)(?:["']|=)""")
 
 
 class Plugins:

@@ -2,12 +2,12 @@
 
 import fnmatch
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from lintrules.lazy_regex import regex
 from lintrules.project.built import Built
 from lintrules.project.config import Config
 from lintrules.project.disk import Disk
@@ -20,7 +20,7 @@ from lintrules.syntax.position import Malformed
 from lintrules.syntax.yaml_tree import as_list, has_yaml_suffix, repeated_keys
 
 _REQUIREMENTS = ("requirements", "galaxy", "ansiblefile")
-_FOR_USERS = re.compile(r"example|sample|(?:^|/)(?:molecule|tests?|docs?)/")
+_FOR_USERS = regex(r"example|sample|(?:^|/)(?:molecule|tests?|docs?)/")
 
 
 def find_config(disk: Disk, root: str) -> Config:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ansible.release import __version__ as installed_version
 
 from lintrules.knowledge.releases import NEWEST, OLDEST, Release, release_of
+from lintrules.lazy_regex import regex
 from lintrules.project.disk import Disk
 from lintrules.project.project import Project
 from lintrules.project.roots import folders_above
@@ -30,14 +31,14 @@ _PIN_FILES = [
 ]
 _BOUND = r"(?:[<>=!~]=|[<>^~])\s{0,3}[0-9][\w.*]{0,20}"
 # As pip, Poetry, Pipenv and their lock files write it.
-_PIN = re.compile(
+_PIN = regex(
     r"""(?<![\w./-])(ansible(?:[-_]core)?)(?:\[\w+\])?"""
     r"""(?:"\s+version = "|"?\s{0,3}[=:]\s{0,3}(?:\{[^{}]{0,2000}?"?version"?\s?[=:]\s?)?["']"""
     rf"""|\s{{0,3}}\(?(?={_BOUND}))((?:{_BOUND}|[0-9][\w.*]{{0,20}})(?:\s{{0,3}},\s{{0,3}}{_BOUND}){{0,5}})""",
     re.IGNORECASE,
 )
-_COMMENT = re.compile(r"(?:^|\s)#.*")
-_ASSERTED = re.compile(
+_COMMENT = regex(r"(?:^|\s)#.*")
+_ASSERTED = regex(
     r"""ansible_version\.(?:full|string) is version(?:_compare)?"""
     r"""\(\s*["']?([\w.]+)["']?,\s*["']([<>=]=?|[lg][te])["']\s*\)"""
 )

@@ -1,11 +1,11 @@
 """A role's files."""
 
 import os
-import re
 from functools import cache, cached_property
 
 from lintrules.knowledge.keywords import ROLE_KEYWORDS
 from lintrules.knowledge.signatures import Option
+from lintrules.lazy_regex import regex
 from lintrules.project.disk import YAML_SUFFIXES, Disk
 from lintrules.project.module_sources import options_in
 from lintrules.project.variable_files import Variables, variables_named
@@ -13,7 +13,7 @@ from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping, Yaml, as_list, position_of
 
 ROLE_FOLDERS = ("tasks", "handlers", "defaults", "vars", "meta", "templates", "files")
-_IN_A_COLLECTION = re.compile(r"/ansible_collections/(\w+)/(\w+)/roles/")
+_IN_A_COLLECTION = regex(r"/ansible_collections/(\w+)/(\w+)/roles/")
 
 
 class RoleEntry:

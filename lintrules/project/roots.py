@@ -1,13 +1,13 @@
 """Where a project begins. The working folder decides only when nothing else does."""
 
 import os
-import re
 
+from lintrules.lazy_regex import regex
 from lintrules.project.disk import Disk
 from lintrules.project.roles import is_role
 
 NEVER_ENTERED = frozenset({"node_modules", "__pycache__", "site-packages", "venv"})
-_WEAK_MARK = re.compile(r"(?:hosts|inventory|inventories)(?:\.(?:ini|ya?ml))?|\.lintrules\.toml")
+_WEAK_MARK = regex(r"(?:hosts|inventory|inventories)(?:\.(?:ini|ya?ml))?|\.lintrules\.toml")
 
 
 def folders_above(path: str) -> list[str]:

@@ -7,17 +7,18 @@ from lintrules import limits
 from lintrules.knowledge.keywords import TASK_KEYWORDS, UNMISTAKABLE_KEYWORDS
 from lintrules.knowledge.releases import NEWEST
 from lintrules.knowledge.signatures import TAKE_ANY_NAME, core_modules, core_signature
+from lintrules.lazy_regex import regex
 from lintrules.project.near_miss import slips_for
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping, Text, Yaml, as_list, located, position_of
 
 FREE_FORM = "_raw_params"
 COMMAND_MODULES = frozenset({"command", "shell", "raw", "script", "win_command", "win_shell"})
-_COMMAND_OPTION = re.compile(r"\b(?:creates|removes|chdir|executable|warn|stdin\w*)=")
+_COMMAND_OPTION = regex(r"\b(?:creates|removes|chdir|executable|warn|stdin\w*)=")
 _BUILT_IN = ("ansible.builtin.", "ansible.legacy.")
-_FIRST_WORD = re.compile(r"\s*((?:\{\{.*?\}\}|\S)*)\s*(.*)", re.DOTALL)
-_QUOTED = re.compile(r"""(?<!\\)(["']).*?(?<!\\)\1""", re.DOTALL)
-_UNESCAPED_QUOTE = re.compile(r"""(?<!\\)["']""")
+_FIRST_WORD = regex(r"\s*((?:\{\{.*?\}\}|\S)*)\s*(.*)", re.DOTALL)
+_QUOTED = regex(r"""(?<!\\)(["']).*?(?<!\\)\1""", re.DOTALL)
+_UNESCAPED_QUOTE = regex(r"""(?<!\\)["']""")
 SECTIONS = ("block", "rescue", "always")
 
 

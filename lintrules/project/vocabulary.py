@@ -5,20 +5,21 @@ import re
 from collections import defaultdict
 from functools import cache, cached_property
 
+from lintrules.lazy_regex import regex
 from lintrules.project.name_lines import top_level_keys
 from lintrules.project.project import Project
 
 _SUFFIXES = (".yml", ".yaml", ".j2", ".ini", ".sample", ".example", ".md", ".rst", ".cfg", ".sh")
-_BECOME_FLAG = re.compile(r" (?:--become|-b[Kkv]*)(?![\w-])")
+_BECOME_FLAG = regex(r" (?:--become|-b[Kkv]*)(?![\w-])")
 
 
-_OF_VARIABLES = re.compile(r"/(?:defaults|(?:group_|host_)?vars)/")
+_OF_VARIABLES = regex(r"/(?:defaults|(?:group_|host_)?vars)/")
 _CODE = (".py", ".ps1", ".json", ".tf", ".rb")
 # As in `vars['app_' ~ name ~ '_port']`, and in a pattern for the `varnames` lookup.
-_START = re.compile(r"""vars\b[^\n{}]{0,60}?["'](\w{2,}_)["']\s*[~+]""")
-_END = re.compile(r"""[~+]\s*["'](_\w{2,})["']\s*[\]),]""")
-_SOUGHT = re.compile(r"""(?:varnames|merge_variables)["'],\s*["']([^"'\n]{1,200})""")
-_PART = re.compile(r"\w{3,}")
+_START = regex(r"""vars\b[^\n{}]{0,60}?["'](\w{2,}_)["']\s*[~+]""")
+_END = regex(r"""[~+]\s*["'](_\w{2,})["']\s*[\]),]""")
+_SOUGHT = regex(r"""(?:varnames|merge_variables)["'],\s*["']([^"'\n]{1,200})""")
+_PART = regex(r"\w{3,}")
 
 
 def _ends(name: str) -> tuple[str, str]:

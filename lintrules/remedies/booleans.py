@@ -10,6 +10,7 @@ from jinja2 import nodes
 
 from lintrules.findings.edits import Fix, ReplaceText
 from lintrules.findings.occurrences import Occurrence
+from lintrules.lazy_regex import regex
 from lintrules.project.tasks import Task
 from lintrules.remedies.mentions import has_word, project_texts, strings_in
 from lintrules.secrecy.names import BOOLEAN_WORDS
@@ -19,8 +20,8 @@ from lintrules.trace.trace import Trace
 
 _ON = frozenset({"1", *(word for word, truth in BOOLEAN_WORDS.items() if truth)})
 _SWITCH_WORDS = frozenset({"", "0", "1", *BOOLEAN_WORDS})
-_LOOPED_VARIABLE = re.compile(r"\{\{\s*(?:\w+\.)*(\w+)\s*(\|\s*dict2items)?\s*\}\}")
-_SETS_VARIABLES = re.compile(
+_LOOPED_VARIABLE = regex(r"\{\{\s*(?:\w+\.)*(\w+)\s*(\|\s*dict2items)?\s*\}\}")
+_SETS_VARIABLES = regex(
     r"(?:^|\.)(?:vars|set_fact|add_host|include|loop|with_\w+|block|rescue|always)$"
 )
 _KEEPS_THE_VALUE = ("default", "d", "lower", "upper", "string", "trim")

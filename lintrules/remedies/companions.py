@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 
 from lintrules.findings.edits import Entries, Value
+from lintrules.lazy_regex import regex
 from lintrules.project.tasks import COMMAND_MODULES, Task
 from lintrules.remedies.mentions import argument_text, has_word, strings_in
 from lintrules.syntax.yaml_tree import UnsafeText, VaultText, Yaml, as_list
@@ -18,8 +19,8 @@ WHERE_AND_HOW = (
     *("become", "become_user", "become_method", "become_flags", "become_exe"),
     *("sudo", "sudo_user", "su", "su_user", "ignore_errors", "ignore_unreachable"),
 )
-_JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
-_ELSEWHERE = re.compile(
+_JINJA = regex(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
+_ELSEWHERE = regex(
     r"(?<![\w.-])(?:ssh|chroot|nsenter|kubectl|lxc|vagrant|exec|-H|-M|--host|--machine|--context"
     r"|DOCKER_HOST)(?![\w.-])"
 )

@@ -14,6 +14,7 @@ from lintrules.findings.edits import AddCondition, Fix
 from lintrules.findings.occurrences import Occurrence
 from lintrules.findings.visits import Visit, Visits
 from lintrules.knowledge.tables import plain_name
+from lintrules.lazy_regex import regex
 from lintrules.models.files import is_stock_folder, parents
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.remedies.mentions import argument_text, has_word, project_texts, strings_in
@@ -30,9 +31,9 @@ from lintrules.walk.include_names import INCLUDE_MODULES
 _MISSES = (Kind.NOT_MEMBER, Kind.NO_ENTRY)
 # What these do for the rest of the run cannot be traced to its users.
 _STEERING = frozenset({"add_host", "group_by", "include_vars", "meta", *INCLUDE_MODULES})
-_OPENS = re.compile(r"\{%[-+]?\s*(?:if|for)\b")
-_CLOSES = re.compile(r"\{%[-+]?\s*end(?:if|for)\b")
-_CHOICE = re.compile(r"\b(?:if|or|ternary)\b")
+_OPENS = regex(r"\{%[-+]?\s*(?:if|for)\b")
+_CLOSES = regex(r"\{%[-+]?\s*end(?:if|for)\b")
+_CHOICE = regex(r"\b(?:if|or|ternary)\b")
 
 
 def membership_test(group: str) -> str:

@@ -8,6 +8,7 @@ from functools import cache, cached_property, partial
 from lintrules.effects.kinds import Account, Write
 from lintrules.findings.edits import Edit, Fix, SetArgument, SetKeyword
 from lintrules.findings.visits import Visits
+from lintrules.lazy_regex import regex
 from lintrules.models import modes
 from lintrules.models.files import SYSTEM_FOLDERS, Files, is_within, parents
 from lintrules.models.permissions import Permissions, Refusal
@@ -26,10 +27,8 @@ _PROGRAMS = frozenset(
     sort tail tar tee test touch tr true uname""".split()
 )
 # The system refuses a file here that is not root's, or runs it as root.
-_ONLY_ROOTS = re.compile(
-    r"/(?:etc|lib|usr/lib)/(?:cron|sudoers|logrotate|pam|profile|systemd|init)"
-)
-_PERSONAL = re.compile(r"(?<![^\s='\":])~|\$\{?(?:HOME|USER|LOGNAME|UID)\b", re.MULTILINE)
+_ONLY_ROOTS = regex(r"/(?:etc|lib|usr/lib)/(?:cron|sudoers|logrotate|pam|profile|systemd|init)")
+_PERSONAL = regex(r"(?<![^\s='\":])~|\$\{?(?:HOME|USER|LOGNAME|UID)\b", re.MULTILINE)
 # Each step of a refused task is weighed against the rest of the run.
 _MOST_STEPS = 300
 

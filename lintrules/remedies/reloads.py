@@ -1,10 +1,9 @@
 """The fix for a stale unit: reload the manager that holds it, just before the restart."""
 
-import re
-
 from lintrules.effects.kinds import Write
 from lintrules.findings.edits import AddTask, Fix, SetArgument, Value
 from lintrules.findings.visits import Visits
+from lintrules.lazy_regex import regex
 from lintrules.models.services import Started, unit_written
 from lintrules.project.tasks import COMMAND_MODULES
 from lintrules.remedies.companions import (
@@ -21,9 +20,9 @@ from lintrules.trace.steps import Outcome
 from lintrules.values.terms import has_holes
 
 _TITLE = "reload systemd first"
-_USER_SCOPE = re.compile(r"(?<!\S)--user(?!\S)")
+_USER_SCOPE = regex(r"(?<!\S)--user(?!\S)")
 # A user's manager is found through these, and another task would not have them.
-_OWN_SESSION = re.compile(r"XDG_RUNTIME_DIR|DBUS_SESSION|\b(?:sudo|su|runuser|doas)\b")
+_OWN_SESSION = regex(r"XDG_RUNTIME_DIR|DBUS_SESSION|\b(?:sudo|su|runuser|doas)\b")
 
 
 def reload_first(started: Started) -> Fix | None:

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from lintrules.effects.kinds import Opaque, Read, Write
 from lintrules.findings.edits import Fix, ReplaceText
 from lintrules.findings.visits import Visits
+from lintrules.lazy_regex import regex
 from lintrules.models.files import (
     SYSTEM_FOLDERS,
     Event,
@@ -24,14 +25,14 @@ from lintrules.values.terms import HOLE, has_holes, varies_by_host
 from lintrules.variables.hosts import Host
 
 _HOST = ".{{ inventory_hostname }}"
-_WORD = re.compile(r"""(?:\{\{.*?\}\}|[^\s'"=;|&<>(),])+""")
-_REDIRECTED = re.compile(rf""">\s*['"]?({_WORD.pattern})""")
-_ONE_VARIABLE = re.compile(r"\{\{\s*([\w.]+)\s*\}\}")
+_WORD = regex(r"""(?:\{\{.*?\}\}|[^\s'"=;|&<>(),])+""")
+_REDIRECTED = regex(rf""">\s*['"]?({_WORD.pattern})""")
+_ONE_VARIABLE = regex(r"\{\{\s*([\w.]+)\s*\}\}")
 # Programs tell these formats by the end of the name.
-_FORMAT = re.compile(
+_FORMAT = regex(
     r"(?:\.tar)?\.(?:deb|rpm|whl|jar|war|zip|tar|tgz|gz|bz2|xz|ya?ml|json|toml|hcl|py|js|ps1)$"
 )
-_CARRIES_THE_NAME = re.compile(
+_CARRIES_THE_NAME = regex(
     r"(?<![\w.-])(?:scp|rsync|ln|zip|g(?:un)?zip|bzip2|xz|basename|--from-file|tar\s+-?\w*c\w*"
     r"|--target-directory|(?:cp|mv|install)\s+(?:-\w+\s+)*-\w*t)(?![\w.-])"
 )
@@ -39,10 +40,10 @@ _CARRIES_THE_NAME = re.compile(
 _CONTENT = ("content", "line", "block", "job", "replace", "value")
 _COPIERS = ("copy", "template", "fetch")
 _PACKERS = ("archive", "synchronize")
-_KEY = re.compile(r"(\w+)\s*[:=]")
-_TITLE = re.compile(r"[\s-]*name:\s+\S+\s+[^\s}]")
-_SCRATCH_SUFFIX = re.compile(r"[._-](?:new|tmp|temp|staged|out|next|j2)$")
-_HOLDS_ONLY_FILES = re.compile(r".*(?:/s?bin|\.d|/default|/sysconfig|/sites-\w+)")
+_KEY = regex(r"(\w+)\s*[:=]")
+_TITLE = regex(r"[\s-]*name:\s+\S+\s+[^\s}]")
+_SCRATCH_SUFFIX = regex(r"[._-](?:new|tmp|temp|staged|out|next|j2)$")
+_HOLDS_ONLY_FILES = regex(r".*(?:/s?bin|\.d|/default|/sysconfig|/sites-\w+)")
 
 
 def name_the_host(trace: Trace, staged: Event, read: Read) -> Fix | None:

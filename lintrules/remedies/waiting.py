@@ -7,6 +7,7 @@ from lintrules.effects.kinds import Service
 from lintrules.effects.ports import shuns_loopback
 from lintrules.findings.edits import AddTask, Edit, Fix, SetKeyword, all_of
 from lintrules.findings.visits import Visits
+from lintrules.lazy_regex import regex
 from lintrules.models.files import Event, Files
 from lintrules.models.services import Started
 from lintrules.remedies.companions import (
@@ -23,8 +24,8 @@ from lintrules.values.terms import has_holes
 _ENCRYPTED = frozenset(("ssl", "tls", "https"))
 # `wait_for` speaks only TCP.
 _DATAGRAM_PORTS = frozenset("67 69 123 161 162 500 514 1194 1812 4500 5353 8125 51820".split())
-_DATAGRAM_SETTING = re.compile(r"^[^#\n]*\bproto(?:col)?\W{1,5}udp", re.IGNORECASE | re.MULTILINE)
-_ONLY_IF_RUNNING = re.compile(r"try-restart|condrestart|try-reload|is-active|is-enabled")
+_DATAGRAM_SETTING = regex(r"^[^#\n]*\bproto(?:col)?\W{1,5}udp", re.IGNORECASE | re.MULTILINE)
+_ONLY_IF_RUNNING = regex(r"try-restart|condrestart|try-reload|is-active|is-enabled")
 
 
 def add_waits(restarts: Iterable[Started]) -> Fix | None:

@@ -1,19 +1,19 @@
 """What a fault is known by, whichever line it moves to, and which recorded ones cover it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from lintrules.findings.finding import LEVELS, Finding
+from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
 from lintrules.project.disk import Disk
 from lintrules.report.sources import Sources
 from lintrules.secrecy.redaction import MASK
 from lintrules.secrecy.screen import Screen
 
-_SPELLING = re.compile(r"^(?:- )?(?:\w+\.\w+\.(?=\w+:))?|\bansible\.(?:builtin|legacy)\.")
+_SPELLING = regex(r"^(?:- )?(?:\w+\.\w+\.(?=\w+:))?|\bansible\.(?:builtin|legacy)\.")
 
 
 class Entry(NamedTuple):

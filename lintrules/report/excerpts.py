@@ -1,12 +1,12 @@
 """The lines that a finding is about, underlined and labelled."""
 
-import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from lintrules.findings.finding import Finding
+from lintrules.lazy_regex import regex
 from lintrules.project.shown_paths import place
 from lintrules.report.lines import Line, printable
 from lintrules.report.sources import Sources
@@ -15,7 +15,7 @@ from lintrules.syntax.position import Position
 LEVEL_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 MARGIN_STYLE = "blue"
 WIDEST_EXCERPT = 160
-_TRAILING_COMMENT = re.compile(r"""\s+(#[^"']*|\{#.*#\}\s*)?$""")
+_TRAILING_COMMENT = regex(r"""\s+(#[^"']*|\{#.*#\}\s*)?$""")
 
 
 class Mark(NamedTuple):

@@ -1,17 +1,16 @@
 """Lines of styled text, and keeping a project's text from acting as anything else."""
 
 import json
-import re
+
+from lintrules.lazy_regex import regex
 
 # Pieces of text, each with the name of a rich style. Escaping happens as a line is written.
 Line = list[tuple[str, str]]
 
 # Controls, line and paragraph separators, direction overrides, and what UTF-8 or XML cannot hold.
-_UNPRINTABLE = re.compile(
-    r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-)
+_UNPRINTABLE = regex(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # A GitHub runner obeys `::name` at the start of a line of any log, and `##[name]` anywhere.
-_LOG_COMMAND = re.compile(r"^\s*::(?=\w)|##(?=\[)")
+_LOG_COMMAND = regex(r"^\s*::(?=\w)|##(?=\[)")
 
 
 def visible(text: str) -> str:

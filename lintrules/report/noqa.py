@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lintrules.findings.finding import Finding
+from lintrules.lazy_regex import regex
 from lintrules.report.sources import Sources
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 
-_COMMENT = re.compile(r"(?:\{#[-+]?|(?<!\S)#)\s*noqa\b[:\s]*(?P<names>[^#]*)(?:#\})?")
+_COMMENT = regex(r"(?:\{#[-+]?|(?<!\S)#)\s*noqa\b[:\s]*(?P<names>[^#]*)(?:#\})?")
 
 
 class Noqa(NamedTuple):

@@ -1,5 +1,4 @@
 import os
-import re
 from collections.abc import Iterator
 
 from lintrules.effects.kinds import Opaque, Write
@@ -10,6 +9,7 @@ from lintrules.findings.reporting import finding_in_file
 from lintrules.findings.unevaluated import idle_tasks, misspelt
 from lintrules.jinja.finding_files import PLAY_VARIABLES, ROLE_VARIABLES, WITH_DOTS
 from lintrules.jinja.first_found import NO_CANDIDATE, ONLY_IN_FILES
+from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
 from lintrules.models.outside import Outside
 from lintrules.project.near_miss import near_misses, suggestion
@@ -22,8 +22,8 @@ from lintrules.values.faults import Fault, Kind
 from lintrules.values.terms import has_holes
 
 ID = "missing-file"
-_EXISTENCE_TEST = re.compile(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fileglob")
-_SETS_THE_ROLES_PATH = re.compile("roles_path|ROLES_PATH")
+_EXISTENCE_TEST = regex(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fileglob")
+_SETS_THE_ROLES_PATH = regex("roles_path|ROLES_PATH")
 _NOUNS = {"files": "file", "templates": "template", "vars": "variables file", "tasks": "task file"}
 _NOUNS |= dict.fromkeys((ROLE_VARIABLES, PLAY_VARIABLES), "variables file")
 # Ansible does not take these, though they are there. Each with the message and the cure.

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from textwrap import dedent
 
 from lintrules.findings.finding import Finding
+from lintrules.lazy_regex import regex
 from lintrules.trace.trace import Trace
 
-_FILE_MARKER = re.compile(r"^-- (\S+) --\n", re.MULTILINE)
+_FILE_MARKER = regex(r"^-- (\S+) --\n", re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,27 @@
 """Which names and files say that they hold a secret."""
 
-import re
 from functools import cache
+
+from lintrules.lazy_regex import regex
 
 # Every secret's name has one of these, which makes a quick first test of a text.
 HINTS = r"pass secret token cred pw psk key salt auth vault jwt pat\b cookie".split()
-_SECRET = re.compile(
+_SECRET = regex(
     r"passw|passphrase|secret|token|credential|private_?key|api_?key|access_?key|^vault_"
     r"|(?:^|[_-])(?:pass|pwd|psk|salt|creds)(?:[_-]|$)"
     r"|(?:(?:^|[_-])(?:key|auth|jwt|pat)|_cookie|pw|(?<!by)(?<!com)pass)$"
 )
 _ABOUT = "dir|directory|path|file|port|name|user|group|enabled|mode|version|home"
-_ABOUT_A_SECRET = re.compile(rf"(?<!_for)_(?:{_ABOUT})$")
-_LABEL = re.compile(rf"(?:\w+_)?(?:{_ABOUT}|src|dest|state|owner|type|host|username)")
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_ABOUT_A_SECRET = regex(rf"(?<!_for)_(?:{_ABOUT})$")
+_LABEL = regex(rf"(?:\w+_)?(?:{_ABOUT}|src|dest|state|owner|type|host|username)")
+_WORD_BREAK = regex(r"(?<=[a-z])(?=[A-Z])")
 # A group or a role may be called `vault`.
-_SECRET_FILE = re.compile(
+_SECRET_FILE = regex(
     r"(?<!_vars)(?<!/tasks)(?<!/handlers)/(?:\w+[-_.])?(?:vault|secrets?|passwords|credentials)"
     r"\.(?:ya?ml|json)$|_vars/[^/]+/(?:vault|secrets?)$"
 )
 # Where a key lies is no secret.
-_KEY_FILE = re.compile(
+_KEY_FILE = regex(
     r"(?:~[\w-]*|/etc|/home|/opt|/root|/srv|/tmp|/usr|/var)/[\w./@\ufdd0-\ufdd4-]{1,300}"
     r"|/\S{0,300}(?:\.(?:key|pem|pub|p12|jks|gpg|asc)|/id_\w+)"
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from lintrules.lazy_regex import regex
 from lintrules.secrecy.names import (
     BOOLEAN_WORDS,
     HINTS,
@@ -16,28 +17,26 @@ from lintrules.secrecy.redaction import FORM_HINTS, values_by_form
 from lintrules.syntax.jinja import Broken, is_template, parse_expression
 
 # `name: `, `name=`, `<name>`, `--name `, a name before a quoted text, or a line's first word.
-_NAMED_VALUE = re.compile(
+_NAMED_VALUE = regex(
     r"""(?<![\w-])([\w-]{1,80})(?:\\?["']?\]?\s{0,80}(?::|[!=]?=)|>)\s*"""
     r"""|(?<![\w-])--([\w-]{1,80})["']?,?\s+"""
     r"""|(?<![\w-])([\w-]{1,80})(?: |["'], ?| ?\| ?d(?:efault)?\()(?=\\?["'][^"'\s])"""
     r"|^\s{0,80}([\w-]{1,80})\s+(?=[^\s{]\S*(?: +[{#].*)?$)"
 )
-_NAMING = re.compile(
-    rf"""\b(?:{"|".join(NAMING_KEYS)})["']?[:=] ?["']?([\w.-]+)["']?(?:,|$| \w+=)"""
-)
-_SECRET_BY_FORM = re.compile(r"!vault\b|-----BEGIN [A-Z ]{0,20}PRIV")
-_ONLY_A_REFERENCE = re.compile(r"""["']?\{\{([^{}]{0,300})\}\}(?:["'\s]|$)""")
-_LITERAL = re.compile(r"""(?:^\s*|\b(?:d|default|ternary)\(\s*|(?:\belse|\bor|[~+])\s*)\\?["']\w""")
-_WORD = re.compile(r"""["']?(\w{1,5})["']?(?:[\s,}]|$)""")
-_ENTRY = re.compile(r"""[\s-]*(?:["']?([\w.-]+)["']?:(?:\s+|$))?(.*)""")
-_EXPRESSION = re.compile(r"\{\{(.{0,300}?)\}\}")
-_ONE_EXPRESSION = re.compile(r"\s*\{\{(?:(?!\}\}).)*\}\}\s*", re.DOTALL)
-_QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
-_FIRST_VALUE = re.compile(r"""\\?"[^"]*"?|'[^']*'?|(?:\{\{.*?\}\}|[^\s,;&<])+""")
-_RANDOM_KEY = re.compile(r"(?=.*\d)[A-Za-z0-9]{10,}")
+_NAMING = regex(rf"""\b(?:{"|".join(NAMING_KEYS)})["']?[:=] ?["']?([\w.-]+)["']?(?:,|$| \w+=)""")
+_SECRET_BY_FORM = regex(r"!vault\b|-----BEGIN [A-Z ]{0,20}PRIV")
+_ONLY_A_REFERENCE = regex(r"""["']?\{\{([^{}]{0,300})\}\}(?:["'\s]|$)""")
+_LITERAL = regex(r"""(?:^\s*|\b(?:d|default|ternary)\(\s*|(?:\belse|\bor|[~+])\s*)\\?["']\w""")
+_WORD = regex(r"""["']?(\w{1,5})["']?(?:[\s,}]|$)""")
+_ENTRY = regex(r"""[\s-]*(?:["']?([\w.-]+)["']?:(?:\s+|$))?(.*)""")
+_EXPRESSION = regex(r"\{\{(.{0,300}?)\}\}")
+_ONE_EXPRESSION = regex(r"\s*\{\{(?:(?!\}\}).)*\}\}\s*", re.DOTALL)
+_QUOTED = regex(r"""'([^']*)'|"([^"]*)\"""")
+_FIRST_VALUE = regex(r"""\\?"[^"]*"?|'[^']*'?|(?:\{\{.*?\}\}|[^\s,;&<])+""")
+_RANDOM_KEY = regex(r"(?=.*\d)[A-Za-z0-9]{10,}")
 # Each by itself is found many times faster than their alternation.
 _HINTS = [re.compile(hint) for hint in (*HINTS, *FORM_HINTS)]
-YAML_BREAK = re.compile("[\n\x85\u2028\u2029]")
+YAML_BREAK = regex("[\n\x85\u2028\u2029]")
 
 
 def secrets_in(text: str, *, throughout: bool = False) -> dict[int, list[str]]:

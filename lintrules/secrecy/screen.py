@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from lintrules.lazy_regex import regex
 from lintrules.project.disk import Disk
 from lintrules.secrecy.names import BOOLEAN_WORDS, is_secret_file
 from lintrules.secrecy.places import YAML_BREAK, has_stray_jinja, names_a_secret, secrets_in
@@ -15,7 +16,7 @@ from lintrules.syntax.yaml_tree import Mapping
 
 _SHORTEST = 4
 # Hiding `postgres` or `changeme` wherever it stands would garble the report, and give it away.
-_ORDINARY = re.compile(
+_ORDINARY = regex(
     r"[a-z_./: -]+|[A-Z]?[a-z]+(?:[A-Z][a-z]+)?|[\d.]+|.{0,5}"
     # Names of files, sentences, addresses, placeholders and further arguments.
     r"|[\w./-]+\.(?:ya?ml|json|j2|pem|crt|key|pub|conf|txt)"

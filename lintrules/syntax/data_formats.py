@@ -9,14 +9,15 @@ from typing import NamedTuple
 import yaml
 
 from lintrules import limits
+from lintrules.lazy_regex import regex
 
 FORMATS = {".json": "JSON", ".toml": "TOML", ".yml": "YAML", ".yaml": "YAML"}
 # Many programs take these in a file that they call JSON.
-_COMMENT = re.compile(r"^\s*(?://|#|/\*)|\s//\s", re.MULTILINE)
+_COMMENT = regex(r"^\s*(?://|#|/\*)|\s//\s", re.MULTILINE)
 # The file is itself a template, for another program.
-_STILL_A_TEMPLATE = re.compile(r"\{\{|\{%|<%|\$\{|\$\(|%\(")
-_IN_LINE = re.compile(r"\(at line (\d+)")
-_QUOTED_OR_PLACE = re.compile(r""" ?\(.*|,? but (?:found|got) .*| ['"].{2,}""")
+_STILL_A_TEMPLATE = regex(r"\{\{|\{%|<%|\$\{|\$\(|%\(")
+_IN_LINE = regex(r"\(at line (\d+)")
+_QUOTED_OR_PLACE = regex(r""" ?\(.*|,? but (?:found|got) .*| ['"].{2,}""")
 
 
 class Break(NamedTuple):

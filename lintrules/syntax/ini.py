@@ -1,12 +1,11 @@
 """INI-like files (ansible.cfg, systemd units) as settings with positions."""
 
-import re
-
+from lintrules.lazy_regex import regex
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Text, located
 
-_SECTION = re.compile(r"\s*\[([^\]]+)\]")
-_SETTING = re.compile(r"\s*([\w.-]+)\s*[=:]\s*(.*?)(?:\s+;.*)?$")
+_SECTION = regex(r"\s*\[([^\]]+)\]")
+_SETTING = regex(r"\s*([\w.-]+)\s*[=:]\s*(.*?)(?:\s+;.*)?$")
 
 
 def parse_ini(text: str, path: str = "") -> dict[tuple[str, str], Text]:

@@ -10,6 +10,7 @@ from jinja2 import Environment, TemplateSyntaxError, nodes
 from jinja2.parser import Parser
 
 from lintrules import limits
+from lintrules.lazy_regex import regex
 from lintrules.syntax.numbers import has_long_number
 
 
@@ -40,9 +41,9 @@ DELIMITER_OPTIONS = tuple(
 _OPTIONS = {*DELIMITER_OPTIONS, "trim_blocks", "lstrip_blocks", "line_statement_prefix"}
 _OPTIONS.add("line_comment_prefix")
 _CONSTANTS = {"true", "false", "none", "True", "False", "None", "not"}
-_NAME_AND_FILTER = re.compile(r" *([A-Za-z_]\w*)(?: *\| *([a-z]\w*))? *", re.ASCII)
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_ONLY_NAMES = re.compile(r"\{\{ *([A-Za-z_]\w*) *\}\}", re.ASCII)
+_NAME_AND_FILTER = regex(r" *([A-Za-z_]\w*)(?: *\| *([a-z]\w*))? *", re.ASCII)
+_ESCAPE = regex(r"\\(.)", re.DOTALL)
+_ONLY_NAMES = regex(r"\{\{ *([A-Za-z_]\w*) *\}\}", re.ASCII)
 
 
 Tree = list[nodes.Node] | Broken

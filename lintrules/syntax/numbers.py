@@ -3,8 +3,9 @@
 import re
 
 from lintrules import limits
+from lintrules.lazy_regex import regex
 
-_LONG_NUMBER = re.compile(rf"0[xob][\da-f_]{{{limits.NUMBER_DIGITS}}}", re.IGNORECASE)
+_LONG_NUMBER = regex(rf"0[xob][\da-f_]{{{limits.NUMBER_DIGITS}}}", re.IGNORECASE)
 
 
 def has_long_number(text: str) -> bool:

@@ -1,12 +1,12 @@
 """Shell scripts to a flat list of simple commands."""
 
-import re
 import shlex
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from lintrules import limits
+from lintrules.lazy_regex import regex
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -33,8 +33,8 @@ class Command:
     subshell: int = 0
 
 
-_PLAIN_WORDS = re.compile(r"[^|&;<>()`$'\"\\\n#{}]*")
-_QUOTING = re.compile(r"""['"\\]""")
+_PLAIN_WORDS = regex(r"[^|&;<>()`$'\"\\\n#{}]*")
+_QUOTING = regex(r"""['"\\]""")
 _LOOPS = {"while_statement", "for_statement", "c_style_for_statement"}
 _BRANCHES = {"if_statement", "case_statement", "function_definition", *_LOOPS}
 

@@ -7,28 +7,25 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from lintrules import limits
+from lintrules.lazy_regex import regex
 from lintrules.syntax.shell import source_of, syntax_tree
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_NO_CODE = re.compile(
-    r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<![^\s;])#[^\n]*|\$\{[^{}]*\}""", re.DOTALL
-)
-_HERE_DOCUMENT = re.compile(r"<<(?!<)")
-_FIRST_WORDS = re.compile(
-    r"(?:^|[;&|\n(){}])[ \t]*((?:(?:if|then|elif|else|do|while|until|!)\s+)*\w*)"
-)
+_NO_CODE = regex(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<![^\s;])#[^\n]*|\$\{[^{}]*\}""", re.DOTALL)
+_HERE_DOCUMENT = regex(r"<<(?!<)")
+_FIRST_WORDS = regex(r"(?:^|[;&|\n(){}])[ \t]*((?:(?:if|then|elif|else|do|while|until|!)\s+)*\w*)")
 _CLOSERS = {"fi": ("if",), "then": ("if", "elif"), "done": ("do",), "esac": ("case",)}
 _CLOSERS["do"] = ("for", "while", "until", "select")
-_MAY_BE_BASH = re.compile(
+_MAY_BE_BASH = regex(
     r"\[\[|<<<|[<>=]\(|&>|\|&|\$\{|\{\S*[,.]|pipefail|==|source|pushd|shopt|function|declare"
 )
 _BASH_COMMANDS = frozenset("declare popd pushd shopt source".split())
 _BASH_TOKENS = {"[[": "`[[`", "<<<": "`<<<`", "<(": "`<(`", ">(": "`>(`", "|&": "`|&`"}
 _BASH_TOKENS |= {"function": "`function`", "declare": "`declare`"}
-_BRACES = re.compile(r"(?<!\$)\{[^{}\s]*(?:,|\d\.\.\d)[^{}\s]*\}")
-_OPERATOR = re.compile(r"(?<!\S)(?:\|\|?|&&|[12]?>>?|<|2>&1|2?>/dev/null)(?!\S)")
+_BRACES = regex(r"(?<!\$)\{[^{}\s]*(?:,|\d\.\.\d)[^{}\s]*\}")
+_OPERATOR = regex(r"(?<!\S)(?:\|\|?|&&|[12]?>>?|<|2>&1|2?>/dev/null)(?!\S)")
 
 
 def code_of(text: str) -> str:

@@ -1,11 +1,11 @@
 """Where in the playbook the walk is: the play, the role, and what is inherited."""
 
-import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from lintrules.lazy_regex import regex
 from lintrules.project.playbooks import Play
 from lintrules.project.roles import Role
 from lintrules.project.tagging import Tagging
@@ -31,7 +31,7 @@ _OLD_NAMES = {
     "su_user": "become_user",
 }
 _RELEVANT = frozenset({*_INHERITED, *_OLD_NAMES, "when", "user", "tags", "environment"})
-_SERVER_SETTING = re.compile(r"(?:_ADDR|HOST|(?<!PROXY)_URL|_ENDPOINTS?)$")
+_SERVER_SETTING = regex(r"(?:_ADDR|HOST|(?<!PROXY)_URL|_ENDPOINTS?)$")
 
 
 _ALWAYS_TAGGED = Mapping(tags="always")

@@ -17,6 +17,7 @@ from typing import TypeAlias
 
 from lintrules import limits
 from lintrules.knowledge.shapes import ANYTHING, TEXT, Shape
+from lintrules.lazy_regex import regex
 from lintrules.syntax.yaml_tree import Mapping
 from lintrules.values.choices import Owner
 from lintrules.values.guards import digest_of
@@ -29,9 +30,9 @@ _OPEN = {
     (True, True): "\ufdd4",
 }
 _CLOSE = "\ufdd2"
-HOLE = re.compile(f"[{''.join(_OPEN.values())}]([^{_CLOSE}]*){_CLOSE}")
-_PLAIN_KEY = re.compile(r"[\w-]{1,40}", re.ASCII)
-_NOT_IN_A_KEY = re.compile(r"[^\w.-]", re.ASCII)
+HOLE = regex(f"[{''.join(_OPEN.values())}]([^{_CLOSE}]*){_CLOSE}")
+_PLAIN_KEY = regex(r"[\w-]{1,40}", re.ASCII)
+_NOT_IN_A_KEY = regex(r"[^\w.-]", re.ASCII)
 _SCAN_LIMIT = 20_000
 _LONG_PRINT = 200
 _OPERATOR = Owner.OPERATOR

@@ -1,15 +1,15 @@
 """The values to try for an unknown name that chooses task files, as in `{{ action }}.yml`."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
+from lintrules.lazy_regex import regex
 from lintrules.project.tasks import Task
 from lintrules.trace.trace import Alternative
 from lintrules.walk.includes import is_included_by_sibling
 from lintrules.walk.walk import Walk
 
-_TASKS_FROM = re.compile(r"tasks_from: *['\"]?([\w-]+)")
+_TASKS_FROM = regex(r"tasks_from: *['\"]?([\w-]+)")
 
 
 def alternatives(first: Walk, reached: set[Task]) -> Iterator[Alternative]:

@@ -5,11 +5,11 @@ takes them all. The rules compare steps with each other, so where those are many
 gives them three again of each kind that the second has shown.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from lintrules import limits
+from lintrules.lazy_regex import regex
 from lintrules.syntax.position import Position
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace, Unfollowed
@@ -25,7 +25,7 @@ _FEW_HOSTS = 60
 # The fields of an effect that say what it acts on, and for whom.
 _TELLING = ("path", "name", "owner", "group", "action", "kind")
 _PAST_LIMIT = f"as walking each would pass the limit of {limits.HOST_STEPS:,} steps"
-_NUMBER = re.compile(r"\d+")
+_NUMBER = regex(r"\d+")
 
 
 class Allowance:

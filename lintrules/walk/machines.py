@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable
 
 from lintrules.jinja.evaluator import Evaluator
+from lintrules.lazy_regex import regex
 from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.syntax.position import Position
 from lintrules.trace.context import Context
@@ -14,8 +14,8 @@ from lintrules.values.terms import Value, has_holes, to_text, varies_by_host
 from lintrules.variables.hosts import Host
 from lintrules.walk.state import RunState
 
-_JUMP_HOST = re.compile(r"(?:-J|ProxyJump|ProxyCommand)[ =]*(.+)")
-_GROUP_MEMBER = re.compile(r"groups\.([\w-]+)\.")
+_JUMP_HOST = regex(r"(?:-J|ProxyJump|ProxyCommand)[ =]*(.+)")
+_GROUP_MEMBER = regex(r"groups\.([\w-]+)\.")
 
 
 def machine_of(evaluator: Evaluator, host: Host, connection: Value, at: Position | None) -> Machine:

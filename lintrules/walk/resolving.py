@@ -20,16 +20,17 @@ from lintrules.effects.kinds import (
     Write,
 )
 from lintrules.knowledge.tables import PLACES
+from lintrules.lazy_regex import regex
 from lintrules.trace.steps import Step, User
 from lintrules.values.terms import HOLE, Unknown, has_holes
 from lintrules.variables.hosts import Host
 from lintrules.walk.session import Session
 
 # `found.files[0].path` and its like, however the list was sorted or looped over.
-_FOUND_PATH = re.compile(r"(.+)\.files(?:[.+][^+]*)?\.path")
+_FOUND_PATH = regex(r"(.+)\.files(?:[.+][^+]*)?\.path")
 _HOME_FACTS = ("ansible_env.HOME", "ansible_user_dir")
 # The key of a result has an `@`.
-_FILLED = re.compile("|".join(("@", *_HOME_FACTS)))
+_FILLED = regex("|".join(("@", *_HOME_FACTS)))
 
 
 def _is_a_script(write: Write) -> bool:

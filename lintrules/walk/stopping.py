@@ -6,10 +6,10 @@ or that what follows is a feature that is off. Only a retrial ends there.
 """
 
 import os
-import re
 from collections.abc import Iterable
 
 from lintrules.jinja.finding_files import Found
+from lintrules.lazy_regex import regex
 from lintrules.project.tasks import Task
 from lintrules.secrecy.names import BOOLEAN_WORDS
 from lintrules.syntax.jinja import names_in_condition
@@ -24,7 +24,7 @@ from lintrules.variables.definitions import Definition, Source
 from lintrules.variables.hosts import Host
 from lintrules.walk.state import RunState
 
-_FACT_TEST = re.compile(r"(?<![\w.])(ansible_\w+) +is +(?:not +|un)?defined")
+_FACT_TEST = regex(r"(?<![\w.])(ansible_\w+) +is +(?:not +|un)?defined")
 
 
 def check(state: RunState, step: Step, host: Host) -> None:

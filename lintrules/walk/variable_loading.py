@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 from functools import partial
 
 from lintrules.jinja import finding_files
 from lintrules.jinja.finding_files import Found
 from lintrules.jinja.first_found import NO_FILE
+from lintrules.lazy_regex import regex
 from lintrules.project.disk import YAML_SUFFIXES, Disk
 from lintrules.project.search import file_candidates
 from lintrules.project.tasks import FREE_FORM, Task
@@ -31,7 +31,7 @@ from lintrules.walk.stopping import support
 from lintrules.walk.walk import Walk
 
 # These lie beside `staging.yml` and `production.yml`, but are not what `{{ stage }}.yml` is for.
-_FOR_ALL_SETTINGS = re.compile(r"(?:all|common|main|shared|secrets?|vault)(?:\.\w+)?")
+_FOR_ALL_SETTINGS = regex(r"(?:all|common|main|shared|secrets?|vault)(?:\.\w+)?")
 
 
 def _layer(walk: Walk, host: Host, paths: list[str], source: Source, secret: bool = False) -> Layer:
