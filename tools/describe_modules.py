@@ -47,6 +47,8 @@ DEMANDED = {
 SETS_OF_ACTIONS = {
     "copy": {"required_one_of": [["src", "content"]], "mutually_exclusive": [["src", "content"]]}
 }
+# The documentation has it, and the validator refuses it.
+WRONGLY_DOCUMENTED = {"script": "decrypt"}
 # Their source builds the whole result, with keys that it spells out.
 SPELT_OUT = {"stat": "stat"}
 _LENIENT = re.compile(r"""args\.(?:get|pop)\(['"](\w+)['"].*strict=False""")
@@ -156,9 +158,15 @@ def module(name: str) -> dict:
     about, _ = _documentation(name)
     documented = dict(about.get("options") or {})
     free_form = documented.pop("free_form", None) or documented.pop("free-form", None) or {}
-    documented.pop("key_value", None)
+    for heading in ("key_value", "others"):
+        documented.pop(heading, None)
     record = _arguments(name, documented) | SETS_OF_ACTIONS.get(name, {})
     record["options"] = {key: each for key, each in record["options"].items() if key[0] != "_"}
+    taken = {
+        each for key, spec in record["options"].items() for each in (key, *spec.get("aliases", ()))
+    }
+    if refused := documented.keys() - taken - {WRONGLY_DOCUMENTED.get(name)}:
+        raise SystemExit(f"{name} documents {sorted(refused)}, so its arguments were misread")
     for key in DEMANDED.get(name, ()):
         record["options"][key]["required"] = True
     if name in RAW_PARAM_MODULES:

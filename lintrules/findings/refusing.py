@@ -17,6 +17,7 @@ from lintrules.findings.reporting import (
 from lintrules.models.refusals import Refusals
 from lintrules.models.refusals.refusal import About, Refusal
 from lintrules.project.tasks import Task
+from lintrules.syntax.yaml_tree import as_list
 from lintrules.trace.steps import Outcome, Step
 from lintrules.trace.trace import Trace
 from lintrules.values.upgrades import from_release
@@ -57,9 +58,11 @@ def _loading(trace: Trace, task: Task) -> list[Step]:
 
 
 def _if_it_is_run(step: Step, fails: Failure) -> Failure:
-    """For a task that no run of ours carries out. It may be meant for another release."""
-    conditions = f"{step.context.keywords.when} {step.task.written.get('when')}"
-    return NO_FAILURE if "ansible_version" in conditions else fails.assuming(_IS_RUN)
+    """For a task that no run of ours carries out. It may be put aside, or for another release."""
+    conditions = (*step.context.keywords.when, *as_list(step.task.written.get("when")))
+    if any(each is False or "ansible_version" in str(each) for each in conditions):
+        return NO_FAILURE
+    return fails.assuming(_IS_RUN)
 
 
 def at_steps(

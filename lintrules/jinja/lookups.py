@@ -13,7 +13,7 @@ from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.first_found import first_found
 from lintrules.jinja.operations import as_mapping, join, listed
 from lintrules.knowledge.plugin_names import LOOKUPS
-from lintrules.knowledge.shapes import ANYTHING, TEXT
+from lintrules.knowledge.shapes import ANYTHING, LIST, TEXT
 from lintrules.lazy_regex import regex
 from lintrules.syntax.jinja import Broken, parse_scalar
 from lintrules.syntax.yaml_tree import position_of
@@ -49,7 +49,9 @@ def call(evaluation: Evaluation, arguments: list[Value], options: Options, as_li
         del evaluation.faults[start:]
         if not (isinstance(found, list) and to_text(name).endswith("first_found")):
             return derive("lookup", *arguments)
-    if as_list or options.get("wantlist") or not isinstance(found, list):
+    if as_list or options.get("wantlist"):
+        return found.with_shape(LIST) if type(found) is Unknown and found.shape is TEXT else found
+    if not isinstance(found, list):
         return found
     if found[1:] and all(isinstance(each, str) for each in found):
         return join(found, ",")

@@ -47,7 +47,11 @@ class LostNames:
 
     def _nothing_explains(self, name: str) -> bool:
         trace, names = self.trace, self.trace.names
-        if name in trace.defined or name in LOOP_NAMES or is_secret_name(name.removesuffix("s")):
+        if (
+            name in trace.defined
+            or name in LOOP_NAMES
+            or any(map(is_secret_name, (name, name.removesuffix("s"))))
+        ):
             return False
         if self._suppliers.is_input(name) or names.has(
             name, Use.DEFINED, Use.TESTED, Use.DEFAULTED
@@ -77,20 +81,25 @@ class LostNames:
         longer = [each for each in defaults if each.name.endswith(f"_{name}")]
         if len(longer) == 1 and self._is_unread(longer[0].name):
             return Renamed(longer, is_clear=True)
-        results = self._results_in(role)
-        prefixes = {each.name.split("_")[0] for each in defaults}
-        if not any(gap.what is Unseen.VAULT for gap in fault.gaps):
-            prefixes.update(_words(role.name))
-        reads = self.trace.names.places(name, Use.READ)
-        is_own = name.split("_")[0] in prefixes and all(
-            is_within(at.path, role.path) for at in reads
-        )
-        if not is_own or len(self._lost_in(role)) > _MOST_LOST:
+        if not self._is_the_roles_own(name, role, defaults, fault):
             return None
         words = set(name.split("_"))
-        unread = [each for each in (*results, *defaults) if self._is_unread(each.name)]
+        unread = [
+            each for each in (*self._results_in(role), *defaults) if self._is_unread(each.name)
+        ]
         unread.sort(key=lambda each: -len(words.intersection(each.name.split("_"))))
         return Renamed(unread, is_clear=False) if unread else None
+
+    def _is_the_roles_own(
+        self, name: str, role: Role, defaults: list[Definition], fault: Fault
+    ) -> bool:
+        if not all(is_within(at.path, role.path) for at in self.trace.names.places(name, Use.READ)):
+            return False
+        first, lost = name.split("_")[0], len(self._lost_in(role))
+        if any(each.name.split("_")[0] == first for each in defaults):
+            return lost <= _MOST_LOST
+        is_vaulted = any(gap.what is Unseen.VAULT for gap in fault.gaps)
+        return lost == 1 and (name.startswith(role.name) or not is_vaulted)
 
     def _results_in(self, role: Role) -> list[Definition]:
         made = self.trace.set_names.values()

@@ -18,7 +18,7 @@ from lintrules.project.name_uses import words_in
 from lintrules.project.names import Names, Use
 from lintrules.project.near_miss import differ_only_in_form, is_a_typing_slip, slips_for
 from lintrules.project.own_names import meant_by_ansibles, meant_facts, meant_output_fields
-from lintrules.project.vocabulary import Vocabulary
+from lintrules.project.vocabulary import GROUP_READ, Vocabulary
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 
@@ -33,6 +33,7 @@ class Word(Enum):
     VARIABLE = auto()
     KEY = auto()
     FILTER = auto()
+    GROUP = auto()
 
 
 class Misspelling(NamedTuple):
@@ -54,11 +55,18 @@ class Texts:
     def misspellings(self) -> Iterator[Misspelling]:
         for path, text in self.texts.items():
             spans = _JINJA.findall(text) + (_CONDITION.findall(text) * has_yaml_suffix(path))
-            for before, word in sorted(set(_AFTER.findall(" ".join(spans)))):
-                if self.counts[word.encode()] == 1:
-                    kind, meant = self._near(before, word)
-                    if meant and (at := self._place_of(kind, word, meant, path)):
-                        yield Misspelling(kind, word, meant, at)
+            for kind, word, meant in self._suspects(" ".join(spans)):
+                if meant and (at := self._place_of(kind, word, meant, path)):
+                    yield Misspelling(kind, word, meant, at)
+
+    def _suspects(self, jinja: str) -> Iterator[tuple[Word, str, list[str]]]:
+        for before, word in sorted(set(_AFTER.findall(jinja))):
+            if self.counts[word.encode()] == 1:
+                kind, meant = self._near(before, word)
+                yield kind, word, meant
+        for name in sorted(set(GROUP_READ.findall(jinja))):
+            if self.whole.count(name) == 1:
+                yield Word.GROUP, name, self._slips(name, self.vocabulary.groups)
 
     def _near(self, before: str, word: str) -> tuple[Word, list[str]]:
         if before.startswith("|"):
@@ -117,5 +125,5 @@ def _is(node: nodes.Node, kind: Word, word: str) -> bool:
         case nodes.Filter(name=name) if name == word:
             return kind is Word.FILTER
         case nodes.Getattr(attr=name) | nodes.Getitem(arg=nodes.Const(value=name)) if name == word:
-            return kind is Word.KEY
+            return kind in (Word.KEY, Word.GROUP)
     return False

@@ -113,11 +113,14 @@ class Modules:
             return Module(Status.UNSEEN)
         *owner, short = name.split(".", 2)
         modules, actions = (self._files_of(f"{path}/plugins/{kind}") for kind in _KINDS)
-        route = self._route(path, short)
+        route, of_the_action = (self._route(path, kind, short) for kind in _KINDS)
         if "tombstone" in route:
             return Module(Status.GONE)
+        if of_the_action:
+            return Module(Status.FOUND)
         if isinstance(target := route.get("redirect"), str):
-            return self._of_collection(target, release, folder, depth + 1)
+            found = self._of_collection(target, release, folder, depth + 1)
+            return Module(Status.UNSEEN) if found.status is Status.REFUSED else found
         last = short.rpartition(".")[2]
         if last in modules:
             has_action = last in actions or "action_plugin" in route
@@ -127,16 +130,12 @@ class Modules:
         meant = (".".join([*owner, each]) for each in slips_for(short, [*modules, *actions]))
         return Module(Status.REFUSED, meant=tuple(meant))
 
-    def _route(self, collection: str, name: str) -> dict[str, object]:
-        runtime = f"{collection}/meta/runtime.yml"
-        tree = self.project.disk.parsed(runtime) if self.project.disk.is_file(runtime) else None
-        found: dict[str, object] = {}
-        for kind in _KINDS:
-            entry = tree
-            for key in ("plugin_routing", kind, name):
-                entry = entry.get(key) if isinstance(entry, dict) else None
-            found |= entry if isinstance(entry, dict) else {}
-        return found
+    def _route(self, collection: str, kind: str, name: str) -> dict[str, object]:
+        disk, runtime = self.project.disk, f"{collection}/meta/runtime.yml"
+        entry = disk.parsed(runtime) if disk.is_file(runtime) else None
+        for key in ("plugin_routing", kind, name):
+            entry = entry.get(key) if isinstance(entry, dict) else None
+        return entry if isinstance(entry, dict) else {}
 
     def _files_in(self, folder: str) -> dict[str, str]:
         """By the name that each answers to. Documentation may lie in a file beside a module."""

@@ -13,7 +13,7 @@ from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping, Yaml, as_list, position_of
 
 ROLE_FOLDERS = ("tasks", "handlers", "defaults", "vars", "meta", "templates", "files")
-_IN_A_COLLECTION = regex(r"/ansible_collections/(\w+)/(\w+)/roles/")
+IN_A_COLLECTION = regex(r"/ansible_collections/(\w+)/(\w+)/(?:roles|playbooks)/")
 
 
 class RoleEntry:
@@ -71,7 +71,7 @@ class Role:
     @cached_property
     def collections(self) -> tuple[str, ...]:
         """Those in which its tasks look for a short name: its own, and those that it lists."""
-        own = _IN_A_COLLECTION.search(self.path)
+        own = IN_A_COLLECTION.search(self.path)
         listed = map(str, as_list(self.meta.get("collections")))
         return (f"{own[1]}.{own[2]}", *listed) if own else tuple(listed)
 

@@ -14,6 +14,8 @@ _BECOME_FLAG = regex(r" (?:--become|-b[Kkv]*)(?![\w-])")
 
 
 _OF_VARIABLES = regex(r"/(?:defaults|(?:group_|host_)?vars)/")
+GROUP_READ = regex(r"""groups(?:\.|\[["'])((?!get\b)\w[\w-]{3,100})""")
+_GROUP_NAMED = regex(r"\n\[([\w-]+)|(?:hosts|groups?): *([\w-]+)")
 _CODE = (".py", ".ps1", ".json", ".tf", ".rb")
 # As in `vars['app_' ~ name ~ '_port']`, and in a pattern for the `varnames` lookup.
 _START = regex(r"""vars\b[^\n{}]{0,60}?["'](\w{2,}_)["']\s*[~+]""")
@@ -90,6 +92,11 @@ class Vocabulary:
     def is_only_compared(self, word: str) -> bool:
         compared = re.findall(rf"""[=!]= ?["']{re.escape(word)}["']""", self._text)
         return _count(word, self._text) + _count(word, self._code) <= len(compared)
+
+    @cached_property
+    def groups(self) -> set[str]:
+        """Each that the project reads, declares or aims a play at."""
+        return {*GROUP_READ.findall(self._text), *map("".join, _GROUP_NAMED.findall(self._text))}
 
     def has_key(self, key: str) -> bool:
         return any(f"{key}{quote}:" in self._text for quote in ("", "'", '"'))

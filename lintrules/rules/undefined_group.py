@@ -4,7 +4,9 @@ from lintrules.findings.finding import Finding
 from lintrules.findings.grading import SOMETIMES, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import GUESSED_INVENTORY, as_one
+from lintrules.findings.unevaluated import misspellings, misspelt
 from lintrules.models.outside import Outside
+from lintrules.project.misspellings import Word
 from lintrules.project.near_miss import near_misses, suggestion
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
@@ -30,6 +32,9 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             if relied_on or trace.vocabulary.documents_group(group):
                 continue
         yield as_one([_finding(each, near) for each in reads])
+    for _, group, meant, at in misspellings(trace, Word.GROUP):
+        message = f"nothing in the project has a group '{group}'"
+        yield misspelt(ID, at, group, meant, message, f"has no attribute '{group}'")
     for found in occurrences(trace, Kind.NO_HOSTS, judge=_matches_nothing):
         name = found.fault.subject
         yield found.report(

@@ -20,6 +20,41 @@ REPLACED = {
         project(play("command: id ;; notify: Reload site", handlers=[handler("reload site")])),
         "notify: reload site",
     ),
+    "an argument": (
+        "unknown-argument",
+        project(play("file: pth=/tmp/a state=touch")),
+        "- file: path=/tmp/a state=touch",
+    ),
+    "an argument of a mapping": (
+        "unknown-argument",
+        project(play("file: {path: /tmp/a, stat: touch}")),
+        "- file: {path: /tmp/a, state: touch}",
+    ),
+    "a choice": (
+        "unknown-argument",
+        project(play("file: path=/tmp/a state=tuoch")),
+        "- file: path=/tmp/a state=touch",
+    ),
+    "a module": (
+        "unknown-module",
+        project(play("ansible.builtin.pnig:")),
+        "- ansible.builtin.ping:",
+    ),
+    "a keyword": ("unknown-keyword", project(play("ping: ;; whne: true")), "when: true"),
+    "a family": (
+        "impossible-condition",
+        project(play("ping: ;; when: ansible_os_family == 'debian'")),
+        "when: ansible_os_family == 'Debian'",
+    ),
+    "an override": (
+        "unused-override",
+        project(
+            play("debug: msg={{ app_port }}", head="roles: [app]"),
+            roles__app__defaults__main_yml="app_port: 1",
+            group_vars__all_yml="app_prot: 2",
+        ),
+        "app_port: 2",
+    ),
     "a fact": (
         VARIABLE,
         project(play("set_fact: app_port=1", "debug: msg={{ app_prot }}")),

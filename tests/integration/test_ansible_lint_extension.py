@@ -169,3 +169,13 @@ def test_a_bug_is_reported_and_crashes_nothing(project, sabotage, error):
     status, matches = ansible_lint(project, **with_startup_code(project, sabotage))
     assert (status, [match[0] for match in matches]) == (2, ["lintrules-failure"])
     assert error in "".join(matches.values())
+
+
+def test_a_cause_that_its_own_rules_see_too_gives_one_match(tmp_path):
+    play = "- hosts: all\n  tasks:\n    - ansible.builtin.{}\n".format
+    files = {"one.yml": play("file: {path: /tmp/a, sate: touch}"), "two.yml": play("pnig:")}
+    write_files(tmp_path, files)
+    succeed(tmp_path, "git", "init", "--quiet")
+    said = run(tmp_path, ANSIBLE_LINT, "--offline", "-f", "pep8", *files).stdout
+    rules = ("unknown-argument", "args[module]", ": unknown-module", "syntax-check")
+    assert [rule in said for rule in rules] == [True, False, False, True], said

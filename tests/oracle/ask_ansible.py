@@ -11,9 +11,6 @@ from ansible.config.manager import ConfigManager
 from ansible.inventory.manager import InventoryManager
 from ansible.parsing.dataloader import DataLoader
 from ansible.playbook import Playbook
-from ansible.playbook.block import Block
-from ansible.playbook.handler import Handler
-from ansible.playbook.role.include import RoleInclude
 from ansible.plugins import loader
 from ansible.vars.manager import VariableManager
 
@@ -40,16 +37,6 @@ def matches(manager, pattern):
         return [host.name for host in manager.get_hosts(pattern)]
     except Exception:
         return None
-
-
-def keywords(kind):
-    classes = {"task": Handler, "block": Block, "role": RoleInclude}
-    return [field.alias or name for name, field in classes[kind].fattributes.items()]
-
-
-def plugin_names(kind):
-    plugins = getattr(loader, f"{kind}_loader").all()
-    return [plugin.ansible_name.rpartition(".")[2] for plugin in plugins]
 
 
 def expression(text):

@@ -9,7 +9,8 @@ from ansible.module_utils.facts.system.distribution import Distribution
 from real_ansible import RELEASE, output_of_run
 
 from lintrules.knowledge.platforms import DISTRIBUTIONS
-from lintrules.knowledge.shapes import OF_FACTS, OF_RESULTS
+from lintrules.knowledge.shapes import OF_FACTS, of_a_result
+from lintrules.project.own_names import meant_facts
 
 FAMILY_OF = {name: family for family, names in DISTRIBUTIONS.items() for name in names if name}
 TASKS = {
@@ -22,6 +23,12 @@ TASKS = {
     "hidden": {"command": "echo one", "no_log": True},
     "check_mode": {"command": "echo one", "check_mode": True},
     "skipped": {"command": "echo one", "when": False},
+    "stat": {"stat": {"path": "/etc/passwd"}},
+    "stat_of_a_link": {"stat": {"path": "/proc/self"}},
+    "stat_of_nothing": {"stat": {"path": "/absent"}},
+    "find": {"find": {"paths": "/absent"}},
+    "slurp": {"slurp": {"src": "/etc/passwd"}},
+    "slurp_of_nothing": {"slurp": {"src": "/absent"}, "ignore_errors": True},
     "item": {
         "command": "echo one",
         "loop": [1],
@@ -73,10 +80,22 @@ def disagreements(record, fields):
 
 @pytest.mark.parametrize("name", TASKS)
 def test_the_fields_of_a_result(real, name):
-    shape = OF_RESULTS["shell" if "shell" in TASKS[name] else "command"]
+    shape = of_a_result(next(iter(TASKS[name])))
+    assert shape.is_closed
     assert "changed" in real[name]
     assert [field for field in real[name] if shape.lacks(field)] == []
     assert disagreements(real[name], shape.fields) == {}
+
+
+@pytest.mark.parametrize("name", ["stat", "stat_of_a_link", "stat_of_nothing"])
+def test_the_fields_of_stat(real, name):
+    shape = of_a_result("stat").fields["stat"]
+    assert shape.lacks("exist")
+    assert [field for field in real[name]["stat"] if shape.lacks(field)] == []
+
+
+def test_no_real_fact_is_taken_for_a_slip(real):
+    assert [name for name in real["facts"] if meant_facts(name)] == []
 
 
 def test_the_fields_of_date_time(real):

@@ -1,31 +1,23 @@
-"""The tables of keywords and of plugin names."""
+"""The generated tables are those of the installed release of ansible-core."""
 
-from importlib.resources import files
+import sys
 
 import pytest
-import yaml
-from real_ansible import ask
+from generate_tables import FOLDER, changes, described_by
 
-from lintrules.knowledge.keywords import RETIRED_KEYWORDS, ROLE_KEYWORDS, TASK_KEYWORDS
-from lintrules.knowledge.plugin_names import FILTERS, LOOKUPS, TESTS
-from lintrules.project.tasks import SECTIONS
-
-
-def test_keywords():
-    task, block, role = map(set, ask("keywords", [["task"], ["block"], ["role"]]))
-    # The parser takes `local_action` apart, and makes `loop_with` of `with_*`.
-    assert (task - {"loop_with"}) | {"local_action"} == TASK_KEYWORDS - RETIRED_KEYWORDS
-    assert block - TASK_KEYWORDS == set(SECTIONS)
-    assert role == ROLE_KEYWORDS - RETIRED_KEYWORDS
+from lintrules.knowledge.core import table
+from lintrules.knowledge.releases import RELEASES, RETIRED_ARGUMENTS, release_of
+from lintrules.knowledge.signatures import core_signature
 
 
-@pytest.mark.parametrize(
-    ("kind", "ours", "floor"),
-    [("filter", FILTERS, 40), ("test", TESTS, 40), ("lookup", LOOKUPS, 20)],
-)
-def test_every_short_plugin_name_is_known(kind, ours, floor):
-    (built_in,) = ask("plugin_names", [[kind]])
-    table = files("ansible").joinpath("config/ansible_builtin_runtime.yml").read_bytes()
-    routed = yaml.load(table, yaml.CSafeLoader)["plugin_routing"].get(kind, {})
-    assert len(built_in) > floor
-    assert {*built_in, *routed} <= ours
+def test_the_tables_are_current():
+    described = described_by(sys.executable)
+    release = release_of(described["version"])
+    assert described["tables"].keys() == {path.stem for path in FOLDER.glob("*.json")}
+    stale = {name: changes(table(name, release), t) for name, t in described["tables"].items()}
+    assert not any(stale.values()), "run `make tables`"
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=str)
+def test_no_release_has_a_retired_argument(release):
+    assert not [(m, a) for m, a in RETIRED_ARGUMENTS if core_signature(m, release).name_of(a)]

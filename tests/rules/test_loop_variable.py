@@ -132,3 +132,15 @@ def test_a_read_deep_inside_a_modules_argument(check):
             definition:
               spec: {template: {spec: {containers: [{mounts: [{path: "/mnt/{{ item }}"}]}]}}}
     """)
+
+
+def test_an_inner_loop_that_is_empty_so_far_would_hide_the_item(check):
+    check.tasks("""
+        - include_tasks: site.yml.inc
+          loop: [a]
+          vars:
+            site: "{{ item }}"  <- warning
+        -- site.yml.inc --
+        - debug: msg="{{ site }} {{ item }}"
+          loop: []
+    """)

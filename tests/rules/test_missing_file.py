@@ -365,3 +365,11 @@ def test_a_file_that_git_ignores_is_made_by_each_user(check):
         -- .gitignore --
         motd.j2
     """)
+
+
+def test_an_unknown_first_found_stands_only_for_files_of_tasks(check):
+    check.tasks("""
+        - include_tasks: "{{ lookup('first_found', [playbook_dir ~ '/' ~ hook]) }}"
+        -- README.md --
+        Hooks: any file: will do.
+    """)

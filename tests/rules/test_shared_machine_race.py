@@ -257,3 +257,12 @@ def test_a_variable_that_the_real_inventory_may_set_for_each_host(check):
 
 def test_hosts_that_no_inventory_lists_have_their_own_machines(check):
     check.tasks("- command: mkdir /tmp/a", inventory=False)
+
+
+@table("once level", each_host=("false", "warning"), one_host=("true", None))
+def test_pip_on_the_controller(check):
+    check.tasks("""
+        - pip: name=netaddr  <- $level
+          delegate_to: localhost
+          run_once: $once
+    """)

@@ -125,3 +125,11 @@ def test_keywords_and_module_arguments_convert_strings(check):
           when: flag is truthy(convert_bool=true) or flag in ['no', 'false']
           vars: {flag: "no"}
     """)
+
+
+def test_the_text_of_a_condition_is_not_evaluated(check):
+    check.tasks("""
+        - debug: msg=up
+          when: item.only  <- error with "{{ }}"
+          loop: [{only: ansible_system == 'Linux'}]
+    """)

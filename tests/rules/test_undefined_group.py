@@ -1,3 +1,6 @@
+from tables import table
+
+
 def test_dotted_access_to_an_absent_group_counts(check):
     check.tasks("""
         - debug: msg={{ groups.cache | join(',') }}  <- error
@@ -164,3 +167,14 @@ def test_a_group_that_is_read_throughout_belongs_to_another_inventory(check):
         """,
         inventory=False,
     )
+
+
+@table("hosts", with_hosts=("mon1",), a_sample_without=("# mon1",))
+def test_a_pattern_with_another_ending(check):
+    check.project("""
+        - hosts: monitoring  <- warning with "'monitors'"
+          tasks: [ping: ]
+        -- hosts.ini --
+        [monitors]
+        $hosts
+    """)

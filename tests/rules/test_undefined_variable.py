@@ -905,3 +905,51 @@ def test_a_skipped_task_may_make_the_condition_of_its_block_hold(check):
             - set_fact: port=443
         - debug: msg={{ port }}
     """)
+
+
+@table(
+    "read more level",
+    a_renamed_result=("shop_list.rc", "# nothing", "warning with \"'shop_names'\""),
+    a_habit_of_inputs=("shop_a ~ shop_b ~ shop_c", "# nothing", None),
+    a_secret=("shop_password", "# nothing", None),
+    shown_as_a_setting=("shop_zone", "# shop_zone: north", None),
+)
+def test_a_name_beside_one_that_nothing_reads(check):
+    check.role("""
+        - command: id
+          register: shop_names
+        - debug: msg={{ $read }}  <- $level
+        -- roles/shop/defaults/main.yml --
+        $more
+    """)
+
+
+@table(
+    "read level",
+    key_with_the_prefix=("ansible_facts['ansible_hostname']", "warning with \"'hostname'\""),
+    misspelt_fact=("ansible_distribution_verison", "warning"),
+    field_of_a_route=("ansible_default_ipv4.adress", "warning"),
+    fact_of_windows=("ansible_user_sid", None),
+    stat_left_out=("seen.exists", "error"),
+    field_of_every_result=("many.results.stdout", "error"),
+)
+def test_facts_and_results(check):
+    check.tasks("""
+        - {stat: path=/, register: seen}
+        - {command: id, loop: [1], register: many}
+        - debug: msg="{{ $read }}"  <- $level
+    """)
+
+
+@table(
+    "condition",
+    by_its_status=("answer.status == 200 and answer.json.up",),
+    by_a_test=("answer.json is defined and answer.json.up",),
+    by_success=("answer is succeeded and answer.json.up",),
+)
+def test_a_retry_that_allows_for_no_answer(check):
+    check.tasks("""
+        - uri: url=http://db1/
+          register: answer
+          until: $condition
+    """)

@@ -43,6 +43,11 @@ def test_a_samples_real_log_leads_to_its_finding(rule):
     ("message", "after", "rule"),
     [
         ("ValueError: u'a' is not in list", "", "host-not-in-group"),
+        ("Unsupported parameters for (file) module: pth.", "", "unknown-argument"),
+        ("value of state must be one of: absent, present, got: x", "", "unknown-argument"),
+        ("Cannot resolve 'pnig' to an action or module.", "", "unknown-module"),
+        ("/bin/sh: 1: source: not found", "", "shell-syntax"),
+        ("tomllib.TOMLDecodeError: Invalid value", "", "broken-render"),
         ("Destination /etc/app not writable", "", "become-unwritable-dest"),
         ("Destination /etc/app not writable", "...ignoring", "become-unwritable-dest"),
         ("mv: cannot stat '/tmp/a': No such file or directory", "", "template-then-mv"),

@@ -53,7 +53,8 @@ def _is_in_the_source(word: str, signature: Signature) -> bool:
 
 def of_names(callee: Callee, given: Mapping[str, Value]) -> Iterator[Refusal]:
     for key, value in given.items():
-        if key == FREE_FORM or "{" in str(key) or is_open(key):
+        # Ansible keeps those with an underscore for its own use.
+        if str(key).startswith("_") or "{" in str(key) or is_open(key):
             continue
         if found := _of_a_name(callee, str(key), position_of(key, callee.at), given):
             if is_open(value) and "omit" in to_text(value):

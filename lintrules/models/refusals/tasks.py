@@ -12,6 +12,7 @@ from lintrules.models.refusals.refusal import About, Refusal
 from lintrules.models.refusals.values import NOUNS, is_open
 from lintrules.project.modules import Modules
 from lintrules.project.project import Project
+from lintrules.project.roles import IN_A_COLLECTION
 from lintrules.project.tasks import FREE_FORM, Task
 from lintrules.syntax.jinja import is_template
 from lintrules.syntax.yaml_tree import as_list, position_of
@@ -62,7 +63,8 @@ def verdict_on(project: Project, task: Task, setting: Setting) -> Verdict:
     ]
     if task.is_block:
         return Verdict(tuple(found))
-    own = (name for name, at in project.collections.items() if task.at.path.startswith(f"{at}/"))
+    own = [name for name, at in project.collections.items() if task.at.path.startswith(f"{at}/")]
+    own += map(".".join, IN_A_COLLECTION.findall(task.at.path))
     listed = (*own, *setting.collections)
     module = project.built(Modules).find(task.written_module, release, setting.folder, listed)
     found += modules.of_task(task, module, release)

@@ -1,0 +1,1 @@
+ID = "undefined-variable"

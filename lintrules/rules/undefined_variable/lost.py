@@ -1,0 +1,59 @@
+"""A name that this run defines nowhere, and that the project shows to be no input."""
+
+from lintrules.findings.finding import Finding, Related
+from lintrules.findings.grading import NO_FAILURE, Failure
+from lintrules.findings.occurrences import Meeting, Occurrence
+from lintrules.models.lost_names import LostNames
+from lintrules.models.suppliers import NOT_SUPPLIED, Suppliers
+from lintrules.remedies.renaming import read_variable
+from lintrules.rules.undefined_variable.identity import ID
+from lintrules.trace.trace import Trace
+from lintrules.values.faults import Fault, Kind
+from lintrules.values.guards import NEVER
+
+
+def fails(met: Meeting) -> Failure:
+    trace, step, fault = met
+    lost, suppliers = trace.model(LostNames), trace.model(Suppliers)
+    if fault.kind is not Kind.UNDEFINED:
+        return NO_FAILURE
+    if _dashed_key(trace, fault) or lost.renamed(step, fault):
+        return met.fails().unless(NOT_SUPPLIED)
+    if step.host.invented or step.side or not (at := lost.elsewhere(fault.subject)):
+        return NO_FAILURE
+    is_certain = "/group_vars/" in at.path and not trace.inventory_guessed
+    cured = suppliers.of_a_name_of_another_run(fault) | (NEVER if is_certain else NOT_SUPPLIED)
+    return met.fails_beyond_doubt(curable=True).unless(cured)
+
+
+def _dashed_key(trace: Trace, fault: Fault) -> str:
+    return next((key for key in fault.options if trace.vocabulary.has_key(key)), "")
+
+
+def finding(found: Occurrence) -> Finding | None:
+    trace, name, lost = found.trace, found.fault.subject, found.trace.model(LostNames)
+    fix, related = None, []
+    if key := _dashed_key(trace, found.fault):
+        message, help = f"Jinja reads '{key}' as a subtraction", f"write `['{key}']`"
+    elif renamed := lost.renamed(found.step, found.fault):
+        meant = renamed.unread[0]
+        message = f"'{name}' is defined nowhere, and nothing reads '{meant.name}'"
+        help = "if that was renamed, read its new name; otherwise define this one"
+        related = [Related(meant.at, "nothing reads this")]
+        fix = read_variable(found, [meant.name]) if renamed.is_clear else None
+    else:
+        at = lost.elsewhere(name)
+        message = f"'{name}' is defined only where this run does not look"
+        help = "define it for this run too, or give it a `default`"
+        related = [Related(at, "defined here")] if at else []
+    says = f"'{name}' is undefined"
+    return found.report(
+        ID,
+        message,
+        label="undefined",
+        related=related,
+        ansible_says=says,
+        covers=str(related[0].at) if related else "",
+        help=help,
+        fix=fix,
+    )
