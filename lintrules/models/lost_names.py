@@ -19,7 +19,7 @@ from lintrules.values.faults import Fault, Kind
 from lintrules.values.gaps import Unseen
 from lintrules.variables.definitions import Definition
 
-_ASKS_FOR_IT = regex(r"(?i)-e\b|extra.vars|required|mandatory|must\b|^\s*#")
+_ASKS_FOR_IT = regex(r"(?i)-e\b|extra.vars|required|mandatory|must\b")
 _NOT_RUN = regex(r"/(?:molecule|tests?|examples?|samples?|docs?|contrib|ci)/|\.(?:sample|example)")
 _IN_A_ROLE = regex(r"/([^/]+)/(?:defaults|vars)/main[./]")
 _OF_A_GROUP = regex(r"(.*)/group_vars/([^/]+?)(?:\.ya?ml|\.json|/.*)?$")
@@ -60,21 +60,28 @@ class LostNames:
         return not self._is_asked_for(name)
 
     def _is_asked_for(self, name: str) -> bool:
-        manuals = self.trace.names.places(name, Use.DOCUMENTED)
-        return any(_ASKS_FOR_IT.search(self._line(at)) for at in manuals)
+        for at in self.trace.names.places(name, Use.DOCUMENTED):
+            line = self._line(at)
+            # A sample of the inventory may only repeat the defaults, each with its value.
+            is_a_sample = "group_vars/" in at.path and not line.rstrip().endswith(":")
+            if _ASKS_FOR_IT.search(line) or (line.lstrip().startswith("#") and not is_a_sample):
+                return True
+        return False
 
     def _line(self, at: Position) -> str:
         return self.trace.project.disk.peek(at.path).split("\n")[at.line - 1]
 
     def _names_lost_in(self, role: Role) -> set[str]:
         faults = self.trace.faults(Kind.UNDEFINED)
-        own = {fault.subject for step, fault in faults if step.context.role is role}
+        own = {fault.subject for _, fault in faults if is_within(fault.at.path, role.path)}
         return set(filter(self._is_unexplained, own))
 
     def renamed(self, step: Step, fault: Fault) -> Renamed | None:
         """The role lacks this name and defines another that nothing reads."""
-        role, name = step.context.role, fault.subject
-        if not (role and is_within(fault.at.path, role.path) and self._is_unexplained(name)):
+        name, roles = fault.subject, step.context.roles
+        if not self._is_unexplained(name):
+            return None
+        if not (role := next((r for r in roles if is_within(fault.at.path, r.path)), None)):
             return None
         layer = step.context.frame.role_defaults
         defaults = [each for each in layer.values() if is_within(each.at.path, role.path)]
@@ -93,13 +100,17 @@ class LostNames:
     def _is_the_roles_own(
         self, name: str, role: Role, defaults: list[Definition], fault: Fault
     ) -> bool:
-        if not all(is_within(at.path, role.path) for at in self.trace.names.places(name, Use.READ)):
+        names, first = self.trace.names, name.split("_")[0]
+        lost = len(self._lost_in(role))
+        if name.startswith(f"{role.name}_".replace("-", "_")):
+            return lost <= _MOST_LOST
+        if not all(is_within(at.path, role.path) for at in names.places(name, Use.READ)):
             return False
-        first, lost = name.split("_")[0], len(self._lost_in(role))
         if any(each.name.split("_")[0] == first for each in defaults):
             return lost <= _MOST_LOST
         is_vaulted = any(gap.what is Unseen.VAULT for gap in fault.gaps)
-        return lost == 1 and (name.startswith(role.name) or not is_vaulted)
+        is_of_a_caller = self.trace.lone_role and not names.has(name, Use.DOCUMENTED)
+        return lost == 1 and not (is_vaulted or is_of_a_caller)
 
     def _results_in(self, role: Role) -> list[Definition]:
         made = self.trace.set_names.values()
@@ -119,7 +130,8 @@ class LostNames:
         if any(at.path in trace.files for at in places):
             return None
         # A sample that shows it asks the operator for it, and so does a manual.
-        if any(_NOT_RUN.search(at.path[len(root) :]) for at in places) or self._is_asked_for(name):
+        is_shown = any(_NOT_RUN.search(at.path[len(root) :]) for at in places)
+        if is_shown or self._is_asked_for(name):
             return None
         has_hosts = bool(trace.fleet.environment.inventory.hosts)
         of_others = (at for at in places if self._is_of_another_inventory(at.path))

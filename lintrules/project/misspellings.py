@@ -100,12 +100,13 @@ class Texts:
         """None unless the parser agrees, and something may use the file."""
         if "/templates/" in path and os.path.basename(path).removesuffix(".j2") not in self.whole:
             return None
-        # One that is optional, and no slip of the fingers, is an older name or an input.
-        is_apart = any(
-            differ_only_in_form(word, each) or len(each) > len(word) + 1 for each in meant
-        )
-        if is_apart and self.names.has(word, Use.TESTED, Use.DEFAULTED, within=[path]):
+        # One that is optional is an older name or an input, unless its letters are only swapped.
+        is_swapped = any(sorted(word) == sorted(each) for each in meant)
+        if not is_swapped and self.names.has(word, Use.DEFAULTED, within=[path]):
             return None
+        if any(differ_only_in_form(word, each) for each in meant):
+            if kind is Word.KEY or self.names.has(word, Use.TESTED, within=[path]):
+                return None
         places = (at for node, at in self.names.nodes_with(word, path) if _is(node, kind, word))
         at = next(places, None)
         return at if at and self.vocabulary.stands_once(word) else None
