@@ -16,7 +16,6 @@ from lintrules.syntax.position import Position
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.gaps import Unseen
 from lintrules.variables.definitions import Definition
 
 _ASKS_FOR_IT = regex(r"(?i)-e\b|extra.vars|required|mandatory|must\b")
@@ -88,33 +87,25 @@ class LostNames:
         longer = [each for each in defaults if each.name.endswith(f"_{name}")]
         if len(longer) == 1 and self._is_unread(longer[0].name):
             return Renamed(longer, is_clear=True)
-        if not self._is_the_roles_own(name, role, defaults, fault):
+        # Many a result is never read, so only one in the same file shows anything.
+        results = [each for each in self.trace.set_names.values() if each.at.path == fault.at.path]
+        if not self._is_the_roles_own(name, role, [*defaults, *results]):
             return None
         words = set(name.split("_"))
-        unread = [
-            each for each in (*self._results_in(role), *defaults) if self._is_unread(each.name)
-        ]
+        unread = [each for each in (*results, *defaults) if self._is_unread(each.name)]
         unread.sort(key=lambda each: -len(words.intersection(each.name.split("_"))))
         return Renamed(unread, is_clear=False) if unread else None
 
-    def _is_the_roles_own(
-        self, name: str, role: Role, defaults: list[Definition], fault: Fault
-    ) -> bool:
+    def _is_the_roles_own(self, name: str, role: Role, defined: list[Definition]) -> bool:
         names, first = self.trace.names, name.split("_")[0]
-        lost = len(self._lost_in(role))
+        if len(self._lost_in(role)) > _MOST_LOST:
+            return False
         if name.startswith(f"{role.name}_".replace("-", "_")):
-            return lost <= _MOST_LOST
+            return True
         if not all(is_within(at.path, role.path) for at in names.places(name, Use.READ)):
             return False
-        if any(each.name.split("_")[0] == first for each in defaults):
-            return lost <= _MOST_LOST
-        is_vaulted = any(gap.what is Unseen.VAULT for gap in fault.gaps)
-        is_of_a_caller = self.trace.lone_role and not names.has(name, Use.DOCUMENTED)
-        return lost == 1 and not (is_vaulted or is_of_a_caller)
-
-    def _results_in(self, role: Role) -> list[Definition]:
-        made = self.trace.set_names.values()
-        return [each for each in made if is_within(each.at.path, role.path)]
+        has_the_prefix = any(each.name.split("_")[0] == first for each in defined)
+        return has_the_prefix or (self.trace.lone_role and names.has(name, Use.DOCUMENTED))
 
     def _is_unread(self, name: str) -> bool:
         trace = self.trace
