@@ -59,11 +59,16 @@ def with_exclusions(
 
 
 def with_mocks(
-    configuration: Configuration, roles: Iterable[str], extra_vars: object
+    configuration: Configuration, roles: Iterable[str], modules: Iterable[str], extra_vars: object
 ) -> Configuration:
     # Their values are often made up, only to get past a syntax check.
     names = tuple(map(str, extra_vars)) if isinstance(extra_vars, dict) else ()
-    settings = replace(configuration.settings, supplied_roles=tuple(roles), extra_names=names)
+    settings = replace(
+        configuration.settings,
+        supplied_roles=tuple(roles),
+        supplied_modules=tuple(modules),
+        extra_names=names,
+    )
     return replace(configuration, settings=settings)
 
 
@@ -104,7 +109,9 @@ def _with_settings(
         # Old files list rules by number.
         return [entry for entry in entries if isinstance(entry, str)]
 
-    mocked = with_mocks(configuration, listed("mock_roles"), settings.get("extra_vars"))
+    mocked = with_mocks(
+        configuration, listed("mock_roles"), listed("mock_modules"), settings.get("extra_vars")
+    )
     return replace(
         with_exclusions(mocked, listed("exclude_paths"), folder),
         read_from=(*configuration.read_from, str(file)),

@@ -60,7 +60,7 @@ def _check(options: Options) -> Verdicts:
     configurations = Configurations(
         reads_ansible_lint=False,
         adjust=lambda found: with_exclusions(
-            with_mocks(found, options.mock_roles, options.extra_vars),
+            with_mocks(found, options.mock_roles, options.mock_modules, options.extra_vars),
             options.exclude_paths,
             os.getcwd(),
         ),

@@ -88,6 +88,9 @@ def at_steps(
 
 
 def _narrowed(trace: Trace, refusal: Refusal, fails: Failure) -> Failure:
+    supplied = (*trace.settings.supplied_modules, *trace.tables.own_modules)
+    if refusal.about is About.MODULE and refusal.subject in supplied:
+        return NO_FAILURE
     if refusal.since:
         # A project may state a release that is older than any whose tables we have.
         stated = min(trace.chosen_release.stated, trace.release)

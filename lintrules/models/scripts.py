@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from lintrules.effects.kinds import Write
 from lintrules.lazy_regex import regex
 from lintrules.project.names import Use
 from lintrules.syntax.shell_faults import bash_syntax, code_of, operator_in, unclosed
@@ -22,6 +23,7 @@ _TAKE_OPERATORS = regex(
 _ONLY_IN_A_SHELL = regex(r"\s*(source|export|\.|[A-Za-z_]\w*=)(?:(?<==)|\s)")
 _OF_DEBIAN = regex(r"apt:|apt_repository:|['\"](?:Debian|Ubuntu)['\"]")
 _OF_RED_HAT = regex(r"dnf:|yum:|['\"]RedHat['\"]")
+_NOT_EXECUTABLE = regex("0?[0246]{3}")
 _WITH_A_SHELL = "use `shell`, or let the module or the program do that"
 
 
@@ -88,3 +90,12 @@ def may_be_run_by_dash(trace: Trace, step: Step) -> bool:
     if posixpath.basename(program) not in ("sh", "dash") or is_local:
         return False
     return trace.vocabulary.mentions(_OF_DEBIAN) or not trace.vocabulary.mentions(_OF_RED_HAT)
+
+
+def is_a_program_that_cannot_run(write: Write) -> bool:
+    is_a_script = (write.content or "").startswith("#!") and _NOT_EXECUTABLE.fullmatch(
+        write.mode or ""
+    )
+    is_in_bin = is_a_script and posixpath.dirname(write.path).endswith(("/bin", "/sbin"))
+    # One with a suffix may be sourced or imported.
+    return bool(is_in_bin) and "." not in posixpath.basename(write.path)

@@ -3,13 +3,12 @@
 import ast
 import warnings
 
-import yaml
-
 from lintrules.knowledge.releases import NEWEST
 from lintrules.knowledge.signatures import Option, Signature, core_signature
-from lintrules.syntax.yaml_tree import as_list
+from lintrules.syntax.position import Unreadable
+from lintrules.syntax.yaml_tree import as_list, parse_yaml
 
-_SETS = ("mutually_exclusive", "required_one_of", "required_together", "required_if")
+_SETS = ("mutually_exclusive", "required_one_of", "required_together")
 _DEEPEST = 6
 _OF_ANY_FILE = "attributes group mode owner selevel serole setype seuser unsafe_writes".split()
 
@@ -64,11 +63,10 @@ def _assigned(nodes: list[ast.AST], name: str) -> list[ast.expr]:
 
 def _documentation(nodes: list[ast.AST]) -> dict[str, object]:
     match _assigned(nodes, "DOCUMENTATION"):
-        # An alias could make a little text stand for very many options.
-        case [ast.Constant(value=str(text))] if text.count(": *") < _DEEPEST:
+        case [ast.Constant(value=str(text))]:
             try:
-                about = yaml.load(text, yaml.CSafeLoader)
-            except (yaml.YAMLError, ValueError, RecursionError):
+                about = parse_yaml(text, "")
+            except Unreadable:
                 return {}
             return about if isinstance(about, dict) else {}
     return {}
@@ -87,11 +85,14 @@ def _validated(nodes: list[ast.AST]) -> Signature:
     options = options_in(_literal(spec, nodes))
     if "add_file_common_args" in given and (of_copy := core_signature("copy", NEWEST)):
         options = {name: of_copy.options[name] for name in _OF_ANY_FILE} | options
-    sets = {key: _name_sets(given.get(key), nodes) for key in _SETS}
-    return Signature(options, True, sets[_SETS[0]], sets[_SETS[1]], sets[_SETS[2]], sets[_SETS[3]])
+    exclusive, one_of, together = (
+        [list(map(str, names)) for names in _lists(given.get(key), nodes)] for key in _SETS
+    )
+    required_if = _lists(given.get("required_if"), nodes)
+    return Signature(options, True, exclusive, one_of, together, required_if)
 
 
-def _name_sets(node: ast.expr | None, nodes: list[ast.AST]) -> list[list[str]]:
+def _lists(node: ast.expr | None, nodes: list[ast.AST]) -> list[list[object]]:
     try:
         sets = _literal(node, nodes) if node else []
     except _NotLiteral:

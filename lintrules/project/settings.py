@@ -22,8 +22,9 @@ class Settings:
     # Names, or shell-style patterns of names, that are supplied at run time.
     supplied_variables: tuple[str, ...] = ()
     supplied_groups: tuple[str, ...] = ()
-    # From the settings of ansible-lint: roles that are installed apart, and names that `-e` gives.
+    # From the settings of ansible-lint: what is installed apart, and names that `-e` gives.
     supplied_roles: tuple[str, ...] = ()
+    supplied_modules: tuple[str, ...] = ()
     extra_names: tuple[str, ...] = ()
     login_user: str | None = None
     # The release of ansible-core to judge by, and what chose it.

@@ -5,12 +5,13 @@ from lintrules.effects.kinds import Opaque, Write
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
-from lintrules.findings.reporting import finding_in_file
+from lintrules.findings.reporting import finding, finding_in_file, note, place_of, whenever
 from lintrules.findings.unevaluated import idle_tasks, misspelt
 from lintrules.jinja.finding_files import PLAY_VARIABLES, ROLE_VARIABLES, WITH_DOTS
 from lintrules.jinja.first_found import NO_CANDIDATE, ONLY_IN_FILES
 from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
+from lintrules.models.links import stray_links
 from lintrules.models.outside import Outside
 from lintrules.project.near_miss import near_misses, suggestion
 from lintrules.remedies.renaming import use_file
@@ -42,6 +43,17 @@ _OUT_OF_REACH = {
 def check(trace: Trace) -> Iterator[Finding | None]:
     yield from _absent_inventories(trace)
     yield from _of_idle_tasks(trace)
+    for step, source, writer, written in stray_links(trace):
+        yield finding(
+            ID,
+            step,
+            place_of(step, "src"),
+            f"nothing writes {source}, and nothing links to {written}",
+            whenever(trace, step, writer).assuming("no package brings that file"),
+            related=[note(writer, "written under this name", "dest")],
+            ansible_says="src file does not exist",
+            help="give both tasks the same path",
+        )
     yield from map(_file, occurrences(trace, Kind.NO_FILE, judge=_fails))
     for found in occurrences(trace, Kind.NO_ROLE, judge=lambda met: met.fails().only(SOMETIMES)):
         name, project = found.fault.subject, trace.project

@@ -1,6 +1,7 @@
 import posixpath
 from collections.abc import Iterator
 
+from lintrules.effects.kinds import Write
 from lintrules.findings.finding import Finding
 from lintrules.findings.refusing import refusals_about
 from lintrules.findings.reporting import UNHANDLED, finding, gravest_first, place_of, whenever
@@ -9,6 +10,7 @@ from lintrules.models.scripts import (
     ScriptFault,
     fault_of_command,
     fault_of_script,
+    is_a_program_that_cannot_run,
     may_be_run_by_dash,
 )
 from lintrules.project.tasks import FREE_FORM
@@ -16,6 +18,7 @@ from lintrules.rules.rule import Message, Rule
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.platforms import FAMILIES
+from lintrules.values.terms import show
 
 ID = "shell-syntax"
 _JUDGES = {"command": fault_of_command, "shell": fault_of_script}
@@ -23,6 +26,12 @@ _JUDGES = {"command": fault_of_command, "shell": fault_of_script}
 
 def check(trace: Trace) -> Iterator[Finding | None]:
     yield from refusals_about(ID, About.QUOTING, trace)
+    for step, write in trace.effects(Write):
+        if is_a_program_that_cannot_run(write):
+            message = f"the script {show(write.path)} gets a mode with which nobody can run it"
+            fails = whenever(trace, step).assuming("it is run by its name")
+            at = place_of(step, "mode")
+            yield finding(ID, step, at, message, fails, help='write `mode: "0755"`')
     for task, steps in trace.steps_by_task.items():
         if (judge := _JUDGES.get(task.full_module)) is None or task.is_unbalanced:
             continue
@@ -65,7 +74,7 @@ RULE = Rule(
     A `shell` script with an `if`, a loop, a quote or a bracket that is never closed. A pipe, a
     redirection, a wildcard or a word such as `source` in `command`, which starts no shell. And the
     syntax of bash where `shell` runs `/bin/sh`, which on Debian and Ubuntu is dash. Scripts are
-    judged as each host renders them.
+    judged as each host renders them. One that is put in a `bin` folder must be executable.
     """,
     bad="""
     -- site.yml --

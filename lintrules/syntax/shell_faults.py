@@ -24,7 +24,7 @@ _MAY_BE_BASH = regex(
 _BASH_COMMANDS = frozenset("declare popd pushd shopt source".split())
 _BASH_TOKENS = {"[[": "`[[`", "<<<": "`<<<`", "<(": "`<(`", ">(": "`>(`", "|&": "`|&`"}
 _BASH_TOKENS |= {"function": "`function`", "declare": "`declare`"}
-_BRACES = regex(r"(?<!\$)\{[^{}\s]*(?:,|\d\.\.\d)[^{}\s]*\}")
+_BRACES = regex(r"(?<!\$)\{[^{}\s]{0,200}(?:,|\d\.\.\d)[^{}\s]{0,200}\}")
 _OPERATOR = regex(r"(?<!\S)(?:\|\|?|&&|[12]?>>?|<|2>&1|2?>/dev/null)(?!\S)")
 
 

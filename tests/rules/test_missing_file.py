@@ -373,3 +373,11 @@ def test_an_unknown_first_found_stands_only_for_files_of_tasks(check):
         -- README.md --
         Hooks: any file: will do.
     """)
+
+
+@table("name level", renamed=("store", "warning"), alike=("shop", None))
+def test_a_link_to_a_site(check):
+    check.tasks("""
+        - copy: content=a dest=/etc/nginx/sites-available/shop
+        - file: src=/etc/nginx/sites-available/$name dest=/tmp/site state=link  <- $level
+    """)

@@ -39,3 +39,15 @@ def test_the_shell_is_not_dash(check):
         -- $path --
         $text
     """)
+
+
+@table(
+    "name mode level",
+    not_executable=("backup", "0644", "warning"),
+    executable=("backup", "0750", None),
+    to_be_sourced=("backup.sh", "0644", None),
+)
+def test_a_script_in_a_bin_folder(check):
+    check.tasks("""
+        - copy: {content: "#!/bin/sh", dest: /usr/local/bin/$name, mode: "$mode"}  <- $level
+    """)

@@ -1,3 +1,4 @@
+from scratch_projects import json_report, write_files
 from tables import table
 
 IN_A_COLLECTION = "-- collections/ansible_collections/acme/site/plugins/modules/gate.py --\n"
@@ -48,3 +49,13 @@ def test_a_module_of_a_later_release(check):
         -- requirements.txt --
         ansible-core==2.17.0
     """)
+
+
+def test_a_module_that_the_settings_describe_is_installed_apart(tmp_path):
+    files = {
+        "site.yml": "- hosts: all\n  tasks: [frobnicate: , twiddle: , wobble: ]\n",
+        ".ansible-lint": "mock_modules: [frobnicate]\n",
+        ".lintrules.toml": "[modules.twiddle]\n",
+    }
+    [found] = json_report(write_files(tmp_path, files))["findings"]
+    assert "wobble" in found["message"]
