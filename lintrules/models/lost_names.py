@@ -22,6 +22,9 @@ _ASKS_FOR_IT = regex(r"(?i)-e\b|extra.vars|required|mandatory|must\b")
 _NOT_RUN = regex(r"/(?:molecule|tests?|examples?|samples?|docs?|contrib|ci)/|\.(?:sample|example)")
 _IN_A_ROLE = regex(r"/([^/]+)/(?:defaults|vars)/main[./]")
 _OF_A_GROUP = regex(r"(.*)/group_vars/([^/]+?)(?:\.ya?ml|\.json|/.*)?$")
+_AS_A_RESULT = (
+    r"(?:\.(?:std|rc\b|stat|changed|failed|results|files|json|content)| is (?:not )?(?:ch|fa|su))"
+)
 # A role that lacks more names than this takes them from outside, by habit.
 _MOST_LOST = 2
 
@@ -87,8 +90,7 @@ class LostNames:
         longer = [each for each in defaults if each.name.endswith(f"_{name}")]
         if len(longer) == 1 and self._is_unread(longer[0].name):
             return Renamed(longer, is_clear=True)
-        # Many a result is never read, so only one in the same file shows anything.
-        results = [each for each in self.trace.set_names.values() if each.at.path == fault.at.path]
+        results = self._results_beside(fault)
         if not self._is_the_roles_own(name, role, [*defaults, *results]):
             return None
         words = set(name.split("_"))
@@ -106,6 +108,15 @@ class LostNames:
             return False
         has_the_prefix = any(each.name.split("_")[0] == first for each in defined)
         return has_the_prefix or (self.trace.lone_role and names.has(name, Use.DOCUMENTED))
+
+    def _results_beside(self, fault: Fault) -> list[Definition]:
+        """Many a result is never read, so it shows something only where one is missed."""
+        path = fault.at.path
+        if not re.search(
+            re.escape(fault.subject) + _AS_A_RESULT, self.trace.project.disk.peek(path)
+        ):
+            return []
+        return [each for each in self.trace.set_names.values() if each.at.path == path]
 
     def _is_unread(self, name: str) -> bool:
         trace = self.trace
