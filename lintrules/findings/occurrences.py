@@ -11,6 +11,7 @@ from lintrules.findings.grading import Failure, Grade, grade
 from lintrules.findings.reporting import UNHANDLED, Details, at_step, finding, setting_of
 from lintrules.jinja.operations import to_flag
 from lintrules.knowledge.releases import Change
+from lintrules.lazy_regex import regex
 from lintrules.syntax.position import Position
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _READS_SHOWN = 4
+_IN_A_SAMPLE = regex(r"/(?:examples?|samples?)/[^/]*vars[^/]*$")
 # These are no failure of a task, so `ignore_errors` does not reach them.
 _STOP_THE_RUN = (Kind.NO_HANDLER, Kind.NO_ROLE, Kind.HOST_ONLY)
 # A rule's own word on when a step that meets a fault fails.
@@ -59,6 +61,9 @@ class Meeting(NamedTuple):
             failure = failure.only(
                 from_release(self.trace.release, Change.UNDEFINED_ALWAYS_FAILS.since)
             )
+        cause, root = self.fault.cause, self.trace.project.root
+        if cause and _IN_A_SAMPLE.search(cause.path, len(root)):
+            failure = failure.assuming("the value of this sample is used as it is")
         return failure.assuming(UNHANDLED) if self.is_ignored else failure
 
     def fails(self, curable: bool = False) -> Failure:

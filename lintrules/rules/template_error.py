@@ -102,4 +102,5 @@ RULE = Rule(
         Message(r"template error while templating|Syntax error in (?:template|expression)"),
         Message(r"No (?:filter|test) named|TemplateSyntaxError"),
     ),
+    fixable=True,
 )

@@ -124,4 +124,5 @@ RULE = Rule(
             r"has no element 0|No first item, sequence was empty|groups[.\[].*has no attribute"
         ),
     ),
+    fixable=True,
 )

@@ -19,7 +19,7 @@ from lintrules.trace.steps import Step
 from lintrules.trace.trace import RoleCall, Trace
 from lintrules.values.guarded import arms_of
 from lintrules.values.guards import ALWAYS, Guard
-from lintrules.values.terms import Value
+from lintrules.values.terms import OMIT, Value
 
 ID = "unknown-argument"
 # A refusal of a value, the runs in which the value is that one, and whether it is empty.
@@ -55,7 +55,10 @@ def _of_evaluated(trace: Trace, task: Task, callee: Callee) -> Iterator[Finding 
     for steps in alike.values():
         given = steps[0].outcome.arguments
         added = {name: value for name, value in given.items() if name not in written}
-        found = [(each, ALWAYS, False) for each in arguments.of_names(callee, added)]
+        # Under the names as they are written, which have their places.
+        optional = (name for name in written if arguments.may_be_omitted(written[name]))
+        kept = {name: given[name] for name in optional if not is_open(given.get(name, OMIT))}
+        found = [(each, ALWAYS, False) for each in arguments.of_names(callee, added | kept)]
         for name, value in given.items():
             if name in added or is_open(written[name]):
                 found += _judged(callee, name, value, position_of(written.get(name), callee.at))

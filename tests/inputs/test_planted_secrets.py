@@ -6,6 +6,7 @@ import random
 
 import pytest
 from ansiblelint.config import Options
+from ansiblelint.file_utils import Lintable
 from real_tools import run
 from scratch_projects import run_command, write_files
 
@@ -187,7 +188,11 @@ def test_a_planted_secret(seed, tmp_path, monkeypatch):
     said.append((tmp_path / "known.json").read_text())
     monkeypatch.chdir(tmp_path)
     session, options = Session(), Options()
-    said += [repr(finding) for rule in RULES for finding, _ in session.take(rule, options)]
+    said += [
+        repr(finding)
+        for rule in RULES
+        for finding, _ in session.take(rule, options, Lintable("site.yml"))
+    ]
     assert [text for text in said if marker.lower() in text.lower()] == []
 
 

@@ -953,3 +953,24 @@ def test_a_retry_that_allows_for_no_answer(check):
           register: answer
           until: $condition
     """)
+
+
+def test_a_host_that_stands_for_any_may_be_the_controller(check):
+    check.project(
+        """
+        - hosts: all
+          tasks:
+            - set_fact: address=1
+            - debug: msg={{ hostvars.localhost.address }}
+        """,
+        inventory=False,
+    )
+
+
+def test_a_name_that_comes_with_another_input(check):
+    check.role("""
+        - debug: msg={{ shop_proxy_port }}
+          when: shop_proxy is defined
+        -- roles/shop/defaults/main.yml --
+        shop_spare: 1
+    """)

@@ -42,7 +42,9 @@ def with_module(tasks, source, path="library/gate.py"):
     keyword_as_a_fact=("set_fact: {port: 1, when: other}", "warning"),
     of_an_absent_collection=("acme.site.file: {pth: /tmp/a, when: x}", None),
     never_run=("{file: {pth: /tmp/a}, loop: []}", 'warning with "some run gets to"'),
-    maybe_omitted=("file: {path: /tmp/a, colour: '{{ c | d(omit) }}'}", "warning"),
+    maybe_omitted=("file: {path: /tmp/a, colour: '{{ c | d(omit) }}'}", None),
+    misspelt_and_omitted=("file: {path: /tmp/a, onwer: '{{ c | d(omit) }}'}", "warning"),
+    not_omitted=("{file: {path: /tmp/a, colour: '{{ c | d(omit) }}'}, vars: {c: 1}}", "error"),
     boolean_for_a_choice=("apt: {upgrade: true}", None),
 )
 def test_a_task(check):

@@ -51,15 +51,21 @@ def _is_in_the_source(word: str, signature: Signature) -> bool:
     return bool(signature.source and re.search(rf"\b{re.escape(word)}['\":=]", signature.source))
 
 
+def may_be_omitted(value: Value) -> bool:
+    return is_open(value) and "omit" in to_text(value)
+
+
 def of_names(callee: Callee, given: Mapping[str, Value]) -> Iterator[Refusal]:
     for key, value in given.items():
         # Ansible keeps those with an underscore for its own use.
         if str(key).startswith("_") or "{" in str(key) or is_open(key):
             continue
         if found := _of_a_name(callee, str(key), position_of(key, callee.at), given):
-            if is_open(value) and "omit" in to_text(value):
-                found = found._replace(assuming="its value is not omitted")
-            yield found._replace(at_load=False)
+            if not may_be_omitted(value):
+                yield found._replace(at_load=False)
+            # It is refused only where it gets a value, and a misspelling is soon given one.
+            elif found.meant:
+                yield found._replace(at_load=False, assuming="its value is not omitted")
 
 
 def _of_a_name(

@@ -89,6 +89,11 @@ def verdict_on(project: Project, task: Task, setting: Setting) -> Verdict:
 
 def _has_open_values(task: Task, callee: Callee) -> bool:
     signature = callee.signature
+    if any(
+        arguments.may_be_omitted(value) and not signature.name_of(key)
+        for key, value in task.arguments.items()
+    ):
+        return True
     open_names = (str(key) for key, value in task.arguments.items() if is_open(value))
     options = (signature.options[name] for name in map(signature.name_of, open_names) if name)
     return any(each.choices or each.options or each.type in NOUNS for each in options)

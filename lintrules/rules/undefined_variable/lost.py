@@ -8,6 +8,7 @@ from lintrules.models.suppliers import NOT_SUPPLIED, Suppliers
 from lintrules.remedies.renaming import read_variable
 from lintrules.rules.undefined_variable.identity import ID
 from lintrules.trace.trace import Trace
+from lintrules.values.choices import Owner
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.guards import NEVER
 
@@ -17,13 +18,20 @@ def fails(met: Meeting) -> Failure:
     lost, suppliers = trace.model(LostNames), trace.model(Suppliers)
     if fault.kind is not Kind.UNDEFINED:
         return NO_FAILURE
-    if _dashed_key(trace, fault) or lost.renamed(step, fault):
+    if _dashed_key(trace, fault) or (lost.renamed(step, fault) and not _needs_an_input(met)):
         return met.fails().unless(NOT_SUPPLIED)
     if step.host.invented or step.side or not (at := lost.elsewhere(fault.subject)):
         return NO_FAILURE
     is_certain = "/group_vars/" in at.path and not trace.inventory_guessed
     cured = suppliers.of_a_name_of_another_run(fault) | (NEVER if is_certain else NOT_SUPPLIED)
     return met.fails_beyond_doubt(curable=True).unless(cured)
+
+
+def _needs_an_input(met: Meeting) -> bool:
+    """It is read only where another name is supplied, with which it is likely to come."""
+    asked = (each.subject for each in met.runs.choices if each.owner is Owner.OPERATOR)
+    names = {each for each in asked if each.isidentifier()} - {met.fault.subject}
+    return not names <= met.trace.defined.keys()
 
 
 def _dashed_key(trace: Trace, fault: Fault) -> str:

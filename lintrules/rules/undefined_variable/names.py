@@ -12,6 +12,7 @@ from lintrules.knowledge.facts import LOOP_NAMES
 from lintrules.models.near_names import NearNames
 from lintrules.models.suppliers import OF_A_HOST, Suppliers
 from lintrules.project.misspellings import Word
+from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.remedies.renaming import read_variable
 from lintrules.rules.undefined_variable import lost
 from lintrules.rules.undefined_variable.identity import ID
@@ -19,8 +20,9 @@ from lintrules.syntax.position import Position
 from lintrules.trace.trace import Trace
 from lintrules.values.conditions import is_supplied
 from lintrules.values.faults import Fault, Kind
+from lintrules.values.platforms import is_platform
 from lintrules.values.terms import has_holes
-from lintrules.variables.definitions import Source
+from lintrules.variables.definitions import Definition, Source
 
 _OF_A_ROLE = ("role_path", "role_name")
 
@@ -131,11 +133,31 @@ def _fails_out_of_reach(met: Meeting) -> Failure:
         is_anothers = fault.kind is Kind.NO_HOST_VARIABLE and fault.detail != step.host.name
         if is_anothers and step.play.rolling and source is not Source.INVENTORY:
             return NO_FAILURE
-        return met.fails_beyond_doubt(curable=True).unless(cured)
+        # A host that stands for any may be the controller itself.
+        if is_anothers and step.host.invented and fault.detail in LOCAL_NAMES:
+            if fault.subject in trace.set_names:
+                return NO_FAILURE
+        fails = met.fails_beyond_doubt(curable=True).unless(cured)
+        # A platform for which the role has no file at all is one that it is not for.
+        if definition and source is Source.INCLUDED and not _is_left_out_beside(trace, definition):
+            return fails._replace(if_supported=any(map(is_platform, fails.bad.choices)))
+        return fails
     if definition and met.is_undecided and suppliers.may_be_meant_for_others(step, definition):
         return NO_FAILURE
-    fails = met.fails_beyond_doubt if fault.cause else met.fails
-    return fails(curable=True).unless(cured)
+    judged = met.fails_beyond_doubt if fault.cause else met.fails
+    return judged(curable=True).unless(cured)
+
+
+def _is_left_out_beside(trace: Trace, definition: Definition) -> bool:
+    """Whether the run loads another file of that folder, which lacks the name."""
+    folder = os.path.dirname(definition.at.path)
+    firsts = ((layer, next(iter(layer.values()))) for layer in trace.loaded if layer)
+    return any(
+        first.source is Source.INCLUDED
+        and os.path.dirname(first.at.path) == folder
+        and definition.name not in layer
+        for layer, first in firsts
+    )
 
 
 def _out_of_reach(found: Occurrence) -> Finding | None:
