@@ -20,7 +20,6 @@ from lintrules.project.tasks import Task
 from lintrules.syntax.yaml_tree import as_list
 from lintrules.trace.steps import Outcome, Step
 from lintrules.trace.trace import Trace
-from lintrules.values.upgrades import from_release
 
 _IS_RUN = "some run gets to this task"
 _NOT_BROUGHT = "nothing that is absent brings the module"
@@ -92,9 +91,7 @@ def _narrowed(trace: Trace, refusal: Refusal, fails: Failure) -> Failure:
     if refusal.about is About.MODULE and refusal.subject in supplied:
         return NO_FAILURE
     if refusal.since:
-        # A project may state a release that is older than any whose tables we have.
-        stated = min(trace.chosen_release.stated, trace.release)
-        fails = fails.only(from_release(stated, refusal.since))
+        fails = fails.only(trace.since(refusal.since))
     if refusal.needs_whole_run and _may_lack_modules(trace):
         if not refusal.meant:
             return NO_FAILURE

@@ -4,6 +4,7 @@ from lintrules.findings.finding import Finding
 from lintrules.findings.grading import Failure
 from lintrules.findings.occurrences import Meeting, occurrences
 from lintrules.findings.refusing import refusals_about
+from lintrules.knowledge.releases import OLDEST
 from lintrules.models.outside import Outside
 from lintrules.models.refusals.refusal import About
 from lintrules.project.tasks import Task
@@ -58,7 +59,10 @@ def _fails(met: Meeting) -> Failure:
     """An empty default is a placeholder, for a value of the right type."""
     trace, step, fault = met
     fails = met.fails_beyond_doubt()
-    if fault.subject == "bare name" and not _reads_a_key(step.task):
+    if fault.subject != "bare name":
+        # Releases before those that we know converted more, and Python 2 compared anything.
+        fails = fails.only(trace.since(OLDEST))
+    elif not _reads_a_key(step.task):
         fails = fails.assuming("that text is not meant")
     return (
         fails.unless(trace.model(Outside).fills_a_placeholder(step))
@@ -77,10 +81,11 @@ RULE = Rule(
     "A value has the wrong type for what is done with it",
     """
     A `loop` over text, a mapping or none; text that is compared with a number or added to one;
-    `length` of none or of a number; `from_json` of what is parsed already; a `range()` that is
-    stored without `list`; and an argument that is only an `if` without `else`. What a template
-    gives depends on the release: before ansible-core 2.19 a number became text, and text that spelt
-    a list became a list.
+    a filter that is given the wrong type, such as `dict2items` a list; a `for` that wants pairs of
+    a mapping; a `with_items` without its braces; a keyword such as `become` that is given a word; a
+    `range()` that is stored without `list`; and an argument that is only an `if` without `else`.
+    Facts and results have their types. What a template gives depends on the release: before
+    ansible-core 2.19 a number became text, and text that spelt a list became a list.
     """,
     bad="""
     -- site.yml --

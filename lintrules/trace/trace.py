@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
 
 from lintrules.effects.kinds import Effect
+from lintrules.knowledge.releases import Release
 from lintrules.knowledge.signatures import Option
 from lintrules.knowledge.tables import Tables
 from lintrules.project.built import Built
@@ -24,6 +25,7 @@ from lintrules.values.choices import Owner
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.guards import ALWAYS, Guard, stated
 from lintrules.values.terms import Value
+from lintrules.values.upgrades import from_release
 from lintrules.variables.definitions import Definition, Layer
 from lintrules.variables.environment import Environment
 from lintrules.variables.fleet import Fleet
@@ -203,6 +205,10 @@ class Trace:
         for layer in reversed(self.loaded):
             found.update(layer)
         return found
+
+    def since(self, release: Release) -> Guard:
+        """The runs from this release on. A project may state one older than any that we know."""
+        return from_release(min(self.chosen_release.stated, self.release), release)
 
     def gap_before(self, step: Step) -> bool:
         """Whether something that we could not follow ran earlier."""

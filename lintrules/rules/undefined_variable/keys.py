@@ -23,7 +23,6 @@ from lintrules.rules.undefined_variable.identity import ID
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
 from lintrules.values.guards import NEVER
-from lintrules.values.upgrades import from_release
 
 _FIELDS_SHOWN = 5
 
@@ -99,8 +98,7 @@ def _lacks_it(met: Meeting) -> Failure:
     if is_of_the_item(step, fault):
         return NO_FAILURE
     if fault.options == (MAPPING,):
-        stated = min(trace.chosen_release.stated, trace.release)
-        return met.fails().only(from_release(stated, OLDEST))
+        return met.fails().only(trace.since(OLDEST))
     fails = met.fails_beyond_doubt(curable=True)
     is_a_sample = fault.is_of_nothing or (fault.cause and "/defaults/" in fault.cause.path)
     return fails.unless(trace.model(Outside).fills_a_placeholder(step)) if is_a_sample else fails

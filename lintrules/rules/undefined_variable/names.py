@@ -20,9 +20,8 @@ from lintrules.syntax.position import Position
 from lintrules.trace.trace import Trace
 from lintrules.values.conditions import is_supplied
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.platforms import is_platform
 from lintrules.values.terms import has_holes
-from lintrules.variables.definitions import Definition, Source
+from lintrules.variables.definitions import Source
 
 _OF_A_ROLE = ("role_path", "role_name")
 
@@ -137,27 +136,11 @@ def _fails_out_of_reach(met: Meeting) -> Failure:
         if is_anothers and step.host.invented and fault.detail in LOCAL_NAMES:
             if fault.subject in trace.set_names:
                 return NO_FAILURE
-        fails = met.fails_beyond_doubt(curable=True).unless(cured)
-        # A platform for which the role has no file at all is one that it is not for.
-        if definition and source is Source.INCLUDED and not _is_left_out_beside(trace, definition):
-            return fails._replace(if_supported=any(map(is_platform, fails.bad.choices)))
-        return fails
+        return met.fails_beyond_doubt(curable=True).unless(cured)
     if definition and met.is_undecided and suppliers.may_be_meant_for_others(step, definition):
         return NO_FAILURE
     judged = met.fails_beyond_doubt if fault.cause else met.fails
     return judged(curable=True).unless(cured)
-
-
-def _is_left_out_beside(trace: Trace, definition: Definition) -> bool:
-    """Whether the run loads another file of that folder, which lacks the name."""
-    folder = os.path.dirname(definition.at.path)
-    firsts = ((layer, next(iter(layer.values()))) for layer in trace.loaded if layer)
-    return any(
-        first.source is Source.INCLUDED
-        and os.path.dirname(first.at.path) == folder
-        and definition.name not in layer
-        for layer, first in firsts
-    )
 
 
 def _out_of_reach(found: Occurrence) -> Finding | None:
