@@ -14,7 +14,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lintrules.findings.finding import LEVELS, Finding, Level
-from lintrules.findings.platform_witness import on_one_platform, platforms_in_use
+from lintrules.findings.platform_witness import (
+    on_one_platform,
+    platforms_in_use,
+    refused_by_manager,
+)
 from lintrules.values.choices import Choice, Owner, Taken
 from lintrules.values.conditions import asks_if_defined
 from lintrules.values.guards import ALWAYS, NEVER, Guard, all_of, clause, stated, taken
@@ -132,9 +136,8 @@ def _in_use(failure: Failure, world: Guard, runs: Guard) -> Guard:
     """A platform that only the task's own conditions name is one that the project has in mind."""
     if not any(map(is_platform, failure.bad.choices)):
         return ALWAYS
-    return failure.workable & platforms_in_use(
-        failure.reached & world, runs, failure.supported, failure.if_supported
-    )
+    shown = platforms_in_use(failure.reached & world, runs, failure.supported, failure.if_supported)
+    return failure.workable & shown & ~refused_by_manager(world, failure.reached)
 
 
 def _with_what_is_read(runs: Guard) -> Guard:

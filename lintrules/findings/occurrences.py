@@ -12,6 +12,7 @@ from lintrules.findings.reporting import UNHANDLED, Details, at_step, finding, s
 from lintrules.jinja.operations import to_flag
 from lintrules.knowledge.releases import Change
 from lintrules.lazy_regex import regex
+from lintrules.models.outside import plausibly
 from lintrules.syntax.position import Position
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
@@ -63,7 +64,7 @@ class Meeting(NamedTuple):
             )
         cause, root = self.fault.cause, self.trace.project.root
         if cause and _IN_A_SAMPLE.search(cause.path, len(root)):
-            failure = failure.assuming("the value of this sample is used as it is")
+            failure = failure.unless(plausibly("its user replaces the sample"))
         return failure.assuming(UNHANDLED) if self.is_ignored else failure
 
     def fails(self, curable: bool = False) -> Failure:

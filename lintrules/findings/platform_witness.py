@@ -5,7 +5,7 @@ from lintrules.project.roles import Role
 from lintrules.syntax.yaml_tree import as_list
 from lintrules.values.choices import Choice
 from lintrules.values.guards import NEVER, Guard, any_of
-from lintrules.values.platforms import FAMILIES, PLATFORMS, is_platform
+from lintrules.values.platforms import FAMILIES, PLATFORMS, is_platform, platform_fact
 
 _COMMON = {
     family: any_of(PLATFORMS[family][name] for name in names) for family, names in COMMON.items()
@@ -58,6 +58,13 @@ def platforms_in_use(
     # A condition that lets in only a few families names each of them.
     are_named = sum(map(there.allows, FAMILIES.values())) <= _FEW_FAMILIES
     return whole | common if are_named else common
+
+
+def refused_by_manager(world: Guard, reached: Guard) -> Guard:
+    """A run that stops for `yum` is not for Red Hat's family, unless the task asks for `dnf`."""
+    with_yum = any_of(guard for guard, name in platform_fact("pkg_mgr").arms if name == "yum")
+    is_refused = not world.allows(with_yum) and reached.allows(with_yum)
+    return FAMILIES["RedHat"] if is_refused else NEVER
 
 
 def _lists_platforms(reached: Guard, failing: Guard) -> bool:

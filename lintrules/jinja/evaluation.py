@@ -52,7 +52,7 @@ from lintrules.variables.structures import Deferred
 
 T = TypeVar("T")
 _OF_FACTS = (Kind.NO_FACT, Kind.MEMBER_FACT)
-_GIVE_A_VALUE = ("+", "-", "*", "/", "//", "%", "default")
+_GIVE_A_VALUE = ("+", "-", "*", "/", "//", "%", "default", "from_json", "from_yaml")
 
 
 class PastLimit(Exception):

@@ -133,6 +133,8 @@ class Suppliers:
         is_conditional = fault.cause is not None or (self.is_switched_off(step, name))
         if self.is_input(name) or (self.is_optional(name) and source not in _OF_A_TASK):
             return _AS_AN_INPUT
+        if source in _OF_A_TASK and self.trace.vocabulary.is_passed_by_a_program(name):
+            return _AS_AN_INPUT
         if is_walked_apart(step) and (
             source not in _OF_A_ROLE or self.trace.names.has(name, Use.DOCUMENTED)
         ):

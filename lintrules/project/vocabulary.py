@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from lintrules.lazy_regex import regex
 from lintrules.project.name_lines import top_level_keys
 from lintrules.project.project import Project
+from lintrules.project.roots import NEVER_ENTERED
 
 _SUFFIXES = (".yml", ".yaml", ".j2", ".ini", ".sample", ".example", ".md", ".rst", ".cfg", ".sh")
 _BECOME_FLAG = regex(r" (?:--become|-b[Kkv]*)(?![\w-])")
@@ -56,6 +57,16 @@ class Vocabulary:
     def _code(self) -> str:
         """What a program of the project may read by name."""
         return "\n".join(self.project.disk.peek(p) for p in self.project.files if p.endswith(_CODE))
+
+    @cached_property
+    def _launchers(self) -> str:
+        """The programs of the repository that run Ansible with extra variables."""
+        disk, top = self.project.disk, self.project.top
+        paths = (path for path in disk.files_below(top, NEVER_ENTERED) if path.endswith(".py"))
+        return "\n".join(text for text in map(disk.peek, paths) if "extra_vars" in text)
+
+    def is_passed_by_a_program(self, name: str) -> bool:
+        return any(f"extra_vars[{q}{name}{q}]" in self._launchers for q in "'\"")
 
     def stands_once(self, word: str) -> bool:
         """In the whole project; a role that lies outside it has the word nowhere in it."""

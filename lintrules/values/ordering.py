@@ -34,6 +34,10 @@ def is_ordered(term: Unknown, operation: str, bound: Number) -> Guard:
     return taken(choice)
 
 
+def is_of_a_version(choice: Choice) -> bool:
+    return isinstance(choice, _Comparison) and len(choice.bound) > 1
+
+
 def are_comparisons(choices: Collection[Choice]) -> bool:
     """Of one term, and with numbers of one form."""
     forms = {(c.subject, len(c.bound)) if isinstance(c, _Comparison) else None for c in choices}

@@ -974,3 +974,66 @@ def test_a_name_that_comes_with_another_input(check):
         -- roles/shop/defaults/main.yml --
         shop_spare: 1
     """)
+
+
+@table(
+    "between level",
+    still_up=("debug: msg=up", None),
+    restarted=("service: name=shop state=restarted", "warning"),
+)
+def test_a_retry_after_an_answer(check):
+    check.tasks("""
+        - uri: url=http://db1/
+        - $between
+        - uri: url=http://db1/
+          register: answer
+          until: answer.json.up  <- $level
+    """)
+
+
+@table(
+    "condition first more level",
+    on_another_platform=("ansible_pkg_mgr == 'apt'", "debug:", "", "warning"),
+    yum_is_refused=(
+        "ansible_pkg_mgr == 'apt'",
+        "{fail: , when: ansible_pkg_mgr == 'yum'}",
+        "",
+        "note",
+    ),
+    failure_is_ignored=("ansible_pkg_mgr == 'apt'", "debug:", "ignore_errors: true", None),
+    by_a_supplied_version=("shop_version is version('2.0', '>=')", "debug:", "", None),
+    by_a_fact=("ansible_kernel is version('2.0', '>=')", "debug:", "", "warning"),
+)
+def test_a_name_that_is_set_for_all_runs_that_are_meant(check):
+    check.project("""
+        - hosts: web
+          roles: [shop]
+        -- roles/shop/tasks/main.yml --
+        - $first
+        - set_fact: shop_home=/srv
+          when: $condition
+        - debug: msg={{ shop_home }}  <- $level
+          $more
+    """)
+
+
+@table("key level", passed=("sets", None), another=("other", "warning"))
+def test_a_program_of_the_repository_passes_the_name(check):
+    check.tasks("""
+        - set_fact: sets=1
+          when: ansible_os_family == 'Debian'
+        - debug: msg={{ sets }}  <- $level
+        -- cli/run.py --
+        extra_vars["$key"] = 1
+    """)
+
+
+def test_a_sample_of_variables_is_replaced_by_its_user(check):
+    check.project("""
+        - hosts: web
+          vars_files: [examples/site_vars.yml]
+          tasks:
+            - debug: msg={{ site.port }}
+        -- examples/site_vars.yml --
+        site: {name: a}
+    """)

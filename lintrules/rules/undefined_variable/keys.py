@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lintrules.effects.kinds import Call, Service
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
@@ -31,7 +32,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
     yield from map(_missing_key, occurrences(trace, Kind.NO_KEY, judge=_lacks_the_key))
     yield from map(_nothing_selected, occurrences(trace, Kind.NO_ITEM, judge=_lacks_the_key))
     yield from map(_no_attribute, occurrences(trace, Kind.NO_ATTRIBUTE, judge=_lacks_it))
-    yield from map(_no_answer, occurrences(trace, Kind.NO_ANSWER))
+    yield from map(_no_answer, occurrences(trace, Kind.NO_ANSWER, judge=_may_be_down))
     for _, word, meant, at in misspellings(trace, Word.KEY):
         message = f"the key '{word}' is defined nowhere, but '{meant[0]}' is"
         yield misspelt(ID, at, word, meant, message, f"has no attribute '{word}'")
@@ -118,6 +119,16 @@ def _no_attribute(found: Occurrence) -> Finding | None:
         ansible_says=f"has no attribute '{name}'",
         help=help,
     )
+
+
+def _may_be_down(met: Meeting) -> Failure:
+    """Not if a request of the same file has just been answered."""
+    trace, step, _ = met
+    calls = (each for each, _ in trace.effects(Call) if each.task.at.path == step.task.at.path)
+    earlier = [each.index for each in calls if each.host is step.host and each.turn < step.turn]
+    starts = (each.index for each, _ in trace.effects(Service))
+    is_up = bool(earlier) and not any(earlier[-1] < index < step.index for index in starts)
+    return NO_FAILURE if is_up else met.fails()
 
 
 def _no_answer(found: Occurrence) -> Finding | None:

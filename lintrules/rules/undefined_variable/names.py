@@ -18,8 +18,10 @@ from lintrules.rules.undefined_variable import lost
 from lintrules.rules.undefined_variable.identity import ID
 from lintrules.syntax.position import Position
 from lintrules.trace.trace import Trace
+from lintrules.values.choices import Owner
 from lintrules.values.conditions import is_supplied
 from lintrules.values.faults import Fault, Kind
+from lintrules.values.ordering import is_of_a_version
 from lintrules.values.terms import has_holes
 from lintrules.variables.definitions import Source
 
@@ -136,11 +138,18 @@ def _fails_out_of_reach(met: Meeting) -> Failure:
         if is_anothers and step.host.invented and fault.detail in LOCAL_NAMES:
             if fault.subject in trace.set_names:
                 return NO_FAILURE
+        if fault.cause and (met.is_ignored or _needs_another_version(fault)):
+            return NO_FAILURE
         return met.fails_beyond_doubt(curable=True).unless(cured)
     if definition and met.is_undecided and suppliers.may_be_meant_for_others(step, definition):
         return NO_FAILURE
     judged = met.fails_beyond_doubt if fault.cause else met.fails
     return judged(curable=True).unless(cured)
+
+
+def _needs_another_version(fault: Fault) -> bool:
+    """Whoever supplies a version picks one that the project supports."""
+    return any(each.owner is Owner.OPERATOR and is_of_a_version(each) for each in fault.bad.choices)
 
 
 def _out_of_reach(found: Occurrence) -> Finding | None:
