@@ -12,7 +12,7 @@ from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Yaml
 from lintrules.values.conditions import Truth, truth_of
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.guards import NEVER
+from lintrules.values.guards import ALWAYS, NEVER
 from lintrules.values.terms import HOLE, derive, has_holes, to_text
 
 UNSAFE, DELIMITERS = "unsafe", "delimiters"
@@ -75,6 +75,9 @@ def _templated(evaluation: Evaluation, text: str, at: Position) -> Truth:
         ]
     later = evaluation.since(Change.EXPRESSION_CONDITIONS)
     if not (is_whole or is_quoted):
+        # From then on the braces fail before anything in them is read.
+        if later is ALWAYS:
+            evaluation.catch(start)
         evaluation.record(Fault(Kind.NOT_BOOLEAN, "", at, DELIMITERS, bad=later))
     elif not evaluation.release.has(Change.EXPRESSION_CONDITIONS):
         if any("@" in key and key.endswith(".stdout") for key in HOLE.findall(to_text(rendered))):

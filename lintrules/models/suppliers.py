@@ -139,6 +139,12 @@ class Suppliers:
             source not in _OF_A_ROLE or self.trace.names.has(name, Use.DOCUMENTED)
         ):
             return WITH_THE_SWITCH
+        # The inventory that turns a switch on is not known, so neither is what else it sets.
+        if step.side and step.host.invented and not is_conditional and not self.trace.lone_role:
+            return WITH_THE_SWITCH
+        if fault.kind is Kind.NO_HOST_VARIABLE and self.trace.gap_before(step):
+            if any("/tasks/" in at.path for at in self.trace.names.places(name, Use.DEFINED)):
+                return _BY_A_GAP
         if step.host.invented and (
             self._is_in_some_inventory(name)
             or (not is_conditional and self._may_be_in_the_inventory(fault, source))

@@ -1037,3 +1037,46 @@ def test_a_sample_of_variables_is_replaced_by_its_user(check):
         -- examples/site_vars.yml --
         site: {name: a}
     """)
+
+
+def test_an_unknown_inventory_that_turns_a_switch_on_supplies_more(check):
+    check.project(
+        """
+        - hosts: db
+          roles: [store]
+        - hosts: web
+          vars: {ship_logs: false}
+          tasks:
+            - debug: msg={{ store_version }}
+              when: ship_logs
+        -- roles/store/defaults/main.yml --
+        store_version: 1
+        """,
+        inventory=False,
+    )
+
+
+def test_tasks_that_were_not_followed_may_set_what_hostvars_lacks(check):
+    check.project("""
+        - hosts: web
+          vars: {address: ""}
+          tasks:
+            - include_tasks: "{{ lookup('pipe', 'pick') }}"
+            - debug: msg={{ hostvars.web1.address }}
+        -- tasks/probe.yml --
+        - set_fact: address=1
+    """)
+
+
+def test_a_distribution_that_has_no_file_is_not_supported(check):
+    check.role("""
+        - include_vars: ubuntu.yml
+          when: ansible_distribution == 'Ubuntu'
+        - include_vars: el.yml
+          when: ansible_os_family == 'RedHat'
+        - debug: msg={{ shop_home }}
+        -- roles/shop/vars/ubuntu.yml --
+        shop_home: /srv
+        -- roles/shop/vars/el.yml --
+        shop_home: /opt
+    """)

@@ -140,7 +140,11 @@ def _fails_out_of_reach(met: Meeting) -> Failure:
                 return NO_FAILURE
         if fault.cause and (met.is_ignored or _needs_another_version(fault)):
             return NO_FAILURE
-        return met.fails_beyond_doubt(curable=True).unless(cured)
+        fails = met.fails_beyond_doubt(curable=True).unless(cured)
+        # Files that go by distribution show which ones the project is for.
+        by_distribution = any(each.subject == "ansible_distribution" for each in fault.bad.choices)
+        is_chosen = source is Source.INCLUDED and by_distribution
+        return fails._replace(if_supported=True) if is_chosen else fails
     if definition and met.is_undecided and suppliers.may_be_meant_for_others(step, definition):
         return NO_FAILURE
     judged = met.fails_beyond_doubt if fault.cause else met.fails
