@@ -1,0 +1,3 @@
+---
+public_tcp_ports: [80, 443]
+app_workers: 2

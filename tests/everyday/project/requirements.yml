@@ -1,0 +1,4 @@
+---
+roles:
+  - name: acme.firewall
+    version: "1.4.2"

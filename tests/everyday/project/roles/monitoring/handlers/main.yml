@@ -1,0 +1,5 @@
+---
+- name: Restart prometheus
+  ansible.builtin.service:
+    name: prometheus
+    state: restarted
