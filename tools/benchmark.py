@@ -103,9 +103,15 @@ def projects(options: argparse.Namespace) -> None:
 def one_file(options: argparse.Namespace) -> None:
     with scratch_project() as folder:
         (folder / "site.yml").write_text(ONE_PLAYBOOK, encoding="utf-8")
-        ours = timed("site.yml", folder, options.repeat, "site.yml")
-        if not options.skip_ansible_lint:
-            print_theirs(ansible_lint(folder, options.repeat, "site.yml"), ours)
+        # By turns, so that a change in the machine's speed falls on both.
+        ours, theirs = [], []
+        for _ in range(options.repeat):
+            ours += (lintrules(folder, "site.yml") for _ in range(3))
+            theirs += [] if options.skip_ansible_lint else [ansible_lint(folder, 1, "site.yml")]
+        cost = median_high(ours)
+        print_row("site.yml", cost, cost.output)
+        if theirs:
+            print_theirs(median_high(theirs), cost)
 
 
 def roles(options: argparse.Namespace) -> None:

@@ -167,7 +167,6 @@ class Tables:
     def __init__(self, modules: Entries, services: Entries) -> None:
         self.modules = _table(ModuleFacts, "modules", modules)
         self.services = _table(ServiceFacts, "services", services)
-        self.programs = _table(ProgramFacts, "programs", {})
         self.usages = cache(self._usages)
         self.own_modules = frozenset(modules)
         self.module = cache(self._module)
@@ -180,6 +179,10 @@ class Tables:
         patterns = (name for name in self.modules if "*" in name)
         matches = (self.modules[name] for name in patterns if fnmatch.fnmatchcase(short, name))
         return exact or next(matches, None)
+
+    @cached_property
+    def programs(self) -> dict[str, ProgramFacts]:
+        return _table(ProgramFacts, "programs", {})
 
     def _usages(self, program: str) -> list[tuple[list[str], ProgramFacts]]:
         """The program's entries, each with the subcommand that it is for."""
