@@ -36,7 +36,9 @@ def findings_of(play, monkeypatch):
     (folder / "hosts.ini").write_text("web1\n")
     with monkeypatch.context() as patch:
         patch.chdir(folder)
-        return analyse_arguments(["site.yml", "-i", "hosts.ini"]).findings
+        found = analyse_arguments(["site.yml", "-i", "hosts.ini"]).findings
+        # That rule says that a task is skipped, and not that a run fails.
+        return [each for each in found if each.rule != "impossible-condition"]
 
 
 def named_by(witness, play):

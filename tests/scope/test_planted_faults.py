@@ -5,6 +5,7 @@ import random
 
 import pytest
 from ansiblelint.config import Options
+from ansiblelint.file_utils import Lintable
 from real_tools import ansible_lint, commit_all, succeed
 from scratch_projects import json_report, write_files
 
@@ -78,7 +79,8 @@ def by_command(folder, *arguments):
 
 def by_extension(folder, rule, paths, monkeypatch):
     monkeypatch.chdir(folder)
-    return [fails for _, fails in Session().take(rule, Options(lintables=paths))]
+    taken = Session().take(rule, Options(lintables=paths), Lintable("."))
+    return [fails for _, fails in taken]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
