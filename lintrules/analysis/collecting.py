@@ -4,11 +4,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from lintrules.findings.agreement import Agreement
-from lintrules.findings.finding import LEVELS, Finding, Level
+from lintrules.findings.edits import all_of
+from lintrules.findings.finding import LEVELS, Finding, Level, Related
+from lintrules.findings.reporting import parts_of
 from lintrules.lazy_regex import regex
 from lintrules.project.settings import Settings
 
 _NUMBER = regex(r"[0-9]+")
+_ALSO_SHOWN = 12
 
 
 def places_of(finding: Finding) -> list[str]:
@@ -55,7 +58,7 @@ class Collector:
         self._hosts.setdefault((key, finding.level), set()).update(finding.hosts)
 
     def findings(self) -> list[Finding]:
-        distinct: dict[object, Finding] = {}
+        distinct: dict[tuple[object, ...], Finding] = {}
         met = {
             (part.rule, part.at.path, part.subject)
             for parts in self._parts.values()
@@ -75,7 +78,29 @@ class Collector:
                     fix=self.agreement.on(each),
                     is_touched=key in self._touched,
                 )
-        return sorted(distinct.values(), key=lambda f: (f.at, f.rule, f.subject, rank(f)))
+        families: dict[object, list[Finding]] = {}
+        for site, each in distinct.items():
+            family = (site[0], each.rule, each.level, each.kin) if each.kin else site
+            families.setdefault(family, []).append(each)
+        found = (_as_one(sorted(each, key=rank)) for each in families.values())
+        return sorted(found, key=lambda f: (f.at, f.rule, f.subject, rank(f)))
+
+
+def _as_one(kin: list[Finding]) -> Finding:
+    first, *others = kin
+    if not others:
+        return first
+    places = [Related(each.at, "and here") for each in others[:_ALSO_SHOWN]]
+    if len(others) > _ALSO_SHOWN:
+        places[-1] = Related(places[-1].at, f"and here, and in {len(others) - _ALSO_SHOWN} more")
+    return replace(
+        first,
+        related=(*first.related, *places),
+        folded=best_parts(parts_of(kin)),
+        hosts=tuple(sorted({host for each in kin for host in each.hosts}, key=_by_name_and_number)),
+        fix=all_of([each.fix for each in kin], "mend each of these places"),
+        is_touched=any(each.is_touched for each in kin),
+    )
 
 
 def best_parts(parts: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -82,6 +82,14 @@ class Pairing:
         sure = list(filter(is_sure, candidates))
         return sure, [each for each in candidates if each not in sure]
 
+    def finds_hosts(self, playbook: str) -> bool | None:
+        """Whether any real inventory has what its plays name. None where that says nothing."""
+        names, has_open_play = self._targets(playbook)
+        real = [each for each in (*self.configured, *self.recognised) if not each.is_sample]
+        if has_open_play or not names or not any(self._inventory(each).hosts for each in real):
+            return None
+        return any(self._knows(each, name) for each in real for name in names)
+
     def _inventory(self, found: FoundInventory) -> Inventory:
         return self.session.inventory(found.sources)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from lintrules.analysis.collecting import Collector, places_of
+from lintrules.analysis.deployment import Deployment
 from lintrules.analysis.flag_use import FlagUse
 from lintrules.analysis.judging import findings_of
 from lintrules.analysis.projects import Projects
@@ -42,6 +43,7 @@ class Walks:
         self.changed = None if changed is None else list(map(os.path.abspath, changed))
         self.collector = Collector()
         self.flag_use = FlagUse(self.projects)
+        self.deployment = Deployment(selection)
         self.summary = Summary()
         self.unfollowed: set[Related] = set()
         self.inputs: set[Fault] = set()
@@ -129,6 +131,8 @@ class Walks:
             if run.inventory_guessed and finding.task and finding.task.at in self.decided:
                 # A fault that does not depend on this inventory is an error of the other one's run.
                 finding = in_doubt(finding, GUESSED_INVENTORY)
+            if doubt := self.deployment.doubt_about(finding, trace):
+                finding = in_doubt(finding, doubt, at_most="note")
             finding = replace(finding, origin=run.path, is_touched=is_touched)
             self.collector.add(finding, trace.settings)
         summary, disk = self.summary, self.projects.disk

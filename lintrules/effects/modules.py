@@ -118,8 +118,16 @@ def _call(facts: ModuleFacts, arguments: Arguments) -> Call:
     changes = (arguments.text("method") or "GET").upper() not in ("GET", "HEAD")
     # Ansible gives the status -1 to a refused connection.
     probes = "-1" in codes
-    accepts_202 = changes and "202" in codes
-    return Call(host, port, facts.calls or None, accepts_202=accepts_202, optional=probes)
+    # Beside the codes of work that is done, it is only tolerated.
+    accepts_202 = changes and [code for code in codes if code.startswith("2")] == ["202"]
+    return Call(
+        host,
+        port,
+        facts.calls or None,
+        patience=facts.patience,
+        accepts_202=accepts_202,
+        optional=probes,
+    )
 
 
 def _guessed(module: str, arguments: Arguments) -> Iterator[Effect]:

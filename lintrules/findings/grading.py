@@ -7,6 +7,7 @@ A rule states the runs in which a task fails. Leaving out those that an assertio
 - only on a platform, with a value or by a coincidence that the project does not show: a note;
 - only under `--check`, a tag or a limit that the project does not show in use: a note;
 - only in a later release of ansible-core than the project's: a note;
+- only in what nobody deploys, or in a way that seldom does harm: a note;
 - otherwise a warning, whose witness is the fewest choices that bring it about.
 """
 
@@ -51,6 +52,8 @@ class Failure(NamedTuple):
     if_supported: bool = False
     # The operator's choice of a partial run. Kept apart, so that no widening can lose it.
     partial: Guard = ALWAYS
+    # It is real, but seldom does harm.
+    is_minor: bool = False
 
     def only(self, guard: Guard) -> "Failure":
         return self._replace(reached=self.reached & guard)
@@ -60,6 +63,10 @@ class Failure(NamedTuple):
 
     def assuming(self, *assumptions: str) -> "Failure":
         return self._replace(assumptions=(*self.assumptions, *assumptions))
+
+    def as_minor(self, only_if: str) -> "Failure":
+        """It matters only if this holds, which it seldom does."""
+        return self.assuming(only_if)._replace(is_minor=True)
 
 
 class Grade(NamedTuple):
@@ -140,7 +147,8 @@ def _grade(failure: Failure) -> Grade | None:
         len(plain) < len(witness)
         or not (plain or guessed or assumptions or SOMETIMES.choices <= fails.choices)
     )
-    level: Level = "warning" if is_shown and not _is_far_fetched(way, failure) else "note"
+    matters = is_shown and not (failure.is_minor or _is_far_fetched(way, failure))
+    level: Level = "warning" if matters else "note"
     return Grade(level, tuple(plain), tuple(dict.fromkeys([*guessed, *assumptions])))
 
 
@@ -186,13 +194,13 @@ def _is_far_fetched(way: list[tuple[Choice, Taken]], failure: Failure) -> bool:
     )
 
 
-def in_doubt(finding: Finding, assumption: str) -> Finding:
+def in_doubt(finding: Finding, assumption: str, at_most: Level = "warning") -> Finding:
     """As it would have been graded with one more assumption."""
     return replace(
         finding,
-        level=max(finding.level, "warning", key=LEVELS.index),
+        level=max(finding.level, at_most, key=LEVELS.index),
         assumptions=tuple(dict.fromkeys([*finding.assumptions, assumption])),
-        folded=tuple(in_doubt(part, assumption) for part in finding.folded),
+        folded=tuple(in_doubt(part, assumption, at_most) for part in finding.folded),
     )
 
 

@@ -1,6 +1,7 @@
 """Turns what Ansible refuses into findings."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from lintrules.findings.edits import Fix, ReplaceText
 from lintrules.findings.finding import Finding, Related
@@ -17,7 +18,7 @@ from lintrules.findings.reporting import (
 from lintrules.models.refusals import Refusals
 from lintrules.models.refusals.refusal import About, Refusal
 from lintrules.project.tasks import Task
-from lintrules.syntax.yaml_tree import as_list
+from lintrules.syntax.yaml_tree import as_list, position_of
 from lintrules.trace.steps import Outcome, Step
 from lintrules.trace.trace import Trace
 
@@ -35,7 +36,10 @@ def _finding(rule: str, trace: Trace, refusal: Refusal, task: Task | None) -> Fi
     if task and not refusal.at_load:
         steps = [step for step in trace.steps_by_task.get(task, ()) if not step.outcome.skipped]
         if steps:
-            return at_steps(rule, trace, refusal, steps, lambda step: whenever(trace, step))
+            reads = (
+                _reads_of_the_item(task) if refusal.subject.startswith(("loop", "with_")) else ()
+            )
+            return at_steps(rule, trace, refusal, steps, partial(whenever, trace), *reads)
         if task in trace.partial.left_out:
             return None
     steps = _loading(trace, task) if task else []
@@ -48,6 +52,11 @@ def _finding(rule: str, trace: Trace, refusal: Refusal, task: Task | None) -> Fi
         return fails if refusal.at_load else _if_it_is_run(step, fails)
 
     return at_steps(rule, trace, refusal, steps, on_loading)
+
+
+def _reads_of_the_item(task: Task) -> list[Related]:
+    reads = (each for each in task.arguments.values() if "{{ item" in str(each))
+    return [Related(position_of(each, task.at), "so there is no item here") for each in reads][:1]
 
 
 def _loading(trace: Trace, task: Task) -> list[Step]:

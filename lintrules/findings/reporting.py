@@ -103,6 +103,7 @@ class Details(TypedDict, total=False):
     help: str
     fix: Fix | None
     covers: str
+    kin: str
     unless_given: tuple[str, tuple[str, ...]] | None
     hidden: str
     variable: Variable | None

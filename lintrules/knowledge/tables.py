@@ -49,6 +49,8 @@ class ModuleFacts:
     url: Names = ()
     host: Names = ()
     port: Names = ()
+    # Seconds for which its driver looks for the server.
+    patience: int = 0
     waits: bool = False
     provisions: bool = False
     trusts_host_key: bool = False
@@ -63,6 +65,8 @@ class ServiceFacts:
     blocks: bool = False
     # It opens its port before the start returns, though it may not answer yet.
     binds_first: bool = False
+    # As it is packaged, a client that follows the start is answered.
+    answers_at_once: bool = False
 
 
 @dataclass(frozen=True)

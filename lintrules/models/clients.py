@@ -81,7 +81,7 @@ class Clients:
         earlier = [link for link in self._links(step, call) if link.started.step.turn < step.turn]
         earlier = [link for link in earlier if not self._was_running(link.started)]
         earlier = [link for link in earlier if not self._has_answered(link.started)]
-        if not earlier or earlier[-1].started.blocks:
+        if not earlier or earlier[-1].started.answers_at_once or self._has_a_second_try(step, call):
             return None
         link = earlier[-1]
         # What an unknown program needs of an unknown module's container, any wait may provide.
@@ -95,6 +95,16 @@ class Clients:
                 if meant and not direct and not link.started.is_elsewhere(wait):
                     return None
         return link
+
+    def _has_a_second_try(self, step: Step, call: Call) -> bool:
+        """Its `rescue` waits for the same service."""
+        return step.context.rescued and any(
+            wait.step.context.rescuing
+            and wait.step.index > step.index
+            and wait.step.task.at.path == step.task.at.path
+            and (wait.port, wait.kind) == (call.port, call.service)
+            for wait in self.services.waits
+        )
 
     def _was_running(self, started: Started) -> bool:
         """A start does nothing to a service that the run has already started."""
@@ -158,7 +168,9 @@ class Clients:
                 )
                 # The old process serves as well, unless the port itself is what changes.
                 needs_new = link.started.units or call.port in link.started.own_ports
-                return (
-                    link if needs_new and not any(fresh) and not link.started.facts.blocks else None
+                facts = link.started.facts
+                is_running = facts.blocks or (
+                    facts.answers_at_once and call.port in (None, *facts.ports)
                 )
+                return link if needs_new and not any(fresh) and not is_running else None
         return None

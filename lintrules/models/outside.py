@@ -7,6 +7,8 @@ finding assumes that it is not.
 """
 
 from lintrules.models.files import Files
+from lintrules.project.set_aside import is_an_example
+from lintrules.syntax.yaml_tree import as_list
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.choices import Owner
@@ -14,6 +16,7 @@ from lintrules.values.faults import Fault
 from lintrules.values.guards import ALWAYS, NEVER, Guard, stated
 
 NOT_PREPARED = "no package or script has made it"
+_BUILT_IN = ("ansible.builtin", "ansible.legacy")
 
 
 def plausibly(what: str) -> Guard:
@@ -46,6 +49,11 @@ class Outside:
         aside = self.trace.gathered_aside
         return WITH_THE_SWITCH if step.side and aside is not None and aside <= step.index else NEVER
 
+    def installs_the_role(self, step: Step) -> Guard:
+        """An example is run once the project is installed, under whichever name."""
+        is_open = is_an_example(self.trace.project, step.task.at.path)
+        return plausibly("the example's reader installs it") if is_open else NEVER
+
     def brings_handler(self, is_mistyped: bool) -> Guard:
         if not self.trace.lone_role:
             return NEVER
@@ -65,16 +73,26 @@ class Outside:
 
     def supplies_file(self, step: Step, kind: str, is_optional: bool) -> Guard:
         """For a file whose name is like no other. `is_optional` is for one under a condition."""
+        if is_an_example(self.trace.project, step.task.at.path):
+            return plausibly("the example's reader supplies it")
         if kind in ("files", "vars") and (step.side or is_optional):
             return WITH_THE_SWITCH
         return BY_THE_CALLER if self.trace.lone_role and kind != "tasks" else NEVER
 
-    def supplies_role(self, fault: Fault) -> bool:
-        """For one that is absent: a requirements file, a submodule or the settings list it."""
-        name, project = fault.subject, self.trace.project
+    def supplies_role(self, step: Step, fault: Fault) -> bool:
+        """For one that is absent: the project says how it is installed, or the settings list it."""
+        name, trace, project = fault.subject, self.trace, self.trace.project
+        role, listed = step.context.role, step.play.play.written.get("collections")
+        collections = (*(role.collections if role else ()), *as_list(listed))
+        absent = (each for each in collections if each not in (*project.collections, *_BUILT_IN))
+        names = (name, *(f"{each}.{name}" for each in absent))
         paths = (f"{folder}/{name}" for folder in fault.options)
-        is_listed = project.is_required(name) or name in self.trace.settings.supplied_roles
-        return is_listed or any(map(project.is_in_absent_submodule, paths))
+        return (
+            any(project.requirements.lists(n) or trace.vocabulary.installs(n) for n in names)
+            or name in trace.settings.supplied_roles
+            or project.requirements.is_a_step_of_a_job(trace.playbook)
+            or any(map(project.is_in_absent_submodule, paths))
+        )
 
     def supplies_group(self, step: Step) -> Guard:
         if step.side:

@@ -122,10 +122,19 @@ class Started:
         return [f"{means} does not wait by itself"]
 
     @property
+    def _is_packaged(self) -> bool:
+        return self.unit_type in (None, "unknown") and not self.effect.container
+
+    @property
+    def answers_at_once(self) -> bool:
+        """Whether the run's next step is served, even if others noticed that it was gone."""
+        by_its_unit = self._is_packaged and not (self.effect.queued or self.effect.guessed)
+        return self.blocks or (by_its_unit and self.facts.answers_at_once)
+
+    @property
     def blocks(self) -> bool:
         if self.effect.queued:
             return False
-        packaged = self.unit_type in (None, "unknown") and not self.effect.container
         polls = any(_POLL_AFTER_START.search(write.content or "") for _, write in self.units)
         notifies = (self.unit_type or "").startswith("notify")
         # A socket unit holds connections until the service takes them.
@@ -133,7 +142,7 @@ class Started:
         return (
             self.effect.blocks
             or has_socket
-            or (packaged and self.facts.blocks)
+            or (self._is_packaged and self.facts.blocks)
             or notifies
             or polls
         )

@@ -139,8 +139,12 @@ def _is_inventory(disk: Disk, path: str, folders: list[str]) -> bool:
         is_expected = is_placed or is_named
         if (is_expected and hosts) or others <= hosts // 4:
             return is_expected or not (has_yaml_suffix(name) or name.endswith(".json"))
-    elif is_named and hosts and not others:
-        return True
+    elif is_named and not others:
+        # With no hosts, it only lets Ansible load the variables beside it.
+        if hosts or (
+            is_placed and not lines and disk.is_folder(f"{os.path.dirname(path)}/group_vars")
+        ):
+            return True
     if "hosts" not in text and "plugin" not in text and "children" not in text:
         return False
     tree = disk.parsed(path)

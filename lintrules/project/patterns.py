@@ -28,8 +28,9 @@ class Term(NamedTuple):
 
     @property
     def is_one_host(self) -> bool:
+        """A group's name has no dot."""
         if self.part is None:
-            return False
+            return self.is_plain and "." in self.name
         return bool(self.part.start == -1 or self.part.stop == self.part.start + 1)
 
 

@@ -7,20 +7,17 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from lintrules.lazy_regex import regex
 from lintrules.project.built import Built
 from lintrules.project.config import Config
 from lintrules.project.disk import Disk
 from lintrules.project.documents import Documents
 from lintrules.project.plugins import Plugins
+from lintrules.project.requirements import Requirements
 from lintrules.project.roles import Role, is_role
 from lintrules.project.roots import NEVER_ENTERED, folders_above, repository_of
 from lintrules.syntax.ini import parse_ini
 from lintrules.syntax.position import Malformed
-from lintrules.syntax.yaml_tree import as_list, has_yaml_suffix, repeated_keys
-
-_REQUIREMENTS = ("requirements", "galaxy", "ansiblefile")
-_FOR_USERS = regex(r"example|sample|(?:^|/)(?:molecule|tests?|docs?)/")
+from lintrules.syntax.yaml_tree import has_yaml_suffix, repeated_keys
 
 
 def find_config(disk: Disk, root: str) -> Config:
@@ -199,29 +196,8 @@ class Project:
         return next(filter(self.disk.is_folder, paths), None)
 
     @cached_property
-    def _requirements(self) -> dict[str, list[str]]:
-        """Each requirements file, with the roles and collections that it lists."""
-        above = [f"{f}/{name}" for f in folders_above(self.root) for name in self.disk.entries(f)]
-        found = {}
-        for path in (*self.files, *above):
-            base = os.path.basename(path).lower()
-            if base.endswith((".yml", ".yaml")) and any(word in base for word in _REQUIREMENTS):
-                found[path] = _required_names(self.disk.parsed(path))
-        return found
-
-    @cached_property
-    def required(self) -> set[str]:
-        return {name for names in self._requirements.values() for name in names}
-
-    @cached_property
-    def _dependencies(self) -> set[str]:
-        """Examples and tests list the project's own roles, as its users would."""
-        return {
-            name
-            for path, names in self._requirements.items()
-            if not _FOR_USERS.search(os.path.relpath(path, self.root))
-            for name in names
-        }
+    def requirements(self) -> Requirements:
+        return Requirements(self.disk, self.root, self.files)
 
     def is_ignored(self, paths: tuple[str, ...]) -> bool:
         """Whether a .gitignore names one of them, so that each checkout supplies its own."""
@@ -237,33 +213,14 @@ class Project:
                         return True
         return False
 
-    def is_required(self, role: str) -> bool:
-        collection = ".".join(role.split(".")[:2])
-        return not self.required.isdisjoint((role.rpartition("/")[2], role, collection))
-
     def is_third_party(self, role: Role) -> bool:
         installed = self.disk.exists(f"{role.path}/meta/.galaxy_install_info")
         collection = os.path.dirname(os.path.dirname(role.path))
         built = self.disk.exists(f"{collection}/MANIFEST.json")
         if role.path == self.root or self.root.startswith((role.path + "/", collection + "/")):
             return installed and not self.root.startswith(role.path)
-        return installed or (built and collection != self.root) or role.name in self._dependencies
-
-
-def _required_names(tree: object) -> list[str]:
-    entries = tree
-    if isinstance(tree, dict):
-        dependencies = tree.get("dependencies")
-        entries = [*as_list(tree.get("roles")), *as_list(tree.get("collections"))]
-        entries += list(dependencies) if isinstance(dependencies, dict) else []
-    names = []
-    for entry in as_list(entries):
-        name = (entry.get("name") or entry.get("src")) if isinstance(entry, dict) else entry
-        if isinstance(name, str):
-            base = name.split(",")[0].rstrip("/").rpartition("/")[2].removesuffix(".git")
-            names += [base, name.split(",")[-1]]
-            if base.startswith("ansible-collection-"):
-                owner = name.split(",")[0].rstrip("/").split("/")[-2:][0]
-                collection = f"{owner}.{base.removeprefix('ansible-collection-')}"
-                names.append(collection.replace("-", "_"))
-    return names
+        return (
+            installed
+            or (built and collection != self.root)
+            or role.name in self.requirements.dependencies
+        )

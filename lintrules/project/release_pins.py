@@ -11,7 +11,7 @@ from lintrules.knowledge.releases import NEWEST, OLDEST, Release, release_of
 from lintrules.lazy_regex import regex
 from lintrules.project.disk import Disk
 from lintrules.project.project import Project
-from lintrules.project.roots import folders_above
+from lintrules.project.roots import folders_above, folders_of_one_owner, repository_of
 from lintrules.project.tasks import leaves, parse_tasks
 from lintrules.syntax.yaml_tree import Yaml, as_list, has_yaml_suffix
 
@@ -29,6 +29,7 @@ _PIN_FILES = [
         r"[\w.-]*requirements[\w.-]*\.(?:txt|in)",
     )
 ]
+_PACKAGE_MARKS = ("pyproject.toml", "setup.py", "setup.cfg")
 _BOUND = r"(?:[<>=!~]=|[<>^~])\s{0,3}[0-9][\w.*]{0,20}"
 # As pip, Poetry, Pipenv and their lock files write it.
 _PIN = regex(
@@ -81,6 +82,13 @@ def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
     """Each file with the releases that it allows, and whether pip takes the newest of them."""
     disk = project.disk
     folders = [each for each in folders_above(project.root) if project.holds(f"{each}/")]
+    if not repository_of(project.root):
+        # An archive of a Python package has its playbooks somewhere below the pins.
+        above = folders_of_one_owner(project.root)
+        packages = (
+            n for n, f in enumerate(above) if any(disk.is_file(f"{f}/{m}") for m in _PACKAGE_MARKS)
+        )
+        folders = list(dict.fromkeys([*folders, *above[: next(packages, 0) + 1]]))
     for pattern in _PIN_FILES:
         for folder in folders:
             for path in (f"{folder}/{n}" for n in disk.entries(folder) if pattern.fullmatch(n)):

@@ -33,4 +33,7 @@ def include_candidates(
     folders = [f"{role}/tasks"] if role and is_dynamic else []
     folders += map(os.path.dirname, including)
     folders += [f"{role}/tasks", role, *around] if role else around
+    # Ansible folds `tasks/..` away without asking whether there is such a folder.
+    if role and is_dynamic and name.startswith("../"):
+        folders += [f"{os.path.dirname(each)}/tasks" for each in including[:-1]]
     return tuple(dict.fromkeys(os.path.normpath(os.path.join(folder, name)) for folder in folders))

@@ -12,8 +12,8 @@ from lintrules.project.roots import NEVER_ENTERED
 
 _SUFFIXES = (".yml", ".yaml", ".j2", ".ini", ".sample", ".example", ".md", ".rst", ".cfg", ".sh")
 _BECOME_FLAG = regex(r" (?:--become|-b[Kkv]*)(?![\w-])")
-
-
+_GALAXY_INSTALL = regex(r"ansible-galaxy (?:\w+ )?install (.*)")
+_NAME = regex(r"[\w-]+\.[\w-]+")
 _OF_VARIABLES = regex(r"/(?:defaults|(?:group_|host_)?vars)/")
 GROUP_READ = regex(r"""groups(?:\.|\[["'])((?!get\b)\w[\w-]{3,100})""")
 _GROUP_NAMED = regex(r"\n\[([\w-]+)|(?:hosts|groups?): *([\w-]+)")
@@ -125,6 +125,16 @@ class Vocabulary:
     def _manuals(self) -> str:
         manuals = (path for path in self.project.files if path.endswith((".md", ".rst")))
         return "\n".join(map(self.project.disk.peek, manuals))
+
+    @cached_property
+    def _installed(self) -> set[str]:
+        return {
+            word for line in _GALAXY_INSTALL.findall(self._text) for word in _NAME.findall(line)
+        }
+
+    def installs(self, role: str) -> bool:
+        """Whether a script, a manual or a comment has `ansible-galaxy` install it."""
+        return "." in role and ".".join(role.split(".")[:2]) in self._installed
 
     def documents_group(self, name: str) -> bool:
         """Whether a manual or another inventory shows the group, so that users add it."""

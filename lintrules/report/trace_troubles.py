@@ -58,7 +58,7 @@ class Troubles:
 
     def _fault(self, fault: Fault) -> str:
         subject = shown_subject(fault, self._screen)
-        if fault.kind is Kind.NO_ROLE and self._trace.model(Outside).supplies_role(fault):
+        if fault.kind is Kind.NO_ROLE and self._trace.model(Outside).supplies_role(step, fault):
             return f"needs the role '{subject}' to be installed"
         if self._is_an_input(fault):
             return f"needs '{subject}' to be supplied"

@@ -1,10 +1,11 @@
 import re
 from collections.abc import Iterator
 
-from lintrules.effects.kinds import Call, Opaque, Read, SeeProcess, Write
+from lintrules.effects.kinds import Call, Read, SeeProcess, Write
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import SOMETIMES
 from lintrules.findings.reporting import finding, note, place_of, whenever
+from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
 from lintrules.models.services import Services
 from lintrules.rules.rule import Message, Rule
@@ -13,18 +14,13 @@ from lintrules.trace.trace import Trace
 from lintrules.values.terms import HOLE, show
 
 ID = "async-not-awaited"
-_GOING_DOWN = frozenset({"reboot", "shutdown", "poweroff", "halt", "kexec"})
+_GOING_DOWN = regex(r"(?<![\w-])(?:reboot|shutdown|poweroff|halt|kexec)(?![\w./-])")
+_STAYS_UP = regex(r"\bssh .*-\w*[LRD] |port-forward|\bnohup |\bsocat |http\.server|\btail -f")
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
     for step in trace.detached:
-        words = {
-            w.rpartition("/")[2]
-            for e in step.outcome.effects
-            if isinstance(e, Opaque)
-            for w in e.words
-        }
-        if words & _GOING_DOWN:
+        if _GOING_DOWN.search(str(step.outcome.arguments)):
             continue
         end = _end_of(trace, step)
         if use := _first_use(trace, step, end):
@@ -49,6 +45,8 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 
 
 def _is_left_on_purpose(step: Step) -> bool:
+    if _STAYS_UP.search(str(step.outcome.arguments)):
+        return True
     return bool(step.notified_by) and "background" in step.task.name.lower()
 
 
@@ -74,12 +72,18 @@ def _end_of(trace: Trace, step: Step) -> int | None:
         if other.task.module == "async_status":
             if (other in waits or other.task in repeated) and _polls(trace, other, step):
                 return other.index
-        # Another wait shows that the work is over, but brings no failure to a `rescue`.
-        elif (other in waits or _waits_for_an_end(other)) and not step.context.rescued:
+        elif (other in waits or _waits_for_an_end(other)) and _may_rescue(other, step):
             is_for_the_job = other.play is step.play or other.outcome.arguments.text("path")
             if is_for_the_job and not _sees_it_begin(other, step):
                 return other.index
     return None
+
+
+def _may_rescue(wait: Step, job: Step) -> bool:
+    """A wait brings the job's failure to its `rescue` only by asking the same program."""
+    return not job.context.rescued or (
+        wait.context.rescued and not wait.outcome.programs.isdisjoint(job.outcome.programs)
+    )
 
 
 def _waits_for_an_end(step: Step) -> bool:
@@ -137,8 +141,9 @@ RULE = Rule(
     becomes of the work. `async_status` without `until` succeeds on an unfinished job, so it does
     not count.
 
-    It is a warning, and an error when a later step reads a file that the job writes. Reboots are
-    exempt, and so is a handler whose name says that it works in the background.
+    It is a warning, and an error when a later step reads a file that the job writes. Reboots and
+    tunnels are exempt. So is a handler whose name says that it works in the background, and a 202
+    that is only tolerated beside 200 or 201.
     """,
     bad="""
     -- site.yml --

@@ -15,6 +15,7 @@ from lintrules.effects.kinds import (
 from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import SOMETIMES
 from lintrules.findings.reporting import finding, is_tested, note, whenever
+from lintrules.models.best_effort import BestEffort
 from lintrules.models.services import Services
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.steps import Step
@@ -30,7 +31,8 @@ def check(trace: Trace) -> Iterator[Finding | None]:
     for kind in (Service, Wait, Call, Write, Install, Opaque, Validate):
         for step, effect in trace.effects(kind):
             if step.outcome.ignores and not step.context.rescuing and not is_tested(trace, step):
-                if action := _relied_on(trace, step, effect):
+                action = _relied_on(trace, step, effect)
+                if action and not trace.model(BestEffort).is_checked(step):
                     yield _finding(trace, step, effect, action)
 
 
@@ -56,23 +58,8 @@ def _relied_on(trace: Trace, step: Step, effect: Effect) -> str | None:
         verb = next((word for word in effect.words[1:] if word in _MAKING_WORDS), None)
         if created := step.outcome.arguments.text("creates"):
             return f"run the `{verb}` command" if verb else f"make {show(created)}"
-        return (
-            f"run the `{verb}` command"
-            if verb and not _is_checked_next(trace, step, effect)
-            else None
-        )
+        return verb and f"run the `{verb}` command"
     return None
-
-
-def _is_checked_next(trace: Trace, step: Step, command: Opaque) -> bool:
-    """Making a thing fails when it exists, so the next task asks the same program for it."""
-    following = (other for other in trace.steps[step.index :] if other.task is not step.task)
-    other = next(following, None)
-    if other is None or other.outcome.ignores or "failed_when" not in other.task.written:
-        return False
-    return any(
-        isinstance(e, Opaque) and e.words[0] == command.words[0] for e in other.outcome.effects
-    )
 
 
 def _makes_a_needed_file(trace: Trace, step: Step, write: Write) -> bool:
@@ -108,6 +95,11 @@ def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding |
     given_at = step.context.keywords.places.get(keyword) or step.task.written.key_position(keyword)
     message = f"a failure to {action} is hidden by {keyword}, and nothing tests the result"
     related = [Related(given_at, "hides the failure")]
+    best_effort, fails = trace.model(BestEffort), whenever(trace, step).only(SOMETIMES)
+    # Whatever the habit, a wait or a retry that cannot fail defeats itself.
+    is_pointless = action == "wait" or step.outcome.retries_for is not None
+    if best_effort.is_explained(step, given_at) or (best_effort.is_a_habit and not is_pointless):
+        fails = fails.as_minor("it is not best-effort on purpose")
     for started in trace.model(Services).starts:
         if started.step is step and (started.unit_type or "").startswith("notify"):
             message += (
@@ -115,6 +107,7 @@ def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding |
                 " which a standby that waits for a lease never does"
             )
             related.append(note(started.units[-1][0], "the unit is deployed here", "src"))
+            fails = whenever(trace, step).only(SOMETIMES)
             break
     return finding(
         ID,
@@ -122,7 +115,7 @@ def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding |
         step.task.module_at,
         message,
         label="later steps rely on this",
-        fails=whenever(trace, step).only(SOMETIMES),
+        fails=fails,
         related=related,
         ansible_says="...ignoring" if keyword == "ignore_errors" else "",
         help="let it fail, name the harmless failure in `failed_when`, or test the result",
@@ -141,7 +134,10 @@ RULE = Rule(
     Probes, stops and clean-ups are fine, and so is a result that is tested before another task
     registers the same name. When the project deploys the unit with `Type=notify`, the finding adds
     that the start blocks until the service reports ready, which a standby that waits for a lease
-    never does. Always a warning.
+    never does.
+
+    It is a warning, and a note where the step is best-effort on purpose: its name or a comment at
+    the keyword says so, or the project hides ten failures or more.
     """,
     bad="""
     -- site.yml --

@@ -55,15 +55,12 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             help="give both tasks the same path",
         )
     yield from map(_file, occurrences(trace, Kind.NO_FILE, judge=_fails))
-    for found in occurrences(trace, Kind.NO_ROLE, judge=lambda met: met.fails().only(SOMETIMES)):
-        name, project = found.fault.subject, trace.project
-        folders = found.fault.options
+    for found in occurrences(trace, Kind.NO_ROLE, judge=_lacks_a_role):
+        name, folders = found.fault.subject, found.fault.options
         if found.fault.detail:
             yield _off_the_path(found)
-        elif not trace.model(Outside).supplies_role(found.fault):
-            near = near_misses(
-                name, (each for folder in folders for each in project.disk.entries(folder))
-            )
+        elif not trace.model(Outside).supplies_role(found.step, found.fault):
+            near = _near_roles(trace, found.fault)
             yield found.report(
                 ID,
                 f"the role '{name}' is not in {_listed(trace, folders)},"
@@ -71,6 +68,20 @@ def check(trace: Trace) -> Iterator[Finding | None]:
                 ansible_says=f"the role '{name}' was not found",
                 help=suggestion(near, "add it to requirements.yml, or its folder to roles_path"),
             )
+
+
+def _lacks_a_role(met: Meeting) -> Failure:
+    fails = met.fails().only(SOMETIMES).unless(met.trace.model(Outside).installs_the_role(met.step))
+    if met.step.side and not _near_roles(met.trace, met.fault):
+        return fails.as_minor("the role was not retired with its switch")
+    return fails
+
+
+def _near_roles(trace: Trace, fault: Fault) -> list[str]:
+    entries = trace.project.disk.entries
+    return near_misses(
+        fault.subject, (each for folder in fault.options for each in entries(folder))
+    )
 
 
 def _of_idle_tasks(trace: Trace) -> Iterator[Finding | None]:
@@ -221,8 +232,11 @@ RULE = Rule(
     It is an error for a template, a copied file, a script, a task file, a variables file or a
     template's own include. A file that an earlier step makes on the controller counts as there, and
     so does one that `.gitignore` names, or that lies outside the project or in a git submodule that
-    is not checked out. An absent role is a warning, unless a requirements file lists it. So is
-    an absent inventory that `ansible.cfg` names.
+    is not checked out. An example's reader supplies the files that it names.
+
+    An absent role is a warning, unless the project says where it comes from: a requirements file,
+    an execution environment, an `ansible-galaxy install` line or a Zuul job. Behind a switch that
+    is off it is a note. An absent inventory that `ansible.cfg` names is a warning.
     """,
     bad="""
     -- site.yml --

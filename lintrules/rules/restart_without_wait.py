@@ -9,6 +9,7 @@ from lintrules.models.services import Services, Started
 from lintrules.remedies.waiting import add_waits
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
+from lintrules.values.terms import has_holes
 
 ID = "restart-without-wait"
 
@@ -67,6 +68,9 @@ def _finding(restarts: list[Started], failures: dict[Started, Failure]) -> Findi
         step.task.module_at,
         f"{first.label} is restarted, and {consequence}",
         covers=role.path if role else str(step.play.play.at),
+        kin=""
+        if has_holes(first.name) or any(s.name != first.name for s in restarts)
+        else first.name,
         label="returns before the service is ready",
         fails=failures[first],
         steps=[s.step for s in restarts],
@@ -98,7 +102,8 @@ RULE = Rule(
     marks.
 
     A service has clients unless that table, or `has_clients = false` in the settings, says
-    otherwise. There is one warning for each role or play. In a play whose `serial` gives more than
+    otherwise. There is one warning for each service, however many roles restart it, and one for a
+    role or play that restarts several. In a play whose `serial` gives more than
     one batch it is an error, as all hosts can be down at once.
     """,
     bad="""

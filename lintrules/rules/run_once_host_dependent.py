@@ -65,6 +65,14 @@ def _conflict(trace: Trace, conflict: OnceConflict) -> Finding | None:
     mine = [outcome for outcome in conflict.outcomes if not outcome.skipped]
     theirs = [outcome for outcome in conflict.other_outcomes if not outcome.skipped]
     if theirs and not mine:
+        # The play may come to the task again, by a way that has no such condition.
+        again = trace.steps_by_task.get(step.task, ())
+        if any(
+            each.shares_its_play(step) and not each.outcome.skipped
+            for each in again
+            if each.side is step.side
+        ):
+            return None
         reason = f"{step.host.name} comes first and skips it, so it never runs for {other.name}"
         return _report(
             trace,

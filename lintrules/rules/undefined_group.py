@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding
-from lintrules.findings.grading import SOMETIMES, Failure
+from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import GUESSED_INVENTORY, as_one
 from lintrules.findings.unevaluated import misspellings, misspelt
@@ -46,6 +46,8 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 
 
 def _matches_nothing(met: Meeting) -> Failure:
+    if met.fault.subject in (met.trace.other_groups or ()):
+        return NO_FAILURE
     is_fatal = met.trace.project.config.get("host_pattern_mismatch") == "error"
     return (
         met.fails() if is_fatal and not met.trace.inventory_guessed else met.fails().only(SOMETIMES)

@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 
-from lintrules.effects.kinds import DaemonReload, Install
+from lintrules.effects.kinds import DaemonReload, Install, Service
 from lintrules.findings.finding import Finding
-from lintrules.findings.grading import SOMETIMES
+from lintrules.findings.grading import SOMETIMES, Failure
 from lintrules.findings.reporting import finding, note, whenever
+from lintrules.knowledge.tables import plain_name
 from lintrules.models.services import Services, Started
 from lintrules.remedies.reloads import reload_first
 from lintrules.rules.rule import Message, Rule
@@ -33,8 +34,20 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             continue
         late = next((each for each in here if each.was_notified_by(written)), None)
         # systemd reads a new unit at its first start, so that matters only if a reload was meant.
-        if started.effect.action == "restart" or late:
+        if started.effect.action == "restart" or (late and not _restarts(late, started)):
             yield _finding(trace, started, written, late)
+
+
+def _restarts(reload: Step, started: Started) -> bool:
+    effects = (each for each in reload.outcome.effects if isinstance(each, Service))
+    return any(e.action == "restart" and plain_name(e.name) == started.name for e in effects)
+
+
+def _fails(trace: Trace, started: Started, written: Step) -> Failure:
+    fails = whenever(trace, started.step, written).only(SOMETIMES)
+    if started.effect.action == "restart" or any(".d/" in unit.path for _, unit in started.units):
+        return fails
+    return fails.as_minor("systemd has already loaded an older unit, and it is not running")
 
 
 def _finding(trace: Trace, started: Started, written: Step, late: Step | None) -> Finding | None:
@@ -45,7 +58,7 @@ def _finding(trace: Trace, started: Started, written: Step, late: Step | None) -
         step.task.module_at,
         f"{started.label} is {started.effect.action}ed before systemd has reloaded its unit",
         label="uses the unit that systemd read earlier",
-        fails=whenever(trace, step, written).only(SOMETIMES),
+        fails=_fails(trace, started, written),
         related=[
             note(written, "the unit is written here", "dest"),
             note(late, "the reload comes too late") if late else None,
@@ -62,8 +75,10 @@ RULE = Rule(
     """
     systemd keeps the unit that it has loaded until `daemon-reload`. A restart before that succeeds,
     and runs the old command line. Handlers run in the order of definition, so a reload handler must
-    be defined before the restart. A plain start counts when the reload that the write notified is
-    still pending. Always a warning.
+    be defined before the restart. It is a warning.
+
+    A plain start counts when the reload that the write notified is still pending. As systemd reads
+    a new unit at its first start, that is a note, unless the write is a drop-in.
     """,
     bad="""
     -- site.yml --

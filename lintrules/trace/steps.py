@@ -96,6 +96,11 @@ class Outcome:
     def is_opaque(self) -> bool:
         return any(isinstance(effect, Opaque) for effect in self.effects)
 
+    @property
+    def programs(self) -> set[str]:
+        """Those that it runs, and that no table knows."""
+        return {word for e in self.effects if isinstance(e, Opaque) for word in e.words[:1]}
+
     def add_faults(self, faults: list[Fault]) -> None:
         if faults:
             files, fields = self.files, self.fields

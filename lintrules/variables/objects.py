@@ -156,7 +156,8 @@ class Facts(Structure):
 
     def get(self, reader: Reader, key: Value) -> Value:
         if is_unknown(key):
-            absent, name = not any(self.gathered), "facts"
+            # A name that is worked out is most often tested with `in` first.
+            absent, name = False, "facts"
         else:
             name = str(key)
             if name not in self.gathered.stored and (meant := meant_facts(name)):

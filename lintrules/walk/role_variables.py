@@ -43,7 +43,9 @@ def parts_in(arguments: dict[str, Value]) -> Parts:
 
 
 def role_name_in(arguments: dict[str, Value]) -> Value:
-    return arguments.get("name") or arguments.get("role") or arguments.get(FREE_FORM)
+    name = arguments.get("name") or arguments.get("role") or arguments.get(FREE_FORM)
+    # It may be a whole entry, as under `roles`.
+    return name.get("role") or name.get("name") if isinstance(name, dict) else name
 
 
 def look_up(walk: RunState, name: Yaml, context: Context) -> tuple[str, FoundRole | None]:

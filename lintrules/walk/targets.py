@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from lintrules.project.one_machine import is_for_one_machine
 from lintrules.project.patterns import LOCAL_NAMES, Term, match_pattern, match_term, parse_pattern
 from lintrules.trace.context import Walkers
 from lintrules.values.conditions import membership
@@ -166,7 +167,8 @@ def _invent(walk: RunState, targets: Targets, terms: list[Term]) -> Targets:
         adding if len(adding) == 1 else []
     )
     targets.groups = frozenset(t.name for t in implied if t.is_plain and not has_holes(t.name))
-    targets.many = len(adding) != 1 or not adding[0].is_one_host
+    is_one = len(adding) == 1 and adding[0]._replace(name=HOLE.sub("*", adding[0].name)).is_one_host
+    targets.many = not (is_one or is_for_one_machine(walk.project, walk.trace.playbook))
     targets.hosts[walk.fleet.invented] = ALWAYS
     targets.names = None
     return targets

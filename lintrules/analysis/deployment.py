@@ -1,0 +1,72 @@
+"""Tells what a project deploys from what it only keeps: examples, old playbooks, unused roles."""
+
+from functools import cache
+
+from lintrules.analysis.selection import Selection
+from lintrules.findings.finding import Finding
+from lintrules.models.files import is_within
+from lintrules.project import discovery
+from lintrules.project.project import Project
+from lintrules.project.set_aside import is_an_example, is_retired
+from lintrules.project.unused_roles import unused_roles
+from lintrules.trace.trace import Trace
+
+# With fewer playbooks that find their hosts, the inventories may be only a part of the truth.
+_SHARE_THAT_FINDS_HOSTS = 2 / 3
+
+
+class Deployment:
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
+        self.projects = selection.projects
+        self._doubt_about_run = cache(self._doubt_about)
+        self._lists_its_hosts = cache(self._has_whole_inventories)
+
+    def doubt_about(self, finding: Finding, trace: Trace) -> str | None:
+        """What must be assumed for the finding to matter, if the project shows that it does not."""
+        project, origin = trace.project, trace.playbook
+        if self._is_asked_for(origin, project):
+            return None
+        # The roles that an example calls are what the project is for.
+        if is_an_example(project, finding.at.path):
+            return "this example is deployed as it is"
+        return self._doubt_about_run(origin, trace.lone_role)
+
+    def _is_asked_for(self, path: str, project: Project) -> bool:
+        """The command or the settings name it, or a folder that is set aside like it."""
+        selection, runs = self.selection, self.projects.settings_at(path).runs
+        if path in selection.named or any(path in run.playbooks for run in runs):
+            return True
+        if not selection.lenient and any(is_within(each, path) for each in selection.files):
+            return True
+        return any(
+            is_within(folder, path)
+            or (is_within(path, folder) and _is_set_aside(project, f"{folder}/"))
+            for folder in selection.folders
+        )
+
+    def _doubt_about(self, path: str, is_lone: bool) -> str | None:
+        project = self.projects.project_of(path)
+        if is_retired(project, f"{path}/"):
+            return "it is deployed, though its folder says otherwise"
+        if is_lone:
+            is_unused = any(is_within(path, role) for role in project.built(unused_roles))
+            return "something uses this role, though no playbook does" if is_unused else None
+        if self._finds_hosts(path) is False and self._lists_its_hosts(project):
+            return "this playbook is in use, though no inventory has its hosts"
+        return None
+
+    def _finds_hosts(self, playbook: str) -> bool | None:
+        session = self.projects.session_of(playbook)
+        if self.projects.inventories or session.settings.inventories:
+            return None
+        return self.projects.pairing(session).finds_hosts(playbook)
+
+    def _has_whole_inventories(self, project: Project) -> bool:
+        answers = list(map(self._finds_hosts, discovery.find_playbooks(project.disk, project.root)))
+        finding, lacking = answers.count(True), answers.count(False)
+        return finding >= _SHARE_THAT_FINDS_HOSTS * (finding + lacking)
+
+
+def _is_set_aside(project: Project, path: str) -> bool:
+    return is_an_example(project, path) or is_retired(project, path)
