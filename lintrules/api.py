@@ -5,15 +5,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from lintrules.analysis import analyse
+from lintrules.analysis import Analysis, analyse
 from lintrules.configuration.loader import Configurations
 from lintrules.findings.finding import Finding
 from lintrules.fixes.offers import Offers
 from lintrules.project.disk import Disk
 from lintrules.project.flags import flags_from
+from lintrules.project.revision import Revision
 from lintrules.report.baseline import Baselines
+from lintrules.report.entries import Entry
 from lintrules.report.model import Report
-from lintrules.report.sifting import Commit, sift
+from lintrules.report.renames import renames
+from lintrules.report.sifting import Commit, Earlier, sift
 
 
 def check(
@@ -25,6 +28,7 @@ def check(
     tags: Sequence[str] = (),
     skip_tags: Sequence[str] = (),
     limit: str | None = None,
+    since: str | None = None,
     configurations: Configurations | None = None,
     lenient: bool = False,
     commit: Commit | None = None,
@@ -33,10 +37,11 @@ def check(
     """Check the runs that `paths` are or belong to, or raise `CannotCheck`.
 
     `inventories` and `extra_vars` take what `ansible-playbook` takes for `-i` and `-e`, and
-    `check`, `tags`, `skip_tags` and `limit` are its options of those names. Without
-    `configurations`, each project's own settings apply. With `lenient`, paths may be deleted or
-    unrelated to Ansible. With a `commit`, older findings of the runs that it does not touch are
-    left out. `progress` is told each playbook, how many are done, and of how many.
+    `check`, `tags`, `skip_tags` and `limit` are its options of those names. With `since`, the
+    findings that this git revision has too are left out. Without `configurations`, each project's
+    own settings apply. With `lenient`, paths may be deleted or unrelated to Ansible. With a
+    `commit`, older findings of the runs that it does not touch are left out. `progress` is told
+    each playbook, how many are done, and of how many.
     """
     if isinstance(paths, str | os.PathLike):
         paths = [paths]
@@ -46,16 +51,16 @@ def check(
     # Read first, so that bad settings or a bad baseline do not cost the user a long check.
     baselines = Baselines(disk)
     baselines.read(configurations.at(name).baseline for name in names)
+    revision = None if since is None else Revision(since, names, inventories, extra_vars)
+    flags = flags_from(disk, check, tags, skip_tags, limit)
+    analyse_run = partial(analyse, flags=flags, lenient=lenient, progress=progress)
     analysed = partial(
-        analyse,
+        analyse_run,
         names,
         inventories=inventories,
         extra_vars=extra_vars,
-        flags=flags_from(disk, check, tags, skip_tags, limit),
         settings_at=configurations.settings_at,
-        lenient=lenient,
         changed=commit.files if commit else None,
-        progress=progress,
     )
 
     def recheck(overlay: Mapping[str, str]) -> Sequence[Finding]:
@@ -63,7 +68,28 @@ def check(
 
     analysis = analysed(disk=disk)
     baselines.read(each.baseline for each in configurations.used.values())
-    report = sift(analysis, names, configurations, baselines.entries, commit)
+    earlier = None
+    if revision:
+        entries = partial(_entries_at, revision, analyse_run, configurations, analysis)
+        earlier = Earlier(revision.name, entries)
+    report = sift(analysis, names, configurations, baselines.entries, commit, earlier)
     files = report.scope.paths, report.excluded, analysis.digests
     offers = Offers(report.found, report.shown(), files, recheck, report.summary.tasks)
     return replace(report, offers=offers)
+
+
+def _entries_at(
+    revision: Revision, analyse_run: Callable[..., Analysis], today: Configurations, now: Analysis
+) -> list[Entry]:
+    """Its faults, with those that its baseline hid, under the names that their files have now."""
+    configurations = today.over(revision.disk)
+    then = analyse_run(
+        revision.paths,
+        inventories=revision.inventories,
+        extra_vars=revision.extra_vars,
+        settings_at=configurations.settings_at,
+        disk=revision.disk,
+    )
+    entries = sift(then, revision.paths, configurations).entries
+    names = renames(revision.disk, then.summary.files, today.disk, now.summary.files)
+    return [entry.moved(lambda path: names.get(path, path)) for entry in entries]

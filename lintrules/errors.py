@@ -5,6 +5,10 @@ class CannotCheck(Exception):
     """The input or the settings are unusable; the message tells the user why."""
 
 
+class GitFailure(CannotCheck):
+    """Git could not answer, which says nothing about the project."""
+
+
 def described(bug: Exception) -> str:
     """Its own message is left out, as that may quote any value of the project."""
     frame = bug.__traceback__

@@ -73,6 +73,9 @@ def register(subcommands: Subcommands) -> None:
             metavar="RULE,...",
             help=f"{purpose} these rules",
         )
+    gate.add_argument(
+        "--since", metavar="REF", help="leave out the findings that this git revision has too"
+    )
     baseline = gate.add_mutually_exclusive_group()
     baseline.add_argument("--baseline", metavar="FILE", help="leave out the findings in FILE")
     baseline.add_argument(
@@ -88,6 +91,8 @@ def run(arguments: argparse.Namespace) -> int:
     fixing.refuse_conflicts(arguments)
     if arguments.write_baseline and (arguments.format != "text" or arguments.output_file):
         raise CannotCheck("--write-baseline gives no report, so no --format or --output-file")
+    if arguments.since is not None and (arguments.hook or arguments.write_baseline):
+        raise CannotCheck("--since cannot be used with --hook or --write-baseline")
     progress, unsafe = Progress(), arguments.unsafe_fixes
     check = _check_commit if arguments.hook else _check_paths
     if not (report := check(arguments, progress)):
@@ -147,6 +152,7 @@ def _check(
         tags=arguments.tags,
         skip_tags=arguments.skip_tags,
         limit=arguments.limit,
+        since=arguments.since,
         configurations=_configurations(arguments, snapshot),
         lenient=arguments.hook,
         commit=commit,

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -49,6 +50,14 @@ class Configurations:
         self._named = Path(os.path.abspath(file)) if file is not None else None
         if self._named and not self._read(self._named):
             raise CannotCheck(f"{file} has no [tool.lintrules] table")
+
+    def over(self, disk: Disk) -> "Configurations":
+        """For another state of the tree. If that lacks the named file, this one's holds."""
+        other = copy(self)
+        kept = None if disk.is_file(str(self._named)) else self._named
+        other.disk, other.used, other._in_folder = disk, {}, cache(other._look_in)
+        other._read = cache(lambda file: _read(self.disk if file == kept else disk, file))
+        return other
 
     def at(self, path: str) -> Configuration:
         path = os.path.abspath(path)

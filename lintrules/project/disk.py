@@ -2,7 +2,6 @@
 
 import codecs
 import hashlib
-import os
 from collections.abc import Iterator, Mapping
 
 from lintrules import limits
@@ -57,7 +56,7 @@ class Disk:
     def files_below(self, folder: str, skip: frozenset[str] = frozenset()) -> Iterator[str]:
         """Every file below a folder, without hidden ones, entering each real folder once."""
         seen: set[str] = set()
-        folders = [(folder, os.path.realpath(folder))]
+        folders = [(folder, self.snapshot.real_path(folder))]
         while folders:
             current, real = folders.pop()
             if real in seen:
@@ -70,8 +69,8 @@ class Disk:
                 path = f"{current}/{name}"
                 if not is_folder:
                     yield path
-                elif os.path.islink(path):
-                    links.append((path, os.path.realpath(path)))
+                elif self.snapshot.link_at(f"{real}/{name}"):
+                    links.append((path, self.snapshot.real_path(path)))
                 else:
                     own.append((path, f"{real.rstrip('/')}/{name}"))
             # Links go last, so that a folder is met under its own name.

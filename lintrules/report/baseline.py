@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from lintrules.configuration.search import read_settings_text
@@ -74,7 +74,7 @@ def write_baseline(path: str, report: Report) -> None:
         and entry._replace(playbook="", level="") not in found_again
     ]
     folder = os.path.dirname(path)
-    records = [_moved(entry, lambda p: os.path.relpath(p, folder)) for entry in entries]
+    records = [entry.moved(lambda p: os.path.relpath(p, folder)) for entry in entries]
     document = {"version": VERSION, "findings": [entry._asdict() for entry in sorted(records)]}
     try:
         _replace_atomically(path, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
@@ -87,12 +87,7 @@ def _entry(record: object, keys: tuple[str, ...], folder: str, where: str) -> En
     values = [value for value in given if isinstance(value, str) and "\0" not in value]
     if len(values) != len(keys):
         raise CannotCheck(f"{where} needs a string for each of {', '.join(keys)}")
-    return _moved(Entry(*values), lambda path: os.path.normpath(os.path.join(folder, path)))
-
-
-def _moved(entry: Entry, move: Callable[[str], str]) -> Entry:
-    play_file = entry.play_file and move(entry.play_file)
-    return entry._replace(path=move(entry.path), playbook=move(entry.playbook), play_file=play_file)
+    return Entry(*values).moved(lambda path: os.path.normpath(os.path.join(folder, path)))
 
 
 def _replace_atomically(path: str, text: str) -> None:

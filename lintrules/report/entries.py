@@ -34,6 +34,12 @@ class Entry(NamedTuple):
     # Empty for an entry of version 1, which stands for a whole finding.
     play_file: str = ""
 
+    def moved(self, move: Callable[[str], str]) -> "Entry":
+        play_file = self.play_file and move(self.play_file)
+        return self._replace(
+            path=move(self.path), playbook=move(self.playbook), play_file=play_file
+        )
+
 
 @dataclass(frozen=True)
 class Scope:

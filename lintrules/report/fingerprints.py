@@ -15,7 +15,8 @@ from lintrules.report.model import Report
 def fingerprints(report: Report) -> dict[Finding, str]:
     seen: Counter[tuple[str, ...]] = Counter()
     names = {}
-    for finding in report.kept:
+    # Twins are numbered by their place, which no change of level moves.
+    for finding in sorted(report.kept, key=lambda each: each.at):
         start, disk = finding.origin or finding.at.path, report.sources.disk
         folder = start if disk.is_folder(start) else os.path.dirname(start)
         # A CI job may get its files without the repository.

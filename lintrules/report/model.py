@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from lintrules.configuration.loader import Configurations
 from lintrules.findings.finding import Finding, Related
@@ -14,6 +15,16 @@ from lintrules.report.sources import Sources
 from lintrules.report.why_command import RunOptions
 from lintrules.rules.registry import RULES
 from lintrules.summary import Summary
+
+
+class Since(NamedTuple):
+    """The outcome of a comparison with an earlier revision."""
+
+    revision: str
+    # The findings that it has too.
+    set_aside: int = 0
+    # Why it could not be checked, which makes every finding new.
+    problem: str = ""
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,7 @@ class Report:
     stale_entries: list[Entry]
     # All that the rules found.
     found: Sequence[Finding]
+    since: Since | None = None
     # A finding's own `fix` is only a proposal, which these have tried.
     offers: Offers = field(default_factory=Offers)
     run_options: RunOptions = field(default_factory=RunOptions)

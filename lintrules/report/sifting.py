@@ -9,11 +9,15 @@ from lintrules.analysis import Analysis
 from lintrules.analysis.collecting import best_parts, rank
 from lintrules.configuration.loader import Configurations
 from lintrules.configuration.model import Configuration
+from lintrules.errors import CannotCheck, GitFailure
 from lintrules.findings.finding import LEVELS, Finding, Level, Related
 from lintrules.report.entries import Entry, Known, Scope, screened_entry
-from lintrules.report.model import Report
+from lintrules.report.model import Report, Since
 from lintrules.report.noqa import NoqaComments
 from lintrules.report.sources import Sources
+from lintrules.rules import restart_without_wait
+
+_Parts = dict[Finding, list[Finding]]
 
 
 class Commit(NamedTuple):
@@ -22,12 +26,21 @@ class Commit(NamedTuple):
     entries_before: Callable[[], Sequence[Entry]]
 
 
+class Earlier(NamedTuple):
+    """A revision whose faults are set aside."""
+
+    name: str
+    # They cost another check, which may raise CannotCheck.
+    entries: Callable[[], Sequence[Entry]]
+
+
 def sift(
     analysis: Analysis,
     paths: Sequence[str],
     configurations: Configurations,
     baseline: Sequence[Entry] = (),
     commit: Commit | None = None,
+    earlier: Earlier | None = None,
 ) -> Report:
     sources = Sources(configurations.disk, analysis.screen)
     comments = NoqaComments(sources)
@@ -55,9 +68,17 @@ def sift(
         if elsewhere:
             caused = Known(commit.entries_before(), sources, scope).new(new)
             shown = {f: parts for f, parts in new.items() if f not in elsewhere or f in caused}
+    untouched, since = len(new) - len(shown), None
+    if earlier:
+        entries, problem = _entries_of(earlier) if shown else ((), "")
+        # Of all of them, or a new twin would take the entry of one that is in the baseline.
+        caused = Known(entries, sources, scope).new(open_ones)
+        shown = _in_both(shown, caused)
+        since = Since(earlier.name, len(new) - len(shown), analysis.screen.text(problem))
     findings = (_as_far_as(parts, finding) for finding, parts in shown.items())
+    graded = (replace(f, level=configurations.of(f).level_of(f)) for f in findings)
     return Report(
-        kept=[replace(f, level=configurations.of(f).level_of(f)) for f in findings],
+        kept=sorted(graded, key=_urgency),
         summary=analysis.summary,
         configurations=configurations,
         scope=scope,
@@ -65,7 +86,8 @@ def sift(
         ignored=len(found) - len(wanted),
         suppressed=len(wanted) - len(open_ones),
         baselined=len(open_ones) - len(new),
-        untouched=len(new) - len(shown),
+        untouched=untouched,
+        since=since,
         stale_entries=[
             screened_entry(entry, analysis.screen)
             for entry in known.left_over
@@ -73,6 +95,28 @@ def sift(
         ],
         found=analysis.findings,
     )
+
+
+def _urgency(finding: Finding) -> tuple[int, bool]:
+    """Most projects have many unwatched restarts, which must not bury the other warnings."""
+    is_routine = finding.level == "warning" and finding.rule == restart_without_wait.ID
+    return LEVELS.index(finding.level), is_routine
+
+
+def _entries_of(earlier: Earlier) -> tuple[Sequence[Entry], str]:
+    """With the reason why there are none."""
+    try:
+        return earlier.entries(), ""
+    except GitFailure:
+        raise
+    except CannotCheck as error:
+        return (), str(error)
+
+
+def _in_both(one: _Parts, other: _Parts) -> _Parts:
+    sites = {finding: {part.site for part in parts} for finding, parts in other.items()}
+    shared = {f: [p for p in parts if p.site in sites[f]] for f, parts in one.items() if f in sites}
+    return {finding: parts for finding, parts in shared.items() if parts}
 
 
 def _as_recorded(finding: Finding, configuration: Configuration) -> Finding:

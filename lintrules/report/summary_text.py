@@ -74,6 +74,8 @@ def _coverage(summary: Summary, limit: int | None) -> Iterator[str]:
 
 
 def _suppression(report: Report, limit: int | None) -> Iterator[str]:
+    if (since := report.since) and since.problem:
+        yield f"Every finding is new, as {since.revision} could not be checked: {since.problem}"
     if limit is None and report.unused_noqa:
         yield from _listing("Unused noqa comments:", _placed(report.unused_noqa), limit)
     if report.stale_entries:
@@ -90,9 +92,11 @@ def _verdict(report: Report) -> str:
     levels = Counter(finding.level for finding in report.kept)
     counts = [counted(levels[level], level) for level in LEVELS if levels[level]]
     found = " and ".join(filter(None, [", ".join(counts[:-1]), *counts[-1:]]))
+    since = report.since
     left_out = ", ".join(
         f"{number} {reason}"
         for number, reason in (
+            (since.set_aside if since else 0, f"already in {since and since.revision}"),
             (report.baselined, "in the baseline"),
             (report.suppressed, "under noqa"),
             (report.ignored, "ignored"),

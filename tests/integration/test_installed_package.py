@@ -34,15 +34,15 @@ def test_a_wheel_and_a_git_url_each_give_the_command_and_the_extension(tmp_path)
     [
         ({}, 1, "::error file=roles/db/templates/db.conf.j2,"),
         ({"ARGS": "site.yml\n-e 'note=\"$(touch ran)\"' --fail-on never"}, 0, "::error file="),
+        ({"SINCE": "$(touch ran)"}, 2, ""),
         ({"FORMAT": "sarif", "OUTPUT_FILE": "a b.sarif"}, 1, "error[host-not-in-group]"),
     ],
 )
 def test_the_check_step_of_the_action(tmp_path, inputs, status, expected):
     action = yaml.safe_load((REPOSITORY / "action.yml").read_bytes())
     step = action["runs"]["steps"][-1]
-    defaults = {
-        name: action["inputs"][name.lower().replace("_", "-")]["default"] for name in step["env"]
-    }
+    given = {name.upper().replace("-", "_"): each for name, each in action["inputs"].items()}
+    defaults = {name: given[name]["default"] if name in given else "" for name in step["env"]}
     project = write_files(tmp_path / "project", WRONG_GROUP)
     (tmp_path / "lintrules").mkdir()
     (tmp_path / "lintrules/bin").symlink_to(sysconfig.get_path("scripts"))
