@@ -18,7 +18,7 @@ from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault, Kind
 from lintrules.variables.definitions import Definition
 
-_ASKS_FOR_IT = regex(r"(?i)-e\b|extra.vars|required|mandatory|must\b")
+_ASKS_FOR_IT = regex(r"(?i)-e\b|extra.vars|required|mandatory|must\b|deprecated")
 _NOT_RUN = regex(r"/(?:molecule|tests?|examples?|samples?|docs?|contrib|ci)/|\.(?:sample|example)")
 _IN_A_ROLE = regex(r"/([^/]+)/(?:defaults|vars)/main[./]")
 _OF_A_GROUP = regex(r"(.*)/group_vars/([^/]+?)(?:\.ya?ml|\.json|/.*)?$")

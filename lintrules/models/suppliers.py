@@ -112,9 +112,10 @@ class Suppliers:
 
     def before_the_hosts(self, name: str) -> Guard:
         """For a name that a host has, where only `-e`, the play or a role could give it."""
-        return (
-            _AS_AN_INPUT if self.is_input(name) else NOT_SUPPLIED if self.trace.lone_role else NEVER
-        )
+        trace = self.trace
+        if self.is_input(name) or trace.vocabulary.passes_files_of_variables:
+            return _AS_AN_INPUT
+        return NOT_SUPPLIED if trace.lone_role or trace.names.has(name, Use.DOCUMENTED) else NEVER
 
     def of_a_slip(self, step: Step, fault: Fault, meant: str) -> Guard:
         """For a name that nothing defines, but that is nearly one which the run does."""

@@ -4,13 +4,15 @@ from lintrules.lazy_regex import regex
 from lintrules.project.project import Project
 
 _EXAMPLE = regex(r"(?<!/roles)/(?:[\w-]+[-_])?(?:examples?|samples?|demos?)(?:[-_]playbooks)?/")
+_IN_A_ROLES_OWN = regex(r"/(?:tasks|templates|files|vars)/(?:.*/)?[\w-]*(?:example|sample|demo)")
 _RETIRED = regex(
     r"(?<!/roles)/_?(?:old|deprecated|retired|archived?|attic|obsolete|unused|graveyard)/"
 )
 
 
 def is_an_example(project: Project, path: str) -> bool:
-    return bool(_EXAMPLE.search(path[len(project.top) :]))
+    inner = path[len(project.top) :]
+    return bool(_EXAMPLE.search(inner)) and not _IN_A_ROLES_OWN.search(inner)
 
 
 def is_retired(project: Project, path: str) -> bool:

@@ -13,6 +13,7 @@ from lintrules.project.roots import NEVER_ENTERED
 _SUFFIXES = (".yml", ".yaml", ".j2", ".ini", ".sample", ".example", ".md", ".rst", ".cfg", ".sh")
 _BECOME_FLAG = regex(r" (?:--become|-b[Kkv]*)(?![\w-])")
 _GALAXY_INSTALL = regex(r"ansible-galaxy (?:\w+ )?install (.*)")
+_PASSES_A_FILE = regex(r"""["'](?:-e|--extra-vars)["'], *f?["']@[%{"']""")
 _NAME = regex(r"[\w-]+\.[\w-]+")
 _OF_VARIABLES = regex(r"/(?:defaults|(?:group_|host_)?vars)/")
 GROUP_READ = regex(r"""groups(?:\.|\[["'])((?!get\b)\w[\w-]{3,100})""")
@@ -64,6 +65,11 @@ class Vocabulary:
         disk, top = self.project.disk, self.project.top
         paths = (path for path in disk.files_below(top, NEVER_ENTERED) if path.endswith(".py"))
         return "\n".join(text for text in map(disk.peek, paths) if "extra_vars" in text)
+
+    @cached_property
+    def passes_files_of_variables(self) -> bool:
+        """Whether a program runs Ansible with `-e @FILE`, for files that its user fills."""
+        return bool(_PASSES_A_FILE.search(self._launchers))
 
     def is_passed_by_a_program(self, name: str) -> bool:
         return any(f"extra_vars[{q}{name}{q}]" in self._launchers for q in "'\"")

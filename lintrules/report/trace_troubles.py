@@ -54,9 +54,9 @@ class Troubles:
 
     def faults(self, step: Step) -> list[str]:
         met = (fault for fault in step.outcome.faults if not fault.gaps)
-        return list(dict.fromkeys(map(self._fault, met)))
+        return list(dict.fromkeys(self._fault(step, each) for each in met))
 
-    def _fault(self, fault: Fault) -> str:
+    def _fault(self, step: Step, fault: Fault) -> str:
         subject = shown_subject(fault, self._screen)
         if fault.kind is Kind.NO_ROLE and self._trace.model(Outside).supplies_role(step, fault):
             return f"needs the role '{subject}' to be installed"

@@ -98,6 +98,10 @@ def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding |
     best_effort, fails = trace.model(BestEffort), whenever(trace, step).only(SOMETIMES)
     # Whatever the habit, a wait or a retry that cannot fail defeats itself.
     is_pointless = action == "wait" or step.outcome.retries_for is not None
+    # So does a test for the failure that `failed_when` has just cleared.
+    is_pointless |= not trace.fields_read.get(step.task.at, set()).isdisjoint(
+        ("failed", "succeeded")
+    )
     if best_effort.is_explained(step, given_at) or (best_effort.is_a_habit and not is_pointless):
         fails = fails.as_minor("it is not best-effort on purpose")
     for started in trace.model(Services).starts:

@@ -19,6 +19,7 @@ from lintrules.rules.rule import Message, Rule
 from lintrules.syntax.yaml_tree import Text
 from lintrules.trace.machines import CONTROLLER
 from lintrules.trace.trace import Trace
+from lintrules.values.choices import Owner
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.terms import has_holes
 
@@ -72,7 +73,8 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 
 def _lacks_a_role(met: Meeting) -> Failure:
     fails = met.fails().only(SOMETIMES).unless(met.trace.model(Outside).installs_the_role(met.step))
-    if met.step.side and not _near_roles(met.trace, met.fault):
+    is_off = met.step.side or any(each.owner is Owner.OPERATOR for each in met.runs.choices)
+    if is_off and not met.trace.alternative and not _near_roles(met.trace, met.fault):
         return fails.as_minor("the role was not retired with its switch")
     return fails
 

@@ -41,6 +41,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             else "registered here",
             ansible_says=f"object of type 'dict' has no attribute '{fault.detail}'",
             help=help,
+            kin=f"{fault.cause}" if fault.cause else "",
         )
 
 
