@@ -1,11 +1,14 @@
 """Tells what a project deploys from what it only keeps: examples, old playbooks, unused roles."""
 
 from functools import cache
+from itertools import islice
 
+from lintrules.analysis.pairing import Pairing
 from lintrules.analysis.selection import Selection
 from lintrules.findings.finding import Finding
 from lintrules.models.files import is_within
 from lintrules.project import discovery
+from lintrules.project.patterns import LOCAL_NAMES, parse_pattern
 from lintrules.project.project import Project
 from lintrules.project.set_aside import is_an_example, is_retired
 from lintrules.project.unused_roles import unused_roles
@@ -30,7 +33,28 @@ class Deployment:
         # The roles that an example calls are what the project is for.
         if is_an_example(project, finding.at.path):
             return "this example is deployed as it is"
-        return self._doubt_about_run(origin, trace.lone_role)
+        doubt = self._doubt_about_run(origin, trace.lone_role)
+        return doubt or (None if trace.lone_role else self._doubt_about_play(finding, trace))
+
+    def _doubt_about_play(self, finding: Finding, trace: Trace) -> str | None:
+        """It names a machine that has left the inventory."""
+        plays = (run.play for run in trace.plays if finding.play and run.play.at == finding.play.at)
+        terms = [
+            term for play in islice(plays, 1) for term in parse_pattern(play.written.get("hosts"))
+        ]
+        hosts = {
+            each.name
+            for each in terms
+            if each.is_one_host and not each.part and "{" not in each.name
+        }
+        pairing = self._pairing(trace.playbook)
+        if (
+            pairing
+            and len(hosts - LOCAL_NAMES) == len(terms)
+            and pairing.has_any_of(hosts) is False
+        ):
+            return "this play is in use, though no inventory has its host"
+        return None
 
     def _is_asked_for(self, path: str, project: Project) -> bool:
         """The command or the settings name it, or a folder that is set aside like it."""
@@ -57,10 +81,14 @@ class Deployment:
         return None
 
     def _finds_hosts(self, playbook: str) -> bool | None:
+        pairing = self._pairing(playbook)
+        return pairing and pairing.finds_hosts(playbook)
+
+    def _pairing(self, playbook: str) -> Pairing | None:
+        """None where the user names the inventory, which may be one of several."""
         session = self.projects.session_of(playbook)
-        if self.projects.inventories or session.settings.inventories:
-            return None
-        return self.projects.pairing(session).finds_hosts(playbook)
+        is_given = self.projects.inventories or session.settings.inventories
+        return None if is_given else self.projects.pairing(session)
 
     def _has_whole_inventories(self, project: Project) -> bool:
         answers = list(map(self._finds_hosts, discovery.find_playbooks(project.disk, project.root)))

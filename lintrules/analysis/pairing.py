@@ -83,10 +83,13 @@ class Pairing:
         return sure, [each for each in candidates if each not in sure]
 
     def finds_hosts(self, playbook: str) -> bool | None:
-        """Whether any real inventory has what its plays name. None where that says nothing."""
         names, has_open_play = self._targets(playbook)
+        return None if has_open_play else self.has_any_of(names)
+
+    def has_any_of(self, names: set[str]) -> bool | None:
+        """Whether a real inventory has one of these groups or hosts. None if that says nothing."""
         real = [each for each in (*self.configured, *self.recognised) if not each.is_sample]
-        if has_open_play or not names or not any(self._inventory(each).hosts for each in real):
+        if not names or not any(self._inventory(each).hosts for each in real):
             return None
         return any(self._knows(each, name) for each in real for name in names)
 

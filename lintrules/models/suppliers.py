@@ -38,6 +38,8 @@ _BY_A_GAP = plausibly("what could not be followed defines it")
 NOT_SUPPLIED = possibly("nothing supplies it at run time")
 # A project that does this keeps only such names in its vaults.
 _READS_A_VAULTED_NAME = regex(r"\{\{ ?vault_")
+_SAMPLE_OF_SECRETS = regex(r"(?:secret|vault|private|credential)[^/]*(?:example|sample|dist)[^/]*$")
+_FILE_OF_SECRETS = regex(r"(?m)^[^#!\n]*(?:secret|private|credential|vault(?![-_.]?pass))")
 _NOT_BY = {
     Unseen.VAULT: "no encrypted file defines it",
     Unseen.ROLE: "no role that is absent defines it",
@@ -135,6 +137,8 @@ class Suppliers:
         is_conditional = fault.cause is not None or (self.is_switched_off(step, name))
         if self.is_input(name) or (self.is_optional(name) and source not in _OF_A_TASK):
             return _AS_AN_INPUT
+        if source is Source.INVENTORY and self._is_kept_out_of_the_repository(name):
+            return _AS_AN_INPUT
         # That host has not run the task: it is in a later batch, or outside the limit.
         is_behind = fault.detail in step.play.waiting or (fault.detail and self.trace.fleet.limit)
         is_awaited = source in _OF_A_TASK and bool(is_behind)
@@ -163,6 +167,21 @@ class Suppliers:
         if may_be_given and not (fault.gaps or is_awaited):
             cures.append(NOT_SUPPLIED)
         return any_of(cures) | self.by_a_plugin()
+
+    def _is_kept_out_of_the_repository(self, name: str) -> bool:
+        """A sample of the secrets shows it, or it is a secret and git ignores a file of those."""
+        project = self.trace.project
+        places = (
+            at.path
+            for use in (Use.DEFINED, Use.DOCUMENTED)
+            for at in self.trace.names.places(name, use)
+        )
+        if any(_SAMPLE_OF_SECRETS.search(path) for path in places):
+            return True
+        ignored = "\n".join(
+            project.disk.peek(f"{each}/.gitignore") for each in (project.root, project.top)
+        )
+        return is_secret_name(name) and bool(_FILE_OF_SECRETS.search(ignored))
 
     def of_a_name_of_another_run(self, fault: Fault) -> Guard:
         """For a name that only another inventory, playbook or role defines."""

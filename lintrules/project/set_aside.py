@@ -1,12 +1,16 @@
 """Folders whose names say that nobody deploys what is in them."""
 
+import re
+
 from lintrules.lazy_regex import regex
 from lintrules.project.project import Project
 
 _EXAMPLE = regex(r"(?<!/roles)/(?:[\w-]+[-_])?(?:examples?|samples?|demos?)(?:[-_]playbooks)?/")
 _IN_A_ROLES_OWN = regex(r"/(?:tasks|templates|files|vars)/(?:.*/)?[\w-]*(?:example|sample|demo)")
+_OLD = "old|legacy|deprecated|retired|archived?|attic|obsolete|unused|graveyard|disabled"
 _RETIRED = regex(
-    r"(?<!/roles)/_?(?:old|deprecated|retired|archived?|attic|obsolete|unused|graveyard)/"
+    rf"(?<!/roles)/_?(?:(?:playbooks?|roles)[-_.])?(?:{_OLD})(?:[-_.](?:playbooks?|roles|stuff))?/",
+    re.I,
 )
 
 

@@ -18,7 +18,7 @@ _FEWEST_IN_USE = 3
 def unused_roles(project: Project) -> list[str]:
     """None in a collection, nor where the name of a role is worked out."""
     disk, root = project.disk, project.root
-    if disk.is_file(f"{root}/galaxy.yml"):
+    if disk.is_file(f"{root}/galaxy.yml") and not project.config.get("inventory"):
         return []
     roles = [path for path in discovery.find_roles(disk, root) if path != root]
     playbooks = discovery.find_playbooks(disk, root)

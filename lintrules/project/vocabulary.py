@@ -14,6 +14,7 @@ _SUFFIXES = (".yml", ".yaml", ".j2", ".ini", ".sample", ".example", ".md", ".rst
 _BECOME_FLAG = regex(r" (?:--become|-b[Kkv]*)(?![\w-])")
 _GALAXY_INSTALL = regex(r"ansible-galaxy (?:\w+ )?install (.*)")
 _PASSES_A_FILE = regex(r"""["'](?:-e|--extra-vars)["'], *f?["']@[%{"']""")
+_BRINGS_A_FILE = regex(r"(?i)\b(?:cp|copy|create|place|put|download|save|generate|provide|add)\b")
 _NAME = regex(r"[\w-]+\.[\w-]+")
 _OF_VARIABLES = regex(r"/(?:defaults|(?:group_|host_)?vars)/")
 GROUP_READ = regex(r"""groups(?:\.|\[["'])((?!get\b)\w[\w-]{3,100})""")
@@ -141,6 +142,15 @@ class Vocabulary:
     def installs(self, role: str) -> bool:
         """Whether a script, a manual or a comment has `ansible-galaxy` install it."""
         return "." in role and ".".join(role.split(".")[:2]) in self._installed
+
+    def asks_for_file(self, name: str) -> bool:
+        """Whether a manual tells its reader to make or bring a file of this name."""
+        lines = (
+            (line for line in self._manuals.split("\n") if name in line)
+            if name in self._manuals
+            else ()
+        )
+        return any(map(_BRINGS_A_FILE.search, lines))
 
     def documents_group(self, name: str) -> bool:
         """Whether a manual or another inventory shows the group, so that users add it."""

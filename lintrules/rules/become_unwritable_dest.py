@@ -73,6 +73,7 @@ def _finding(trace: Trace, step: Step, effect: Effect, refusal: Refusal) -> Find
         f"{name or LOGIN} may not {f'{refusal.verb} {folder}'.strip()}, {refusal.reason}",
         subject=name,
         label=_label(effect),
+        kin=str(step.task.at),
         # A closed folder stops every task that works below it.
         covers=refusal.folder if refusal.verb == ENTER else "",
         unless_given=(name, refusal.unless_given) if refusal.unless_given else None,

@@ -102,8 +102,6 @@ def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding |
     is_pointless |= not trace.fields_read.get(step.task.at, set()).isdisjoint(
         ("failed", "succeeded")
     )
-    if best_effort.is_explained(step, given_at) or (best_effort.is_a_habit and not is_pointless):
-        fails = fails.as_minor("it is not best-effort on purpose")
     for started in trace.model(Services).starts:
         if started.step is step and (started.unit_type or "").startswith("notify"):
             message += (
@@ -111,8 +109,10 @@ def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding |
                 " which a standby that waits for a lease never does"
             )
             related.append(note(started.units[-1][0], "the unit is deployed here", "src"))
-            fails = whenever(trace, step).only(SOMETIMES)
+            is_pointless = True
             break
+    if best_effort.is_explained(step, given_at) or (best_effort.is_a_habit and not is_pointless):
+        fails = fails.as_minor("it is not best-effort on purpose")
     return finding(
         ID,
         step,

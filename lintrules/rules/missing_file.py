@@ -67,6 +67,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
                 f"the role '{name}' is not in {_listed(trace, folders)},"
                 " and no requirements file lists it",
                 ansible_says=f"the role '{name}' was not found",
+                kin=f"role {name}",
                 help=suggestion(near, "add it to requirements.yml, or its folder to roles_path"),
             )
 
@@ -111,6 +112,7 @@ def _off_the_path(found: Occurrence) -> Finding | None:
         f"the role '{name}' is in {_listed(trace, (found.fault.detail,))},"
         " where Ansible does not look for this playbook",
         ansible_says=f"the role '{name}' was not found",
+        kin=found.fault.detail,
         help="add that folder to roles_path in ansible.cfg",
     )
 
@@ -178,6 +180,10 @@ def _fails(met: Meeting) -> Failure:
     fails = fails if kind == fault.detail else fails.only(SOMETIMES)
     if _near(trace, fault):
         return fails
+    if kind in ("files", "vars") and trace.vocabulary.asks_for_file(
+        os.path.basename(fault.subject)
+    ):
+        return fails.as_minor("its user has not supplied it, as the manual asks")
     return fails.unless(trace.model(Outside).supplies_file(step, kind, met.is_undecided))
 
 
@@ -200,6 +206,7 @@ def _file(found: Occurrence) -> Finding | None:
         f"the {_NOUNS.get(fault.detail, fault.detail)} '{name}' is not on Ansible's search path",
         label="not found",
         ansible_says=f"Could not find or access '{name}'",
+        kin=f"{name} {fault.options[:1]}",
         help=suggestion(near, f"Ansible looks in {_listed(trace, _folders(fault))}"),
         fix=None if _may_be_made(found.meeting) else use_file(found, near),
     )

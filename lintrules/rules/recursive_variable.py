@@ -5,6 +5,7 @@ from lintrules.findings.finding import Finding
 from lintrules.findings.grading import NO_FAILURE, Failure
 from lintrules.findings.occurrences import Meeting, occurrences
 from lintrules.models.outside import Outside
+from lintrules.models.suppliers import Suppliers
 from lintrules.project.names import Use
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
@@ -34,6 +35,9 @@ def _fails(met: Meeting) -> Failure:
         trace.inputs.add(fault)
         return NO_FAILURE
     fails = met.fails()
+    # Such a default marks a name that the inventory gives to the hosts which get the role.
+    if others is not None and trace.model(Suppliers).is_in_some_inventory(fault.subject):
+        fails = fails.unless(trace.model(Outside).fills_a_placeholder(step))
     # Two defaults may be defined by each other, for the user to override one.
     if fault.detail.count("->") > 1:
         fails = fails.unless(trace.model(Outside).overrides_a_default(step))

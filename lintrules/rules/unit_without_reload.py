@@ -45,6 +45,8 @@ def _restarts(reload: Step, started: Started) -> bool:
 
 def _fails(trace: Trace, started: Started, written: Step) -> Failure:
     fails = whenever(trace, started.step, written).only(SOMETIMES)
+    if started.unit_type == "oneshot":
+        return fails.as_minor("one run of the job with its old unit does harm")
     if started.effect.action == "restart" or any(".d/" in unit.path for _, unit in started.units):
         return fails
     return fails.as_minor("systemd has already loaded an older unit, and it is not running")

@@ -26,7 +26,7 @@ def said_before(tmp_path_factory):
 
 
 def test_without_a_mistake_only_its_restarts_lack_a_wait(said_before):
-    assert {rule for rule, _ in said_before} == {"restart-without-wait", "dependency-not-ready"}
+    assert {rule for rule, _ in said_before} == {"restart-without-wait"}
 
 
 @pytest.mark.parametrize("mistake", MISTAKES, ids=lambda each: each["name"])

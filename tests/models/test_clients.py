@@ -35,7 +35,7 @@ def test_a_hosts_own_address_is_not_that_of_another(check):
 
 def test_a_socket_is_on_the_same_machine(check):
     check.tasks("""
-        - service: name=postgresql state=restarted
+        - command: systemctl --no-block restart postgresql
         - command: psql -h /var/run/postgresql -c vacuum  <- warning
     """)
 

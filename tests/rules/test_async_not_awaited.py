@@ -48,12 +48,13 @@ def test_using_a_file_that_the_job_writes_is_an_error(check):
     """)
 
 
-def test_accepted_among_several_statuses_counts(check):
+def test_accepted_beside_a_status_of_finished_work_is_only_tolerated(check):
     check.tasks("""
-        - ansible.builtin.uri:  <- warning
+        - ansible.builtin.uri:
             url: https://api.example.com/exports
             method: POST
             status_code: [200, 202]
+        - uri: url=https://api.example.com/exports method=POST status_code=202,409  <- warning
     """)
 
 

@@ -4,8 +4,8 @@ from rules.tables import table
 def test_a_database_module_follows_a_restart(check):
     check.tasks(
         """
-        - service: name=mongod state=restarted
-        - community.mongodb.mongodb_user: name=shop database=shop  <- error
+        - service: name=influxdb state=restarted
+        - community.general.influxdb_database: database_name=shop  <- error
     """,
         hosts="db",
     )

@@ -152,5 +152,5 @@ def test_a_start_counts_when_its_reload_comes_too_late(check):
           handlers: [{name: reload, systemd: daemon_reload=true}]
           tasks:
             - {copy: "content=[Service] dest=/etc/systemd/system/shop.service", notify: reload}
-            - service: name=shop state=started  <- warning with "too late"
+            - service: name=shop state=started  <- note with "too late"
     """)

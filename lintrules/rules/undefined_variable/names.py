@@ -188,9 +188,15 @@ def _out_of_reach(found: Occurrence) -> Finding | None:
         label="undefined",
         cause="defined here, under a condition",
         related=[] if fault.cause else elsewhere,
+        kin=f"{name} {_role_or_file(found)}",
         ansible_says=f"'{name}' is undefined",
         help=help,
     )
+
+
+def _role_or_file(found: Occurrence) -> str:
+    role = found.step.context.role
+    return role.path if role else found.step.task.at.path
 
 
 def _misspelt(found: Occurrence) -> Finding | None:
