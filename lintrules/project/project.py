@@ -96,11 +96,11 @@ class Project:
                 yield from (Malformed(at, reason) for at in repeated_keys(self.disk.parsed(path)))
 
     def role_at(self, path: str) -> Role:
-        real = os.path.realpath(path)
+        real = self.disk.snapshot.real_path(path)
         if real not in self._roles:
             # One name for each role, however many links lead to it.
             for base in (self.top, self.root):
-                real_base = os.path.realpath(base)
+                real_base = self.disk.snapshot.real_path(base)
                 if real.startswith(real_base + "/"):
                     path = base + real[len(real_base) :]
             self._roles[real] = Role(self.disk, path)

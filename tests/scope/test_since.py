@@ -150,13 +150,20 @@ def test_an_earlier_tree_that_cannot_be_checked(tmp_path):
 def test_each_format_holds_only_the_new(project, name):
     write_files(project, WITH_A_NEW_FAULT)
     outcome = run_command(project, "check", "--since=HEAD", "--format", name)
-    assert (outcome.status, "lost.j2" in outcome.out, "db.conf.j2" in outcome.out) == (1, True, False)
+    assert (outcome.status, "lost.j2" in outcome.out, "db.conf.j2" in outcome.out) == (
+        1,
+        True,
+        False,
+    )
     assert "1 already in HEAD" in outcome.out + outcome.err or '"set_aside": 1' in outcome.out
 
 
 def test_from_python(project):
     report = lintrules.check([write_files(project, WITH_A_NEW_FAULT)], since="HEAD")
-    assert ([each.rule for each in report.findings], report.since.set_aside) == (["missing-file"], 1)
+    assert ([each.rule for each in report.findings], report.since.set_aside) == (
+        ["missing-file"],
+        1,
+    )
 
 
 @pytest.mark.parametrize(
