@@ -5,7 +5,7 @@ Git would see a rename only once it is staged, and cannot tell like files of two
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from lintrules.project.disk import Disk
 from lintrules.report.entries import evened
@@ -17,11 +17,11 @@ _COMMON = 50
 
 
 def renames(
-    old: Disk, old_files: Collection[str], new: Disk, new_files: Collection[str]
+    old: Disk, old_files: set[str], new: Disk, new_files: set[str]
 ) -> dict[str, str]:
     """Of the files that two checks have read."""
-    gone = {path: _lines(old, path) for path in old_files if not new.exists(path)}
-    added = {path: _lines(new, path) for path in new_files if not old.exists(path)}
+    gone = {path: _lines(old, path) for path in old_files - new_files if _lacks(new, path, old)}
+    added = {path: _lines(new, path) for path in new_files - old_files if _lacks(old, path, new)}
     pairs = sorted(_alike(gone, added))
     # The files of a renamed folder vouch for each other.
     moves = Counter(_move(before, after) for _, before, after in pairs)
@@ -37,6 +37,11 @@ def renames(
             if before.startswith(f"{source}/") and added.pop(after, None) is not None:
                 found[before] = after
     return found
+
+
+def _lacks(tree: Disk, path: str, other: Disk) -> bool:
+    """A link that was left under the name is not the file."""
+    return not tree.exists(path) or tree.snapshot.real_path(path) != other.snapshot.real_path(path)
 
 
 def _lines(disk: Disk, path: str) -> Counter[str]:
