@@ -1,6 +1,7 @@
 """The one way in, shared by the command, the hook and the ansible-lint extension."""
 
 import os
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -17,6 +18,7 @@ from lintrules.report.entries import Entry
 from lintrules.report.model import Report
 from lintrules.report.renames import renames
 from lintrules.report.sifting import Commit, Earlier, sift
+from lintrules.walk.focus import Focus
 
 
 def check(
@@ -32,6 +34,7 @@ def check(
     configurations: Configurations | None = None,
     lenient: bool = False,
     commit: Commit | None = None,
+    focus: Focus | None = None,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Report:
     """Check the runs that `paths` are or belong to, or raise `CannotCheck`.
@@ -40,8 +43,8 @@ def check(
     `check`, `tags`, `skip_tags` and `limit` are its options of those names. With `since`, the
     findings that this git revision has too are left out. Without `configurations`, each project's
     own settings apply. With `lenient`, paths may be deleted or unrelated to Ansible. With a
-    `commit`, older findings of the runs that it does not touch are left out. `progress` is told
-    each playbook, how many are done, and of how many.
+    `commit`, older findings of the runs that it does not touch are left out, and a `focus` leaves
+    parts of the runs out. `progress` is told each playbook, how many are done, and of how many.
     """
     if isinstance(paths, str | os.PathLike):
         paths = [paths]
@@ -60,6 +63,7 @@ def check(
         inventories=inventories,
         extra_vars=extra_vars,
         settings_at=configurations.settings_at,
+        focus=focus,
         changed=commit.files if commit else None,
     )
 
@@ -74,7 +78,9 @@ def check(
         earlier = Earlier(revision.name, entries)
     report = sift(analysis, names, configurations, baselines.entries, commit, earlier)
     files = report.scope.paths, report.excluded, analysis.digests
-    offers = Offers(report.found, report.shown(), files, recheck, report.summary.tasks)
+    # A fix is tried on the whole project, and only a large one is checked in part.
+    tasks = sys.maxsize if focus else report.summary.tasks
+    offers = Offers(report.found, report.shown(), files, recheck, tasks)
     return replace(report, offers=offers)
 
 

@@ -23,5 +23,7 @@ class Summary:
     inputs: list[str] = field(default_factory=list)
     # The releases of ansible-core that it judged by: one for each project and its settings.
     releases: list[ChosenRelease] = field(default_factory=list)
+    # Only what a commit can affect was walked.
+    is_focused: bool = False
     # Every file that a walk read.
     files: set[str] = field(default_factory=set)

@@ -20,6 +20,7 @@ from lintrules.secrecy.screen import Screen
 from lintrules.syntax.position import Unreadable
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 from lintrules.trace.trace import Trace
+from lintrules.walk.focus import Focus
 from lintrules.walk.runs import Run, playbook_traces
 
 
@@ -32,6 +33,7 @@ def analyse(
     settings_at: SettingsAt,
     lenient: bool = False,
     changed: Sequence[str] | None = None,
+    focus: Focus | None = None,
     progress: Progress | None = None,
     disk: Disk | None = None,
 ) -> Analysis:
@@ -39,11 +41,13 @@ def analyse(
 
     def walk_all() -> Analysis:
         projects = Projects(disk or Disk(), settings_at, inventories, extra_vars, flags)
+        projects.reach.focus = focus
         walks = Walks(Selection(projects, paths or ["."], lenient), changed)
         walks.playbooks(progress)
         walks.what_no_playbook_reaches()
         if not walks.summary.playbooks and not lenient:
             raise CannotCheck(f"found nothing to check: {_why_nothing(projects.disk, paths)}")
+        walks.summary.is_focused = focus is not None
         walks.unfollowed.update(walks.flag_use.require_matches())
         return conclude(walks)
 

@@ -18,6 +18,10 @@ def places_of(finding: Finding) -> list[str]:
     return [finding.at.path, *(each.at.path for each in finding.related)]
 
 
+def touches(finding: Finding, paths: Iterable[str]) -> bool:
+    return not {p for part in (finding, *finding.parts) for p in places_of(part)}.isdisjoint(paths)
+
+
 class Collector:
     def __init__(self) -> None:
         self._best: dict[tuple[object, ...], Finding] = {}

@@ -35,7 +35,9 @@ def conclude(walks: Walks) -> Analysis:
     summary.tasks_followed = summary.tasks - len(summary.unreached)
     summary.playbooks = list(dict.fromkeys(summary.playbooks))
     summary.inventories = list(dict.fromkeys(summary.inventories))
-    gaps = {*walks.unfollowed, *passed_over(projects, walks.selection, summary.files)}
+    gaps = set(walks.unfollowed)
+    if not summary.is_focused:
+        gaps.update(passed_over(projects, walks.selection, summary.files))
     summary.unfollowed = sorted(gaps, key=lambda gap: (gap.at, gap.message))
 
     screen = Screen(projects.disk)
@@ -62,8 +64,12 @@ def _hidden_paths(selection: Selection) -> list[str]:
 
 def _counted_tasks(walks: Walks, hidden: list[str]) -> list[TaskSpan]:
     projects, selection = walks.projects, walks.selection
-    named = filter(selection.is_in_a_folder, selection.roles)
-    roles = {projects.project_of(folder).role_at(folder).path for folder in named}
+    focus = projects.reach.focus
+    named = focus.wanted_alone & set(selection.roles) if focus else selection.roles
+    roles = {
+        projects.project_of(folder).role_at(folder).path
+        for folder in filter(selection.is_in_a_folder, named)
+    }
     # An alias makes several tasks of one that is written once.
     written = {task.at: task for task in written_tasks(projects.documents, walks.files, roles)}
     shown = (task for at, task in written.items() if not is_under(at.path, hidden))

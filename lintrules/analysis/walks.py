@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from lintrules.analysis.collecting import Collector, places_of
+from lintrules.analysis.collecting import Collector, places_of, touches
 from lintrules.analysis.deployment import Deployment
 from lintrules.analysis.flag_use import FlagUse
 from lintrules.analysis.judging import findings_of
@@ -67,8 +67,9 @@ class Walks:
         }
         tops = [p for p in sessions if p not in imported or p in selection.named or p in listed]
         covered: set[str] = set()
+        left_out = projects.reach.focus.playbooks if projects.reach.focus else ()
         for done, path in enumerate([*tops, *(p for p in sessions if p not in tops)]):
-            if path in tops or path not in covered:
+            if (path in tops or path not in covered) and path not in left_out:
                 if progress:
                     progress(path, min(done, len(tops)), len(tops))
                 covered |= self._playbook(path, path in whole)
@@ -88,7 +89,7 @@ class Walks:
 
     def what_no_playbook_reaches(self) -> None:
         selection, projects = self.selection, self.projects
-        for folder in dict.fromkeys(selection.roles):
+        for folder in self._wanted_alone(selection.roles):
             project = projects.project_of(folder)
             role = project.role_at(folder)
             if not project.is_third_party(role) and not selection.excludes(folder):
@@ -96,7 +97,8 @@ class Walks:
                 for trace in role_traces(projects.session_of(folder), role, run):
                     self._take(run, trace, selection.is_in_a_folder(folder))
         # A file that another includes is walked from there.
-        for path in sorted(selection.task_files, key=lambda p: not _includes_others(projects, p)):
+        task_files = self._wanted_alone(selection.task_files)
+        for path in sorted(task_files, key=lambda p: not _includes_others(projects, p)):
             session = projects.session_of(path)
             tasks = session.project.tasks(path)
             is_unread = tasks is None and path not in self.files
@@ -104,6 +106,10 @@ class Walks:
             if not selection.excludes(path) and (is_unread or is_unreached):
                 run = self._lone_run(path)
                 self._take(run, file_trace(session, path, run), True)
+
+    def _wanted_alone(self, paths: list[str]) -> list[str]:
+        focus = self.projects.reach.focus
+        return [path for path in dict.fromkeys(paths) if not focus or path in focus.wanted_alone]
 
     def _lone_run(self, path: str) -> Run:
         extra_vars, flags = self.projects.extra_vars, self.projects.flags
@@ -133,6 +139,9 @@ class Walks:
                 finding = in_doubt(finding, GUESSED_INVENTORY)
             if doubt := self.deployment.doubt_about(finding, trace):
                 finding = in_doubt(finding, doubt, at_most="note")
+            if self.projects.reach.focus:
+                # Only a part of the run was walked, which does not show its other faults truly.
+                is_touched = touches(finding, self.changed or ())
             finding = replace(finding, origin=run.path, is_touched=is_touched)
             self.collector.add(finding, trace.settings)
         summary, disk = self.summary, self.projects.disk

@@ -6,6 +6,7 @@ import argparse
 import os
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,10 +21,10 @@ from lintrules.report.lines import counted
 
 if TYPE_CHECKING:
     from lintrules.configuration.loader import Configurations
-    from lintrules.project.snapshot import Snapshot
-    from lintrules.report.entries import Entry
+    from lintrules.project.disk import Disk
     from lintrules.report.model import Report
     from lintrules.report.sifting import Commit
+    from lintrules.walk.focus import Focus
 
 
 def register(subcommands: Subcommands) -> None:
@@ -110,10 +111,9 @@ def run(arguments: argparse.Namespace) -> int:
     return int(report.failed)
 
 
-def _configurations(arguments: argparse.Namespace, snapshot: Snapshot | None) -> Configurations:
+def _configurations(arguments: argparse.Namespace, disk: Disk) -> Configurations:
     from lintrules.configuration.loader import Configurations
     from lintrules.configuration.spelling import rule_ids
-    from lintrules.project.disk import Disk
 
     select, ignore = rule_ids(arguments.select, "--select"), rule_ids(arguments.ignore, "--ignore")
 
@@ -128,7 +128,7 @@ def _configurations(arguments: argparse.Namespace, snapshot: Snapshot | None) ->
         )
 
     return Configurations(
-        Disk(snapshot=snapshot),
+        disk,
         file=arguments.config,
         release=arguments.ansible_core,
         adjust=with_options,
@@ -136,11 +136,12 @@ def _configurations(arguments: argparse.Namespace, snapshot: Snapshot | None) ->
 
 
 def _check(
-    paths: list[str],
     arguments: argparse.Namespace,
     progress: Progress,
-    snapshot: Snapshot | None = None,
+    paths: list[str],
+    configurations: Configurations,
     commit: Commit | None = None,
+    focus: Focus | None = None,
 ) -> Report:
     from lintrules.api import check
 
@@ -153,37 +154,36 @@ def _check(
         skip_tags=arguments.skip_tags,
         limit=arguments.limit,
         since=arguments.since,
-        configurations=_configurations(arguments, snapshot),
+        configurations=configurations,
         lenient=arguments.hook,
         commit=commit,
+        focus=focus,
         progress=progress.update,
     )
     return replace(report, offers=replace(report.offers, wanted=report.shown(arguments.verbose)))
 
 
 def _check_paths(arguments: argparse.Namespace, progress: Progress) -> Report | None:
+    from lintrules.project.disk import Disk
+
     with progress:
-        return _check(arguments.paths, arguments, progress)
+        return _check(arguments, progress, arguments.paths, _configurations(arguments, Disk()))
 
 
 def _check_commit(arguments: argparse.Namespace, progress: Progress) -> Report | None:
-    """The whole tree is checked, since any file may bear on a run that never reads it."""
     from lintrules.cli.commit import Change
-    from lintrules.report.sifting import Commit
+    from lintrules.cli.hook import check_commit
 
     change = Change(arguments.paths)
-
-    def entries_before() -> list[Entry]:
-        try:
-            return _check(["."], arguments, progress, change.before()).entries
-        except CannotCheck:
-            return []
-
     if change.is_empty:
         return None
+    # A baseline or a fix must hold for every run, and a partial run breaks by what it lacks.
+    writes = arguments.write_baseline or arguments.fix or arguments.diff
+    is_partial = arguments.check or arguments.tags or arguments.skip_tags or arguments.limit
+    whole = bool(writes or is_partial)
     with progress:
-        commit = Commit(change.files, entries_before)
-        return _check([".", *change.files], arguments, progress, change.after(), commit)
+        check = partial(_check, arguments, progress)
+        return check_commit(change, partial(_configurations, arguments), check, whole)
 
 
 def _record(report: Report, file: str) -> int:

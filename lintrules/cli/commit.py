@@ -1,6 +1,7 @@
 """What a commit will hold, and what the tree held before it, as git tells them."""
 
 import os
+from functools import cached_property
 
 from lintrules.errors import GitFailure
 from lintrules.project.git import Repository
@@ -25,20 +26,38 @@ class Change:
         options = ("--directory", "--no-empty-directory", "--exclude-per-directory=.gitignore")
         self._untracked = paths("ls-files", "--others", *options)
 
+    @cached_property
+    def all_files(self) -> set[str]:
+        """With those that pre-commit does not name, though they differ from the tree before."""
+        files = {*self.files, *self._changed}
+        if self._span:
+            return files
+        if self._has_an_untracked_file or not self._takes_the_index:
+            files.update(self._repository.paths("diff", "--name-only", "--ignore-submodules=dirty"))
+        return files.union(self._untracked) if self._has_an_untracked_file else files
+
     def after(self) -> Snapshot:
         if self._span:
             return self._snapshot(self._span[1])
-        tracked = Snapshot(self._untracked)
-        named = (os.path.split(path) for path in self.files if path not in self._changed)
-        if any(name not in tracked.entries(folder) for folder, name in named):
+        if self._has_an_untracked_file:
             # No commit is being made of a file that git does not know.
             return Snapshot()
-        # pre-commit has put unstaged edits aside, unless it was asked to look at them.
-        return self._snapshot(None) if self._changed and "PRE_COMMIT" not in os.environ else tracked
+        return self._snapshot(None) if self._takes_the_index else Snapshot(self._untracked)
 
     def before(self) -> Snapshot:
         """Raises CannotCheck before the first commit."""
         return self._snapshot(self._span[0] if self._span else "HEAD")
+
+    @cached_property
+    def _has_an_untracked_file(self) -> bool:
+        tracked = Snapshot(self._untracked)
+        named = (os.path.split(path) for path in self.files if path not in self._changed)
+        return any(name not in tracked.entries(folder) for folder, name in named)
+
+    @property
+    def _takes_the_index(self) -> bool:
+        """pre-commit has put unstaged edits aside, unless it was asked to look at them."""
+        return bool(self._changed) and "PRE_COMMIT" not in os.environ
 
     def _base(self, old: str, new: str) -> str:
         try:

@@ -2,7 +2,7 @@
 
 import codecs
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from lintrules import limits
 from lintrules.project.snapshot import Snapshot
@@ -34,6 +34,10 @@ class Disk:
         self._contents: dict[str, bytes] = {}
         self._trees: dict[str, Yaml] = {}
         self._listings: dict[str, dict[str, bool]] = {}
+
+    def take_trees(self, other: "Disk", differing: Container[str]) -> None:
+        """Spares parsing again what another state of the tree has parsed."""
+        self._trees |= {path: tree for path, tree in other._trees.items() if path not in differing}
 
     def entries(self, folder: str) -> dict[str, bool]:
         """The names in a folder, sorted, each with whether it is a folder."""

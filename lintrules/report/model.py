@@ -81,6 +81,8 @@ class Report:
     @cached_property
     def unused_noqa(self) -> list[Related]:
         """Reads every file of the run again, so it waits until a report asks for it."""
+        if self.summary.is_focused:
+            return []
         comments = NoqaComments(self.sources)
         parts = (part for finding in self.found for part in (finding, *finding.folded))
         used = {comment for part in parts for comment in comments.suppressing(part)}

@@ -16,9 +16,7 @@ _LEAST_LIKENESS = 0.5
 _COMMON = 50
 
 
-def renames(
-    old: Disk, old_files: set[str], new: Disk, new_files: set[str]
-) -> dict[str, str]:
+def renames(old: Disk, old_files: set[str], new: Disk, new_files: set[str]) -> dict[str, str]:
     """Of the files that two checks have read."""
     gone = {path: _lines(old, path) for path in old_files - new_files if _lacks(new, path, old)}
     added = {path: _lines(new, path) for path in new_files - old_files if _lacks(old, path, new)}

@@ -61,6 +61,11 @@ def sift(
     }
     known = Known(baseline, sources, scope)
     new = shown = known.new(open_ones)
+    baselined, is_focused = len(open_ones) - len(new), analysis.summary.is_focused
+    if commit and is_focused:
+        new = shown = {
+            f: new[f] for f in new if f.is_touched or not configurations.of(f).is_quiet_on(f)
+        }
     # No run reads the settings or the baseline, yet they bear on every run.
     if commit and configurations.files.isdisjoint(commit.files):
         # The age of a note that cannot stop the commit is not worth a second check.
@@ -68,7 +73,7 @@ def sift(
         if elsewhere:
             caused = Known(commit.entries_before(), sources, scope).new(new)
             shown = {f: parts for f, parts in new.items() if f not in elsewhere or f in caused}
-    untouched, since = len(new) - len(shown), None
+    untouched, since = 0 if is_focused else len(new) - len(shown), None
     if earlier:
         entries, problem = _entries_of(earlier) if shown else ((), "")
         # Of all of them, or a new twin would take the entry of one that is in the baseline.
@@ -85,13 +90,13 @@ def sift(
         sources=sources,
         ignored=len(found) - len(wanted),
         suppressed=len(wanted) - len(open_ones),
-        baselined=len(open_ones) - len(new),
+        baselined=baselined,
         untouched=untouched,
         since=since,
         stale_entries=[
             screened_entry(entry, analysis.screen)
             for entry in known.left_over
-            if scope.covers(entry)
+            if scope.covers(entry) and not is_focused
         ],
         found=analysis.findings,
     )

@@ -50,6 +50,11 @@ def _release(chosen: ChosenRelease) -> str:
 
 
 def _coverage(summary: Summary, limit: int | None) -> Iterator[str]:
+    if summary.is_focused and not summary.playbooks:
+        yield "This commit changes nothing that bears on a run."
+        return
+    if summary.is_focused:
+        yield "Checked only the changed templates, and what they can affect."
     walked = counted(len(summary.playbooks), "playbook or role", "playbooks or roles")
     yield f"Followed {summary.tasks_followed} of {counted(summary.tasks, 'task')} in {walked}."
     if limit is None:

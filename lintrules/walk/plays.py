@@ -233,6 +233,8 @@ def _run(
         load_vars_files(walk, place, context, host, vars_files)
         if gathers is not False:
             walk.resolver.note_gathering(host, _gatherer(walk, context, host))
+    if (focus := walk.session.reach.focus) and play.at in focus.plays:
+        return
     entries_of = walk.kept.role_entries
     if play not in entries_of:
         entries_of[play] = [RoleEntry(each, play.at) for each in as_list(play.written.get("roles"))]

@@ -146,6 +146,8 @@ def _run(
     passed: tuple[str, ...] | None,
 ) -> None:
     """`passed` names its parameters; it is None where its arguments are not validated."""
+    if (focus := walk.session.reach.focus) and role.path in focus.roles:
+        return
     walk.session.reach.roles.setdefault(role.path, walk.project)
     if not walk.trace.lone_role:
         walk.session.reach.groups_given.setdefault(role.path, set()).update(

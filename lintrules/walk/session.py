@@ -26,6 +26,7 @@ from lintrules.values.terms import named
 from lintrules.variables.definitions import Layer, Source
 from lintrules.variables.environment import Environment
 from lintrules.variables.hosts import Frame
+from lintrules.walk.focus import Focus
 from lintrules.walk.kept import Kept
 from lintrules.walk.watching import Watching
 
@@ -44,6 +45,7 @@ class Reach:
     groups_given: dict[str, set[str]] = field(default_factory=dict)
     # Each of these is walked on its own, unless an importer covers all of it.
     checked_playbooks: set[str] = field(default_factory=set)
+    focus: Focus | None = None
 
     @property
     def tasks(self) -> set[Task]:

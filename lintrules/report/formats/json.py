@@ -65,6 +65,7 @@ def _summary(report: Report) -> dict[str, object]:
         "suppressed": report.suppressed,
         "baselined": report.baselined,
         "untouched": report.untouched,
+        "focused": summary.is_focused,
         "since": report.since and report.since._asdict(),
         "stale_baseline_entries": [
             {"path": from_here(e.path), "rule": e.rule, "subject": e.subject, "task": e.task}

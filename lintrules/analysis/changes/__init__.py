@@ -1,0 +1,1 @@
+"""Works out, without a walk, how much of a project a commit can affect."""
