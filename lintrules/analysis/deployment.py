@@ -11,7 +11,7 @@ from lintrules.project import discovery
 from lintrules.project.patterns import LOCAL_NAMES, parse_pattern
 from lintrules.project.project import Project
 from lintrules.project.set_aside import is_an_example, is_retired
-from lintrules.project.unused_roles import unused_roles
+from lintrules.project.unused_roles import is_left_behind, unused_roles
 from lintrules.trace.trace import Trace
 
 # With fewer playbooks that find their hosts, the inventories may be only a part of the truth.
@@ -34,7 +34,11 @@ class Deployment:
         if is_an_example(project, finding.at.path):
             return "this example is deployed as it is"
         doubt = self._doubt_about_run(origin, trace.lone_role)
-        return doubt or (None if trace.lone_role else self._doubt_about_play(finding, trace))
+        if doubt or not trace.lone_role:
+            return doubt or self._doubt_about_play(finding, trace)
+        entry = trace.plays[0].play.at.path if trace.plays else origin
+        is_left = not self._is_asked_for(entry, project) and is_left_behind(project, origin, entry)
+        return "something includes this file, though nothing names it" if is_left else None
 
     def _doubt_about_play(self, finding: Finding, trace: Trace) -> str | None:
         """It names a machine that has left the inventory."""
@@ -82,7 +86,7 @@ class Deployment:
 
     def _finds_hosts(self, playbook: str) -> bool | None:
         pairing = self._pairing(playbook)
-        return pairing and pairing.finds_hosts(playbook)
+        return pairing.finds_hosts(playbook) if pairing else None
 
     def _pairing(self, playbook: str) -> Pairing | None:
         """None where the user names the inventory, which may be one of several."""

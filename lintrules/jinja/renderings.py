@@ -26,6 +26,7 @@ _IN_A_VALUE = regex(r"[^\0]*(?:[:=] ?|\")[^\0]*\0.*")
 _IS_EMPTY = regex(r"[:=]\s*,?\s*$")
 _AS_A_PLAIN_VALUE = stated("each unknown part is a plain value", Owner.ANALYSER)
 _MOST_SWITCHES = 8
+_LINES_COMPARED = 6
 
 
 def language_of(dest: str, template: str) -> str | None:
@@ -71,7 +72,7 @@ def _judge(evaluator: Evaluator, path: str, text: str, language: str, bad: Guard
         return False
     if not all(map(_IN_A_VALUE.fullmatch, holed)):
         return False
-    at = Position(path, _line_for(last[-1] if last else "", evaluator.project.disk.peek(path)))
+    at = Position(path, _line_for(lines, evaluator.project.disk.peek(path)))
     is_empty = language != "YAML" and any(map(_IS_EMPTY.search, last))
     detail = f"this does not render to {language}: {found.reason[:1].lower()}{found.reason[1:]}"
     bad &= _AS_A_PLAIN_VALUE if holed else ALWAYS
@@ -86,11 +87,20 @@ def _is_bare(line: str) -> bool:
     return _HOLE_MARK in re.sub(r'"[^"]*"', "", line)
 
 
-def _line_for(rendered: str, source: str) -> int:
-    """The line of the template that spells most of this one."""
-    best, number = 0, 1
-    for index, line in enumerate(source.split("\n"), 1):
-        parts = [part.strip() for part in _JINJA.split(line[: limits.LINE_CHARACTERS])]
-        if all(part in rendered for part in parts) and (size := sum(map(len, parts))) > best:
-            best, number = size, index
-    return number
+def _line_for(rendered: list[str], source: str) -> int:
+    """The line of the template that spells most of the last one, and of those before it."""
+    tail = [line for line in rendered if line.strip()][::-1][:_LINES_COMPARED]
+    written = [
+        (number, [part.strip() for part in _JINJA.split(line[: limits.LINE_CHARACTERS])])
+        for number, line in enumerate(source.split("\n"), 1)
+    ]
+    written = [(number, parts) for number, parts in written if any(parts)]
+
+    def likeness(index: int) -> list[int]:
+        pairs = zip(tail, written[index::-1][:_LINES_COMPARED], strict=False)
+        return [
+            sum(map(len, parts)) * all(each in line for each in parts) for line, (_, parts) in pairs
+        ]
+
+    best = max(range(len(written)), key=likeness, default=None)
+    return written[best][0] if best is not None and any(likeness(best)[:1]) else 1

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from lintrules.lazy_regex import regex
 from lintrules.project.project import Project
+from lintrules.syntax.comments import is_commented
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 from lintrules.trace.steps import Step
@@ -14,7 +15,6 @@ _MAY_FAIL = regex(
     r"\b(?:try|attempt|optional|best.effort|ignor|may fail|(?:if|where|unless)\b)", re.I
 )
 _HIDES = regex(r"ignore_errors: *(?:true|yes)|failed_when: *(?:false|no)\b", re.I)
-_COMMENT = regex(r"(?:^|\s)#(?!\s*noqa)\s*\w")
 # A project that hides this many failures has chosen to go on whatever happens.
 _A_HABIT = 10
 
@@ -69,10 +69,8 @@ class BestEffort:
 
     def is_explained(self, step: Step, keyword: Position) -> bool:
         """The task's name says that it may fail, or a comment at the keyword says why."""
-        lines = self.trace.project.disk.peek(keyword.path).split("\n")
-        above, own = ["", *lines, ""][max(keyword.line, 1) - 1 : max(keyword.line, 1) + 1]
-        is_commented = _COMMENT.search(own) or _COMMENT.match(above.strip())
-        return bool(is_commented or _MAY_FAIL.search(step.task.name))
+        text = self.trace.project.disk.peek(keyword.path)
+        return is_commented(text, keyword.line) or bool(_MAY_FAIL.search(step.task.name))
 
     @property
     def is_a_habit(self) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from lintrules.knowledge.facts import LOOP_NAMES
@@ -27,10 +27,16 @@ _AS_A_RESULT = (
 )
 # A role that lacks more names than this takes them from outside, by habit.
 _MOST_LOST = 2
+_MOST_LOST_IN_A_RUN = 8
 
 
 def _words(name: str) -> list[str]:
     return re.split(r"[\W_]", name)
+
+
+def _are_akin(name: str, other: str) -> bool:
+    """They share a word besides the role's prefix."""
+    return not set(_words(name)[1:]).isdisjoint(_words(other)[1:])
 
 
 class Renamed(NamedTuple):
@@ -101,7 +107,16 @@ class LostNames:
         words = set(name.split("_"))
         unread = [each for each in (*results, *defaults) if self._is_unread(each.name)]
         unread.sort(key=lambda each: -len(words.intersection(each.name.split("_"))))
-        return Renamed(unread, is_clear=False) if unread else None
+        if not unread or (
+            unread[1:] and self._takes_many_inputs and not _are_akin(name, unread[0].name)
+        ):
+            return None
+        return Renamed(unread, is_clear=False)
+
+    @cached_property
+    def _takes_many_inputs(self) -> bool:
+        names = {fault.subject for _, fault in self.trace.faults(Kind.UNDEFINED)}
+        return sum(map(self._is_unexplained, names)) > _MOST_LOST_IN_A_RUN
 
     def _is_the_roles_own(self, name: str, role: Role, defined: list[Definition]) -> bool:
         names, first = self.trace.names, name.split("_")[0]

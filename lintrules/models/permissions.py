@@ -14,6 +14,7 @@ from lintrules.models.ownership import CALLER, UNNAMED, Owners, Ownership, is_ho
 from lintrules.trace.machines import CONTROLLER
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
+from lintrules.values.platforms import FAMILIES
 from lintrules.values.terms import has_holes, show
 
 WRITE_IN, ENTER = "write in", "enter"
@@ -109,6 +110,9 @@ class Permissions:
         if step.machine == CONTROLLER or self.trace.vocabulary.is_run_with_become(
             self.trace.playbook
         ):
+            return None
+        # Homebrew refuses to run as root.
+        if step.task.module == "package" and step.guard.implies(FAMILIES["Darwin"]):
             return None
         accounts = (each.name for each in step.outcome.effects if isinstance(each, Account))
         if (access.user in UNNAMED and step.outcome.delegate) or access.user in accounts:

@@ -1,8 +1,10 @@
-"""The roles that a project's playbooks have left behind."""
+"""The roles and task files that a project's playbooks have left behind."""
 
 import os
+import re
 from collections.abc import Iterator
 
+from lintrules.lazy_regex import regex
 from lintrules.project import discovery
 from lintrules.project.project import Project
 from lintrules.project.roles import RoleEntry
@@ -13,6 +15,8 @@ from lintrules.syntax.yaml_tree import as_list, has_yaml_suffix
 # A project whose playbooks use fewer of its roles is a library of them.
 _SHARE_IN_USE = 1 / 2
 _FEWEST_IN_USE = 3
+_MAY_NAME_IT = (".yml", ".yaml", ".md", ".rst")
+_WORKS_OUT_A_FILE = regex(r"(?:include\w*|import_tasks|tasks_from):\s+(?:file: )?.*\{\{")
 
 
 def unused_roles(project: Project) -> list[str]:
@@ -46,6 +50,22 @@ def unused_roles(project: Project) -> list[str]:
             named += _named_in_files(project, list(disk.files_below(f"{path}/tasks")))
     in_use = len(roles) - len(unused)
     return sorted(unused) if in_use >= max(_FEWEST_IN_USE, _SHARE_IN_USE * len(roles)) else []
+
+
+def is_left_behind(project: Project, role: str, path: str) -> bool:
+    """Whether it is a task file beside a role's `main`, whose name no other file spells."""
+    disk, stem = project.disk, os.path.splitext(os.path.basename(path))[0]
+    main = project.role_at(role).entry_file("tasks") if disk.is_folder(role) else None
+    if not main or path == main or not path.startswith(f"{role}/tasks/"):
+        return False
+    own = "\n".join(map(disk.peek, disk.files_below(f"{role}/tasks")))
+    others = (
+        disk.peek(each) for each in project.files if each != path and each.endswith(_MAY_NAME_IT)
+    )
+    named = re.compile(rf"(?:tasks_from\W+{re.escape(stem)}\b|\b{re.escape(stem)}\.ya?ml)")
+    return not (
+        _WORKS_OUT_A_FILE.search(own) or any(stem in text and named.search(text) for text in others)
+    )
 
 
 def _named_by_plays(project: Project, playbook: str) -> Iterator[str]:

@@ -5,7 +5,10 @@ from lintrules.findings.finding import Finding
 from lintrules.findings.grading import SOMETIMES, Failure
 from lintrules.findings.reporting import finding, finding_in_file, note, place_of, whenever
 from lintrules.models.host_keys import HostKeys
+from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.rules.rule import Message, Rule
+from lintrules.syntax.comments import is_commented
+from lintrules.syntax.position import Position
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.terms import show
@@ -37,7 +40,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
     if not (remote := keys.remote_plays):
         return
     for at in keys.switched_off():
-        yield finding_in_file(ID, at, _OFF, Failure(SOMETIMES), help=_HELP)
+        yield finding_in_file(ID, at, _OFF, _switched_off(trace, at), help=_HELP)
     if keys.has_policy:
         return
     for image in keys.images:
@@ -52,6 +55,16 @@ def check(trace: Trace) -> Iterator[Finding | None]:
         connects &= remote[-1].whole is not step.play.whole
         if made and connects and step.outcome.arguments.get("ansible_connection") in (None, "ssh"):
             yield _new_host(trace, step, made[-1], "a later play connects to this new host")
+
+
+def _switched_off(trace: Trace, at: Position) -> Failure:
+    """Keys are worth keeping for machines that last, which the project then lists."""
+    fails, hosts = Failure(SOMETIMES), trace.fleet.environment.inventory.hosts
+    if is_commented(trace.project.disk.peek(at.path), at.line):
+        return fails.as_minor("the comment beside it gives no good reason")
+    if trace.inventory_guessed or hosts.keys() <= LOCAL_NAMES:
+        return fails.as_minor("the machines last long enough for their keys to be kept")
+    return fails
 
 
 def _new_host(trace: Trace, step: Step, maker: Step, what: str) -> Finding | None:

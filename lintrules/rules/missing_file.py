@@ -172,6 +172,10 @@ def _fails(met: Meeting) -> Failure:
         return NO_FAILURE
     if fault.detail in _OUT_OF_REACH:
         return met.fails()
+    # Whoever copies a sample of the inventory puts their own files beside it.
+    folders = trace.fleet.environment.inventory.folders if trace.inventory_guessed else ()
+    if any(is_within(fault.subject, folder) for folder in folders):
+        return NO_FAILURE
     if (assumed := _may_be_made(met)) is None:
         return NO_FAILURE
     fails = met.fails().assuming(*assumed)

@@ -45,6 +45,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             step,
             place_of(step, "path", "dest"),
             f"several hosts {clash.format(show(write.path))} on {machine} at the same moment",
+            kin=f"{write.path} {step.task.at.path}",
             fails=whenever(trace, step).only(SOMETIMES),
             steps=steps,
             related=[Related(machine.cause, "so they share a machine") if machine.cause else None],

@@ -1,10 +1,9 @@
 from collections.abc import Iterator
 
-from lintrules.effects.kinds import DaemonReload, Install, Service
+from lintrules.effects.kinds import DaemonReload, Install
 from lintrules.findings.finding import Finding
-from lintrules.findings.grading import SOMETIMES, Failure
+from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
 from lintrules.findings.reporting import finding, note, whenever
-from lintrules.knowledge.tables import plain_name
 from lintrules.models.services import Services, Started
 from lintrules.remedies.reloads import reload_first
 from lintrules.rules.rule import Message, Rule
@@ -34,20 +33,28 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             continue
         late = next((each for each in here if each.was_notified_by(written)), None)
         # systemd reads a new unit at its first start, so that matters only if a reload was meant.
-        if started.effect.action == "restart" or (late and not _restarts(late, started)):
+        if started.effect.action == "restart" or late:
             yield _finding(trace, started, written, late)
 
 
-def _restarts(reload: Step, started: Started) -> bool:
-    effects = (each for each in reload.outcome.effects if isinstance(each, Service))
-    return any(e.action == "restart" and plain_name(e.name) == started.name for e in effects)
+def _restart_after(reload: Step, started: Started) -> Step | None:
+    """The handler by which the service ends on the new unit all the same."""
+    same = (each for each in started.services.starts if each.name == started.name)
+    steps = (each.step for each in same if each.effect.action == "restart")
+    later = (each for each in steps if each.host is reload.host and each.index >= reload.index)
+    return next((each for each in later if each.notified_by), None)
 
 
-def _fails(trace: Trace, started: Started, written: Step) -> Failure:
+def _fails(trace: Trace, started: Started, written: Step, late: Step | None) -> Failure:
     fails = whenever(trace, started.step, written).only(SOMETIMES)
     if started.unit_type == "oneshot":
         return fails.as_minor("one run of the job with its old unit does harm")
-    if started.effect.action == "restart" or any(".d/" in unit.path for _, unit in started.units):
+    if started.effect.action == "restart" or late is None:
+        return fails
+    restart = _restart_after(late, started)
+    if restart is late:
+        return NO_FAILURE
+    if not restart and any(".d/" in unit.path for _, unit in started.units):
         return fails
     return fails.as_minor("systemd has already loaded an older unit, and it is not running")
 
@@ -60,7 +67,7 @@ def _finding(trace: Trace, started: Started, written: Step, late: Step | None) -
         step.task.module_at,
         f"{started.label} is {started.effect.action}ed before systemd has reloaded its unit",
         label="uses the unit that systemd read earlier",
-        fails=_fails(trace, started, written),
+        fails=_fails(trace, started, written, late),
         related=[
             note(written, "the unit is written here", "dest"),
             note(late, "the reload comes too late") if late else None,

@@ -185,7 +185,12 @@ class _Planner:
                     self._note_bare_name(written, meant)
                 written = located("{{ " + written + " }}", position_of(written, self.task.at))
         name = self.task.loop_variable
+        start = len(evaluator.faults)
         value = evaluator.value(written, self.task.at, name if is_secret_name(name) else "")
+        if lookup == "first_found" and isinstance(written, list):
+            # Every release passes over a candidate that reads an undefined name.
+            met = evaluator.faults[start:]
+            evaluator.faults[start:] = [each for each in met if each.kind is not Kind.UNDEFINED]
         look_up = partial(self._looked_up, lookup)
         with entered(evaluator, Scope(position_of(written, self.task.at))):
             if lookup:
@@ -251,6 +256,11 @@ class _Planner:
 
     def _flattened(self, visited: Guard, item: Value) -> list[tuple[Guard, Value]]:
         """An entry that is known to be a list, though not of what, gives its items."""
+        if type(item) is Guarded and any(isinstance(arm, list) for _, arm in item.arms):
+            arms = ((visited & guard, arm) for guard, arm in item.arms)
+            return [
+                (g, each) for g, arm in arms for each in (arm if isinstance(arm, list) else [arm])
+            ]
         if (
             isinstance(item, Unknown)
             and item.shape.of_type is list
