@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test prove differential docs corpus benchmark mutants
+.PHONY: demo test prove differential docs corpus benchmark hook-benchmark mutants
 
 # Exit status 1 means findings: each broken sample must have some, and each fixed one none.
 demo: $(VENV)/.installed
@@ -63,6 +63,9 @@ corpus: $(VENV)/.installed
 
 benchmark: $(VENV)/.installed-dev
 	"$(BIN)/python" tools/benchmark.py $(CORPUS_FOLDER) $(ARGS)
+
+hook-benchmark: $(VENV)/.installed
+	"$(BIN)/python" tools/hook_benchmark.py $(CORPUS_FOLDER) $(ARGS)
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

@@ -9,6 +9,7 @@ from lintrules.findings.finding import LEVELS, Finding, Level, Related
 from lintrules.findings.reporting import parts_of
 from lintrules.lazy_regex import regex
 from lintrules.project.settings import Settings
+from lintrules.walk.focus import Sighting
 
 _NUMBER = regex(r"[0-9]+")
 _ALSO_SHOWN = 12
@@ -20,6 +21,10 @@ def places_of(finding: Finding) -> list[str]:
 
 def touches(finding: Finding, paths: Iterable[str]) -> bool:
     return not {p for part in (finding, *finding.parts) for p in places_of(part)}.isdisjoint(paths)
+
+
+def sightings(finding: Finding) -> set[Sighting]:
+    return {Sighting(p.rule, p.level, p.at, p.play.at if p.play else None) for p in finding.parts}
 
 
 class Collector:

@@ -5,7 +5,7 @@ run, so its own trace alone would mislead: a fault counts if both walks have it,
 than in either. What only the partial run has is left to the rules about partial runs.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from lintrules.findings.finding import LEVELS, Finding
 from lintrules.rules.registry import RULES
@@ -15,8 +15,9 @@ from lintrules.trace.trace import Trace
 from lintrules.values.faults import UNDEFINED_KINDS
 
 
-def findings_of(trace: Trace) -> list[Finding]:
-    return [found for rule in RULES.values() for found in _of_rule(rule, trace)]
+def findings_of(trace: Trace, rules: Container[str] = RULES) -> list[Finding]:
+    asked = (rule for rule in RULES.values() if rule.id in rules)
+    return [found for rule in asked for found in _of_rule(rule, trace)]
 
 
 def _of_rule(rule: Rule, trace: Trace) -> Iterator[Finding]:

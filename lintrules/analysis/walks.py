@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from lintrules.analysis.collecting import Collector, places_of, touches
+from lintrules.analysis.collecting import Collector, places_of, sightings, touches
 from lintrules.analysis.deployment import Deployment
 from lintrules.analysis.flag_use import FlagUse
 from lintrules.analysis.judging import findings_of
@@ -17,6 +17,7 @@ from lintrules.models.files import is_within
 from lintrules.models.ownership import Owners
 from lintrules.project.path_patterns import is_under
 from lintrules.project.tasks import leaves
+from lintrules.rules.registry import RULES
 from lintrules.summary import Summary
 from lintrules.syntax.position import Position
 from lintrules.trace.trace import Trace
@@ -52,6 +53,14 @@ class Walks:
         self.decided: set[Position] = set()
         # The files whose tasks are counted.
         self.files: set[str] = set()
+        focus = self.projects.reach.focus
+        self._sought = focus.sought if focus else frozenset()
+        self._rules = {each.rule for each in self._sought} or RULES
+        self._unmet = set(self._sought)
+
+    @property
+    def _has_met_all_sought(self) -> bool:
+        return bool(self._sought) and not self._unmet
 
     def playbooks(self, progress: Progress | None) -> None:
         selection, projects = self.selection, self.projects
@@ -69,6 +78,8 @@ class Walks:
         covered: set[str] = set()
         left_out = projects.reach.focus.playbooks if projects.reach.focus else ()
         for done, path in enumerate([*tops, *(p for p in sessions if p not in tops)]):
+            if self._has_met_all_sought:
+                return
             if (path in tops or path not in covered) and path not in left_out:
                 if progress:
                     progress(path, min(done, len(tops)), len(tops))
@@ -84,6 +95,8 @@ class Walks:
                 if runs[-1].inventory_guessed and not run.inventory_guessed:
                     self.decided |= {s.task.at for s in trace.steps if not (s.side or s.undecided)}
                 self._take(run, trace, whole)
+                if self._has_met_all_sought:
+                    return covered
                 covered |= trace.playbooks - trace.narrowed_playbooks
         return covered
 
@@ -109,6 +122,8 @@ class Walks:
 
     def _wanted_alone(self, paths: list[str]) -> list[str]:
         focus = self.projects.reach.focus
+        if self._has_met_all_sought:
+            return []
         return [path for path in dict.fromkeys(paths) if not focus or path in focus.wanted_alone]
 
     def _lone_run(self, path: str) -> Run:
@@ -123,7 +138,7 @@ class Walks:
 
     def _take(self, run: Run, trace: Trace, whole: bool) -> None:
         """Keep what a trace shows, if it is wanted."""
-        findings = findings_of(trace)
+        findings = findings_of(trace, self._rules)
         self.flag_use.note(run, trace)
         self.collector.agreement.visits.add(trace)
         self.collector.note_grants(trace.model(Owners).grants(), run.path)
@@ -144,6 +159,8 @@ class Walks:
                 is_touched = touches(finding, self.changed or ())
             finding = replace(finding, origin=run.path, is_touched=is_touched)
             self.collector.add(finding, trace.settings)
+            if self._unmet:
+                self._unmet -= sightings(finding)
         summary, disk = self.summary, self.projects.disk
         summary.playbooks.append(run.path)
         if trace.chosen_release not in summary.releases:

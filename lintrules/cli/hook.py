@@ -1,10 +1,10 @@
 """`lintrules check --hook`: checks as much of the tree as a commit can affect."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache
 
 from lintrules.analysis.changes.focusing import focus_for
-from lintrules.analysis.collecting import touches
+from lintrules.analysis.collecting import sightings, touches
 from lintrules.cli.commit import Change
 from lintrules.configuration.loader import Configurations
 from lintrules.errors import CannotCheck
@@ -27,11 +27,13 @@ def check_commit(
     before = cache(lambda: Disk(snapshot=change.before()))
 
     def report_within(focus: Focus | None) -> Report:
-        def entries_before() -> list[Entry]:
+        def entries_before(in_doubt: Collection[Finding]) -> list[Entry]:
+            sought = frozenset(each for finding in in_doubt for each in sightings(finding))
             try:
                 if focus:
                     before().take_trees(after.disk, change.all_files)
-                return check(["."], configurations_of(before()), None, focus).entries
+                again = focus and focus._replace(sought=sought)
+                return check(["."], configurations_of(before()), None, again).entries
             except CannotCheck:
                 return []
 

@@ -1,7 +1,7 @@
 """From all that the rules found to what the user is shown."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -22,8 +22,8 @@ _Parts = dict[Finding, list[Finding]]
 
 class Commit(NamedTuple):
     files: Sequence[str]
-    # The faults of the tree before it, which cost another check.
-    entries_before: Callable[[], Sequence[Entry]]
+    # The faults of the tree before it, which cost another check. It is told which are in doubt.
+    entries_before: Callable[[Collection[Finding]], Sequence[Entry]]
 
 
 class Earlier(NamedTuple):
@@ -71,7 +71,7 @@ def sift(
         # The age of a note that cannot stop the commit is not worth a second check.
         elsewhere = {f for f in new if not (f.is_touched or configurations.of(f).is_quiet_on(f))}
         if elsewhere:
-            caused = Known(commit.entries_before(), sources, scope).new(new)
+            caused = Known(commit.entries_before(elsewhere), sources, scope).new(new)
             shown = {f: parts for f, parts in new.items() if f not in elsewhere or f in caused}
     untouched, since = 0 if is_focused else len(new) - len(shown), None
     if earlier:

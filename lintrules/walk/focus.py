@@ -2,7 +2,17 @@
 
 from typing import NamedTuple
 
+from lintrules.project.playbooks import Play
 from lintrules.syntax.position import Position
+
+
+class Sighting(NamedTuple):
+    """A part of a finding, as it is known in another tree whose lines have not moved."""
+
+    rule: str
+    level: str
+    at: Position
+    play: Position | None
 
 
 class Focus(NamedTuple):
@@ -15,3 +25,8 @@ class Focus(NamedTuple):
     roles: frozenset[str] = frozenset()
     # The only roles and files that are walked on their own, if no playbook reaches them.
     wanted_alone: frozenset[str] = frozenset()
+    # If any, the check only has to meet these again.
+    sought: frozenset[Sighting] = frozenset()
+
+    def needs_nothing_of(self, play: Play) -> bool:
+        return play.at in self.plays and play.written.get("gather_facts") is False

@@ -143,6 +143,8 @@ def _import(walk: Walk, entry: Play, folder: str, imported: Imported) -> None:
 
 
 def walk_play(walk: Walk, play: Play, folder: str, imported: Imported) -> None:
+    if (focus := walk.session.reach.focus) and focus.needs_nothing_of(play):
+        return
     context = with_environment(_start(walk, play, folder, imported), play.written)
     fleet = walk.fleet
     # A play has those beside its own playbook, and not its importer's.

@@ -51,8 +51,7 @@ class Unit:
         return {*self.results, *words.facts_set(self.text), *loaded, *gathered}
 
     @cached_property
-    def groups(self) -> set[str]:
-        """A part of the name of each that it makes."""
+    def groups(self) -> list[str]:
         return words.groups_made(self.text)
 
 

@@ -74,11 +74,11 @@ def needed_for(
         followed |= _through_values(outline.values, reads - followed, followed)
         # A role reads the result that it or its caller has just registered, not an earlier one.
         lacking = followed - set[str]().union(*(unit.results for unit in needed))
-        text = "\n".join(unit.text for unit in fresh)
+        text = "\n".join(words.about_groups(unit.text) for unit in fresh)
         suppliers = {
             unit
             for unit in around - needed
-            if unit.leaves & lacking or any(group in text for group in unit.groups)
+            if unit.leaves & lacking or _makes_a_group_in(text, unit, outline)
         }
     return needed
 
@@ -99,13 +99,24 @@ def _users_of(outline: Outline, path: str) -> set[Unit]:
     return {unit for unit in outline.units if stem in unit.text}
 
 
+def _makes_a_group_in(text: str, unit: Unit, outline: Outline) -> bool:
+    """A name of which nothing is written out may be any."""
+    for name in unit.groups:
+        parts = [words.longest_literal(name)]
+        if parts == [""] and (variables := words.in_expressions(name) & outline.values.keys()):
+            values = (value for each in variables for value in outline.values[each])
+            parts = [*variables, *(words.longest_literal(v.partition("#")[0]) for v in values)]
+        if any(part in text for part in parts):
+            return True
+    return False
+
+
 def _is_read(outline: Outline, name: str) -> bool:
     return any(name in text and name in words.variables_read(text) for text in outline.texts)
 
 
 def _shapes_the_run(unit: Unit, outline: Outline) -> bool:
-    """A play's own tasks are few, so what they gather or group is always kept."""
-    if unit in outline.plays.values() and (unit.groups or _GATHERS.search(unit.text)):
+    if _GATHERS.search(unit.text) and unit in outline.plays.values():
         return True
     return bool(_CHANGES_HOSTS.search(unit.text) or _PLATFORM & words.demanded(unit.text))
 

@@ -7,6 +7,8 @@ from lintrules.lazy_regex import regex
 _WORD = regex(r"[A-Za-z_]\w*")
 _JINJA = regex(r"\{\{(?:[^}]|\}(?!\})){0,4000}|\{%(?:[^%]|%(?!\})){0,4000}")
 _CONDITION = regex(r"(?:when|until|that|var):")
+_PATTERN = regex(r"(?:hosts|group):")
+_ATTRIBUTES = regex(r"(?<![\w.])(?!(?:host)?vars\b|ansible_facts)(\w+)(?:\.\w+)+")
 _STOP = regex(r"(?:assert|fail):")
 _GROUP = regex(r"""groups(?:\.|\[["']|\.get\(["'])(\w+)""")
 _SET_FACT = regex(r"(?:set_fact|add_host)\b")
@@ -41,7 +43,8 @@ def clues(text: str) -> set[str]:
 
 
 def in_expressions(text: str) -> set[str]:
-    return words(_expressions(text))
+    """With quoted words, and the keys of what holds variables."""
+    return words(_ATTRIBUTES.sub(r"\1", _expressions(text)))
 
 
 def variables_read(text: str) -> set[str]:
@@ -51,6 +54,13 @@ def variables_read(text: str) -> set[str]:
 
 def groups_read(text: str) -> set[str]:
     return set(_GROUP.findall(text))
+
+
+def about_groups(text: str) -> str:
+    """The values and lines that may name a group."""
+    patterns = (_value_at(text, found.end()) for found in _PATTERN.finditer(text))
+    lines = (line for line in text.split("\n") if "groups" in line or "group_names" in line)
+    return "\n".join([*patterns, *lines])
 
 
 def demanded(text: str) -> set[str]:
@@ -81,12 +91,15 @@ def facts_set(text: str) -> set[str]:
     return names - _OPTIONS
 
 
-def groups_made(text: str) -> set[str]:
-    """The longest part of each name that is written out, which may be empty."""
+def groups_made(text: str) -> list[str]:
+    """Each name as it is written; an empty one for a host that is added to no group."""
     blocks = (_value_at(text, found.end()) for found in _MAKES_GROUPS.finditer(text))
     values = (value for block in blocks for value in _GROUP_NAME.findall(block) or [""])
-    names = (name for value in values for name in _WHOLE_JINJA.sub(" ", value).split(","))
-    return {max(_PART.findall(name), key=len, default="") for name in names}
+    return [name for value in values for name in ([value] if "{" in value else value.split(","))]
+
+
+def longest_literal(name: str) -> str:
+    return max(_PART.findall(_WHOLE_JINJA.sub(" ", name)), key=len, default="")
 
 
 def definitions(text: str) -> Iterator[tuple[str, str]]:
