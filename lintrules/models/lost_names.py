@@ -68,9 +68,11 @@ class LostNames:
             name, Use.DEFINED, Use.TESTED, Use.DEFAULTED
         ):
             return False
-        return not self._is_asked_for(name)
+        return not (self._is_asked_for(name) or trace.vocabulary.spells_as_a_value(name))
 
     def _is_asked_for(self, name: str) -> bool:
+        if self.trace.vocabulary.shows_in_a_sample(name):
+            return True
         for at in self.trace.names.places(name, Use.DOCUMENTED):
             line = self._line(at)
             # A sample of the inventory may only repeat the defaults, each with its value.

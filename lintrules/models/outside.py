@@ -90,6 +90,11 @@ class Outside:
         return (
             any(project.requirements.lists(n) or trace.vocabulary.installs(n) for n in names)
             or name in trace.settings.supplied_roles
+            # A role's own playbook calls it by the name of its repository.
+            or (
+                name.startswith("ansible-")
+                and bool(project.role_at(project.root).entry_file("tasks"))
+            )
             or project.requirements.is_a_step_of_a_job(trace.playbook)
             or any(map(project.is_in_absent_submodule, paths))
         )

@@ -136,7 +136,8 @@ def _likeness(name: str, other: str) -> float:
         return 0
     if near_misses(name, [other]):
         return 1
-    if _DIGITS.findall(name) != _DIGITS.findall(other):
+    # A word more at the end makes a setting of the thing that the shorter one names.
+    if _DIGITS.findall(name) != _DIGITS.findall(other) or other.startswith(f"{name}_"):
         return 0
     if other.partition("_")[2] == name and "_" in name:
         return _ALIKE

@@ -15,6 +15,8 @@ _BECOME_FLAG = regex(r" (?:--become|-b[Kkv]*)(?![\w-])")
 _GALAXY_INSTALL = regex(r"ansible-galaxy (?:\w+ )?install (.*)")
 _PASSES_A_FILE = regex(r"""["'](?:-e|--extra-vars)["'], *f?["']@[%{"']""")
 _BRINGS_A_FILE = regex(r"(?i)\b(?:cp|copy|create|place|put|download|save|generate|provide|add)\b")
+_NAME_AS_A_VALUE = regex(r"""_(?:var|variable|fact|name|key|as): +["']?(\w+)["']?\n""")
+_SAMPLE_FILE = regex(r"[._-](?:example|sample|dist)(?:\.ya?ml)?$")
 _NAME = regex(r"[\w-]+\.[\w-]+")
 _OF_VARIABLES = regex(r"/(?:defaults|(?:group_|host_)?vars)/")
 GROUP_READ = regex(r"""groups(?:\.|\[["'])((?!get\b)\w[\w-]{3,100})""")
@@ -46,7 +48,10 @@ class Vocabulary:
 
     @cached_property
     def _text(self) -> str:
-        files = self.project.files
+        project, home = self.project, os.path.dirname(self.project.config.path or "")
+        # A folder with roles of its own may still be a part of the project whose settings it takes.
+        is_a_part = home and project.root.startswith(f"{home}/") and project.holds(f"{home}/")
+        files = project.disk.files_below(home, NEVER_ENTERED) if is_a_part else project.files
         wanted = (p for p in files if p.endswith(_SUFFIXES) or "." not in p.rpartition("/")[2])
         return "\n".join(map(self.project.disk.peek, wanted))
 
@@ -115,6 +120,22 @@ class Vocabulary:
     def groups(self) -> set[str]:
         """Each that the project reads, declares or aims a play at."""
         return {*GROUP_READ.findall(self._text), *map("".join, _GROUP_NAMED.findall(self._text))}
+
+    def spells_as_a_value(self, name: str) -> bool:
+        """As `result_name: NAME` does, for a `set_fact` whose key is worked out."""
+        return name in self._values
+
+    @cached_property
+    def _values(self) -> set[str]:
+        return set(_NAME_AS_A_VALUE.findall(self._text))
+
+    @cached_property
+    def _samples(self) -> str:
+        paths = (path for path in self.project.files if _SAMPLE_FILE.search(path))
+        return "\n".join(map(self.project.disk.peek, paths))
+
+    def shows_in_a_sample(self, name: str) -> bool:
+        return f"{name}:" in self._samples
 
     def has_key(self, key: str) -> bool:
         return any(f"{key}{quote}:" in self._text for quote in ("", "'", '"'))

@@ -62,7 +62,11 @@ def _switched_off(trace: Trace, at: Position) -> Failure:
     fails, hosts = Failure(SOMETIMES), trace.fleet.environment.inventory.hosts
     if is_commented(trace.project.disk.peek(at.path), at.line):
         return fails.as_minor("the comment beside it gives no good reason")
-    if trace.inventory_guessed or hosts.keys() <= LOCAL_NAMES:
+    is_vagrants = trace.project.disk.is_file(f"{trace.project.root}/Vagrantfile") and all(
+        "vagrant" in path[len(trace.project.root) :]
+        for path in trace.fleet.environment.inventory.files
+    )
+    if trace.inventory_guessed or is_vagrants or hosts.keys() <= LOCAL_NAMES:
         return fails.as_minor("the machines last long enough for their keys to be kept")
     return fails
 

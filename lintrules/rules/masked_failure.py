@@ -20,7 +20,7 @@ from lintrules.models.services import Services
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
-from lintrules.values.terms import has_holes, show
+from lintrules.values.terms import show
 
 ID = "masked-failure"
 _SPARE = (".log", ".old", ".bak", ".backup", ".orig")
@@ -111,8 +111,8 @@ def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding |
             related.append(note(started.units[-1][0], "the unit is deployed here", "src"))
             is_pointless = True
             break
-    # Whatever a command has listed is restarted, and no later step needs any one of them.
-    is_a_sweep = isinstance(effect, Service) and step.task.loop and has_holes(effect.name)
+    # It deals with whatever a command has listed, and no later step needs any one of those.
+    is_a_sweep = "stdout_lines" in str(step.task.loop)
     if (
         is_a_sweep
         or best_effort.is_explained(step, given_at)

@@ -13,9 +13,11 @@ from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
 from lintrules.models.links import stray_links
 from lintrules.models.outside import Outside
+from lintrules.project.names import Use
 from lintrules.project.near_miss import near_misses, suggestion
 from lintrules.remedies.renaming import use_file
 from lintrules.rules.rule import Message, Rule
+from lintrules.secrecy.names import is_secret_name
 from lintrules.syntax.yaml_tree import Text
 from lintrules.trace.machines import CONTROLLER
 from lintrules.trace.trace import Trace
@@ -184,11 +186,22 @@ def _fails(met: Meeting) -> Failure:
     fails = fails if kind == fault.detail else fails.only(SOMETIMES)
     if _near(trace, fault):
         return fails
+    if kind != fault.detail and not _misses_a_name(met):
+        fails = fails.as_minor("something reads one of its variables")
     if kind in ("files", "vars") and trace.vocabulary.asks_for_file(
         os.path.basename(fault.subject)
     ):
         return fails.as_minor("its user has not supplied it, as the manual asks")
     return fails.unless(trace.model(Outside).supplies_file(step, kind, met.is_undecided))
+
+
+def _misses_a_name(met: Meeting) -> bool:
+    """Whether the play reads a name that the project defines nowhere, and that is no secret."""
+    trace = met.trace
+    names = {
+        f.subject for step, f in trace.faults(Kind.UNDEFINED) if step.shares_its_play(met.step)
+    }
+    return any(not (trace.names.has(name, Use.DEFINED) or is_secret_name(name)) for name in names)
 
 
 def _file(found: Occurrence) -> Finding | None:

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding
@@ -59,7 +60,11 @@ def _fails(met: Meeting) -> Failure:
     fails = met.fails(curable=True)
     if trace.inventory_guessed:
         fails = fails.assuming(GUESSED_INVENTORY)
-    if near_misses(fault.subject, fault.options):
+    conditions = " ".join(map(str, (*step.context.keywords.when, step.task.written.get("when"))))
+    is_tested = re.search(
+        rf"""{re.escape(fault.subject)}["']?]? (?:is defined|in groups)""", conditions
+    )
+    if near_misses(fault.subject, fault.options) and not is_tested:
         return fails
     return fails.unless(trace.model(Outside).supplies_group(step))
 

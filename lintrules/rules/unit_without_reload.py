@@ -47,8 +47,6 @@ def _restart_after(reload: Step, started: Started) -> Step | None:
 
 def _fails(trace: Trace, started: Started, written: Step, late: Step | None) -> Failure:
     fails = whenever(trace, started.step, written).only(SOMETIMES)
-    if started.unit_type == "oneshot":
-        return fails.as_minor("one run of the job with its old unit does harm")
     if started.effect.action == "restart" or late is None:
         return fails
     restart = _restart_after(late, started)

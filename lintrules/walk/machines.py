@@ -15,6 +15,9 @@ from lintrules.variables.hosts import Host
 from lintrules.walk.state import RunState
 
 _JUMP_HOST = regex(r"(?:-J|ProxyJump|ProxyCommand)[ =]*(.+)")
+_PLACEHOLDER = regex(
+    r"(?i)(?:^|\.)[xyz]{1,3}\.[xyz]{1,3}$|\d\.[xyz]{1,3}$|[<>]|change.?me|replace|^your"
+)
 _GROUP_MEMBER = regex(r"groups\.([\w-]+)\.")
 
 
@@ -35,7 +38,7 @@ def machine_of(evaluator: Evaluator, host: Host, connection: Value, at: Position
     if host.invented:
         return Machine(f"a host of {host.fleet.invented_pattern}", vague=True)
     port = setting("ansible_port", "ansible_ssh_port")[0]
-    if has_holes(address + port + kind) or not address:
+    if has_holes(address + port + kind) or not address or _PLACEHOLDER.search(address):
         address, address_at = host.name, None
     options = " ".join(setting(f"ansible_ssh_{kind}_args")[0] for kind in ("common", "extra"))
     # Behind different jump hosts, one private address is several machines.

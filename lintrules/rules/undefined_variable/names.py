@@ -22,6 +22,7 @@ from lintrules.trace.trace import Trace
 from lintrules.values.choices import Owner
 from lintrules.values.conditions import is_supplied
 from lintrules.values.faults import Fault, Kind
+from lintrules.values.gaps import Unseen
 from lintrules.values.ordering import is_of_a_version
 from lintrules.values.terms import has_holes
 from lintrules.variables.definitions import Source
@@ -121,10 +122,23 @@ def _fails(met: Meeting) -> Failure:
     elif (fails := lost.fails(met)) is NO_FAILURE:
         suppliers.note_input(step, fault)
         return NO_FAILURE
+    if not trace.model(NearNames).of(fault) or _is_known(trace, fault):
+        fails = _past_the_gaps(met, fails)
     if suppliers.is_input(fault.subject) and not fault.cause:
         suppliers.note_input(step, fault)
     # Whether a gap supplies it has been judged above.
     return fails._replace(given=(*fails.given, ~is_supplied(fault.subject)))
+
+
+def _past_the_gaps(met: Meeting, fails: Failure) -> Failure:
+    """Where a name is missed only in some runs, what we could not see most often allows for them."""
+    _, step, fault = met
+    is_partly_seen = any(
+        gap.what in (Unseen.ROLE, Unseen.TASKS, Unseen.SUPPLIER) for gap in fault.gaps
+    )
+    if is_partly_seen and met.trace.gap_before(step) and (fault.cause or step.side):
+        return fails.as_minor("nothing that could not be followed cures it")
+    return fails
 
 
 def _fails_out_of_reach(met: Meeting) -> Failure:
