@@ -98,7 +98,7 @@ class Selection:
         found = discovery.files_that_may_hold_tasks(self.disk, folder)
         in_roles = tuple(f"{role}/" for role in roles)
         outside = (path for path in found if not (path.startswith(in_roles) or self.excludes(path)))
-        self.task_files += filter(self._holds_tasks, outside)
+        self.task_files += (p for p in outside if self._holds_tasks(p) and p not in playbooks)
 
     def _playbooks_in(self, folder: str) -> tuple[list[str], list[str]]:
         """Those to check, and those that their settings' runs leave out."""

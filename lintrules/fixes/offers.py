@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 QUICK_TASKS = 500
 # Each edit parses its file again.
 QUICK_EDITS = 50
+# Tasks times fixes: each fix that does not hold costs further checks.
+QUICK_TRIALS = 2000
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,8 @@ class Offers:
     def are_at_hand(self) -> bool:
         """Whether `tried` costs little or nothing more."""
         edits = sum(len(fix.edits) for fix in self.proposed.values())
-        return not edits or (self.tasks <= QUICK_TASKS and edits <= QUICK_EDITS)
+        is_small = self.tasks <= QUICK_TASKS and edits <= QUICK_EDITS
+        return not edits or (is_small and self.tasks * len(self.proposed) <= QUICK_TRIALS)
 
     def _can_write(self, fix: Fix) -> bool:
         from lintrules.fixes.changes import Declined

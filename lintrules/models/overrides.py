@@ -132,7 +132,8 @@ def _outer_words(name: str) -> tuple[str, str]:
 @lru_cache(maxsize=1 << 16)
 def _likeness(name: str, other: str) -> float:
     """0 unless one could be written for the other."""
-    if name == other or are_siblings(name, other):
+    # A leading underscore marks a private twin.
+    if name.lstrip("_") == other.lstrip("_") or are_siblings(name, other):
         return 0
     if near_misses(name, [other]):
         return 1

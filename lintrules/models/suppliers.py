@@ -142,6 +142,8 @@ class Suppliers:
         # That host has not run the task: it is in a later batch, or outside the limit.
         is_behind = fault.detail in step.play.waiting or (fault.detail and self.trace.fleet.limit)
         is_awaited = source in _OF_A_TASK and bool(is_behind)
+        if self.trace.vocabulary.is_passed_by_a_tool(name):
+            return _AS_AN_INPUT
         if source in _OF_A_TASK and self.trace.vocabulary.is_passed_by_a_program(name):
             return _AS_AN_INPUT
         if is_walked_apart(step) and (
@@ -212,6 +214,15 @@ class Suppliers:
         if fault.kind is Kind.NO_HOST_VARIABLE:
             return source is not Source.DEFAULTS
         return source in OF_A_HOST
+
+    def of_a_key(self, step: Step, fault: Fault) -> Guard:
+        """An encrypted file of the inventory may replace a role's default whole."""
+        has_a_vault = any(
+            gap.what is Unseen.VAULT for gap in (*step.host.gaps, *step.host.inventory_gaps)
+        )
+        if not (has_a_vault and fault.cause and "/defaults/" in fault.cause.path):
+            return NEVER
+        return _by_gap(Gap(Unseen.VAULT, ""), is_secret_name(fault.subject))
 
     def by_a_plugin(self) -> Guard:
         return (

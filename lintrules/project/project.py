@@ -66,6 +66,15 @@ class Project:
 
     def _plugins_of_outside_roles(self) -> list[str]:
         outside = [f for f in self._role_folders if not f.startswith(self.root + "/")]
+        # An example lies inside the role or collection whose plugins it uses.
+        above = folders_above(self.root)[1:]
+        outside += [
+            f"{f}/{n}"
+            for f in above
+            if self.holds(f"{f}/")
+            for n in self.disk.entries(f)
+            if n.endswith(("plugins", "library"))
+        ]
         return [file for folder in outside for file in self.disk.files_below(folder)]
 
     @cached_property

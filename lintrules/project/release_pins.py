@@ -30,6 +30,8 @@ _PIN_FILES = [
     )
 ]
 _PACKAGE_MARKS = ("pyproject.toml", "setup.py", "setup.cfg")
+_PINS_BELOW = regex(r"/requirements\.txt$|/requirements/[^/]+\.txt$")
+_OF_A_CHORE = regex(r"doc|test|molecule|lint|example")
 _BOUND = r"(?:[<>=!~]=|[<>^~])\s{0,3}[0-9][\w.*]{0,20}"
 # As pip, Poetry, Pipenv and their lock files write it.
 _PIN = regex(
@@ -92,9 +94,12 @@ def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
     for pattern in _PIN_FILES:
         for folder in folders:
             for path in (f"{folder}/{n}" for n in disk.entries(folder) if pattern.fullmatch(n)):
-                pins = _PIN.findall(_COMMENT.sub("", disk.peek(path)))
-                for name, bounds in sorted(pins, key=lambda pin: -len(pin[0]))[:1]:
-                    yield path, _allowed(bounds, is_bundle=name.lower() == "ansible"), True
+                yield from _pins_in(disk, path)
+    for path in filter(_PINS_BELOW.search, project.files):
+        if path[len(project.root) :].count("/") == 2 and not _OF_A_CHORE.search(
+            path, len(project.root)
+        ):
+            yield from _pins_in(disk, path)
     for path in project.files:
         if has_yaml_suffix(path) and "ansible_version." in disk.peek(path):
             if bounds := _asserted_bounds(disk, path):
@@ -102,6 +107,12 @@ def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
     for path in filter(disk.is_file, (f"{folder}/meta/runtime.yml" for folder in folders)):
         if isinstance(tree := disk.parsed(path), dict):
             yield path, _allowed(str(tree.get("requires_ansible"))), False
+
+
+def _pins_in(disk: Disk, path: str) -> Iterator[tuple[str, list[Release], bool]]:
+    pins = _PIN.findall(_COMMENT.sub("", disk.peek(path)))
+    for name, bounds in sorted(pins, key=lambda pin: -len(pin[0]))[:1]:
+        yield path, _allowed(bounds, is_bundle=name.lower() == "ansible"), True
 
 
 def _asserted_bounds(disk: Disk, path: str) -> str:

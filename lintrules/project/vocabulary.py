@@ -17,6 +17,9 @@ _PASSES_A_FILE = regex(r"""["'](?:-e|--extra-vars)["'], *f?["']@[%{"']""")
 _BRINGS_A_FILE = regex(r"(?i)\b(?:cp|copy|create|place|put|download|save|generate|provide|add)\b")
 _NAME_AS_A_VALUE = regex(r"""_(?:var|variable|fact|name|key|as): +["']?(\w+)["']?\n""")
 _SAMPLE_FILE = regex(r"[._-](?:example|sample|dist)(?:\.ya?ml)?$")
+_OF_A_PROVISIONER = regex(r"(?:(?:packer|ansible|pkr)[^/]*\.json|\.hcl|\.tf|/Vagrantfile)$")
+_PASSES_VARIABLES = regex(r"extra.(?:vars|arguments)|ansible_\w*vars")
+_GIVEN_A_VALUE = regex(r"""\b(\w{1,100})["']?(?: ?=|:)""")
 _NAME = regex(r"[\w-]+\.[\w-]+")
 _OF_VARIABLES = regex(r"/(?:defaults|(?:group_|host_)?vars)/")
 GROUP_READ = regex(r"""groups(?:\.|\[["'])((?!get\b)\w[\w-]{3,100})""")
@@ -76,6 +79,17 @@ class Vocabulary:
     def passes_files_of_variables(self) -> bool:
         """Whether a program runs Ansible with `-e @FILE`, for files that its user fills."""
         return bool(_PASSES_A_FILE.search(self._launchers))
+
+    @cached_property
+    def _passed_by_tools(self) -> set[str]:
+        disk = self.project.disk
+        paths = filter(_OF_A_PROVISIONER.search, disk.files_below(self.project.top, NEVER_ENTERED))
+        texts = (text for text in map(disk.peek, paths) if _PASSES_VARIABLES.search(text))
+        return {name for text in texts for name in _GIVEN_A_VALUE.findall(text)}
+
+    def is_passed_by_a_tool(self, name: str) -> bool:
+        """Such as Packer, Terraform or Vagrant, as it runs Ansible."""
+        return name in self._passed_by_tools
 
     def is_passed_by_a_program(self, name: str) -> bool:
         return any(f"extra_vars[{q}{name}{q}]" in self._launchers for q in "'\"")

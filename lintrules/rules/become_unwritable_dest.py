@@ -4,6 +4,7 @@ from dataclasses import replace
 from lintrules.effects.kinds import Administer, Effect, Need, Read, Write
 from lintrules.findings.edits import all_of
 from lintrules.findings.finding import Finding, Related
+from lintrules.findings.grading import Failure
 from lintrules.findings.reporting import finding, gravest_first, note, parts_of, place_of, whenever
 from lintrules.models.escalation import Escalation
 from lintrules.models.ownership import LOGIN, UNNAMED, Owners
@@ -77,7 +78,9 @@ def _finding(trace: Trace, step: Step, effect: Effect, refusal: Refusal) -> Find
         # A closed folder stops every task that works below it.
         covers=refusal.folder if refusal.verb == ENTER else "",
         unless_given=(name, refusal.unless_given) if refusal.unless_given else None,
-        fails=whenever(trace, step, *maker, curable=True).assuming(*refusal.assumptions),
+        fails=_with_that_login(
+            trace, step, whenever(trace, step, *maker, curable=True).assuming(*refusal.assumptions)
+        ),
         related=[
             *(note(each, f"{folder} gets its owner here", "path", "dest") for each in maker),
             note(refusal.neighbour, "this task escalates", "dest", "path")
@@ -92,6 +95,20 @@ def _finding(trace: Trace, step: Step, effect: Effect, refusal: Refusal) -> Find
         + "run this task as root with `become: true`",
         fix=allow_write(trace, step, write, refusal) if write else None,
     )
+
+
+def _with_that_login(trace: Trace, step: Step, fails: Failure) -> Failure:
+    """Who logs in is the inventory's word, and this may be another playbook's inventory."""
+    user, inventory = step.outcome.user, trace.fleet.environment.inventory
+    if user.escalated or not inventory.hosts:
+        return fails
+    is_from_it = bool(user.at and user.at.path in trace.fleet.environment.files)
+    is_one_of_many = (
+        step.play.pattern == "all" and (trace.other_groups or frozenset()) > inventory.groups.keys()
+    )
+    if step.host.invented or (is_from_it and (trace.inventory_guessed or is_one_of_many)):
+        return fails.as_minor("the playbook is run with this login")
+    return fails
 
 
 def _label(effect: Effect) -> str:

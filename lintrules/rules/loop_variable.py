@@ -5,6 +5,7 @@ from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import NO_FAILURE, Failure
 from lintrules.findings.occurrences import Meeting, occurrences
 from lintrules.findings.unevaluated import idle_tasks, unevaluated
+from lintrules.jinja.mismatches import LIST
 from lintrules.models.loop_items import hidden_by, is_of_the_item
 from lintrules.models.outside import Outside
 from lintrules.project.tasks import Task
@@ -80,7 +81,9 @@ def _fails(met: Meeting) -> Failure:
 
 
 def _is_no_mapping(met: Meeting) -> Failure:
-    return met.fails() if is_of_the_item(met.step, met.fault) else NO_FAILURE
+    loop = met.step.task.loop
+    is_flattened = loop and loop[0] in ("items", "flattened") and met.fault.options == (LIST,)
+    return met.fails() if is_of_the_item(met.step, met.fault) and not is_flattened else NO_FAILURE
 
 
 def _lacks_the_details(met: Meeting) -> Failure:

@@ -97,7 +97,9 @@ def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding |
     related = [Related(given_at, "hides the failure")]
     best_effort, fails = trace.model(BestEffort), whenever(trace, step).only(SOMETIMES)
     # Whatever the habit, a wait or a retry that cannot fail defeats itself.
-    is_pointless = action == "wait" or step.outcome.retries_for is not None
+    is_pointless = action == "wait" or (
+        keyword == "failed_when" and step.outcome.retries_for is not None
+    )
     # So does a test for the failure that `failed_when` has just cleared.
     is_pointless |= not trace.fields_read.get(step.task.at, set()).isdisjoint(
         ("failed", "succeeded")

@@ -13,12 +13,10 @@ from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
 from lintrules.models.links import stray_links
 from lintrules.models.outside import Outside
-from lintrules.project.names import Use
 from lintrules.project.near_miss import near_misses, suggestion
 from lintrules.remedies.renaming import use_file
 from lintrules.rules.rule import Message, Rule
-from lintrules.secrecy.names import is_secret_name
-from lintrules.syntax.yaml_tree import Text
+from lintrules.syntax.yaml_tree import Text, has_yaml_suffix
 from lintrules.trace.machines import CONTROLLER
 from lintrules.trace.trace import Trace
 from lintrules.values.choices import Owner
@@ -27,7 +25,10 @@ from lintrules.values.terms import has_holes
 
 ID = "missing-file"
 _EXISTENCE_TEST = regex(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fileglob")
+# The name is made of a sample value, or of one that is empty.
+_PLACEHOLDER = regex(r"\bexample\.(?:com|org|net)\b|^\.ya?ml$|\w\.\.\w")
 _SETS_THE_ROLES_PATH = regex("roles_path|ROLES_PATH")
+_STEPS_BACK = 20
 _NOUNS = {"files": "file", "templates": "template", "vars": "variables file", "tasks": "task file"}
 _NOUNS |= dict.fromkeys((ROLE_VARIABLES, PLAY_VARIABLES), "variables file")
 # Ansible does not take these, though they are there. Each with the message and the cure.
@@ -170,6 +171,8 @@ def _fails(met: Meeting) -> Failure:
         return NO_FAILURE
     conditions = (step.task.written.get("when"), *step.context.keywords.when)
     is_tested = met.is_undecided and any(_EXISTENCE_TEST.search(str(each)) for each in conditions)
+    if _is_demanded(met) or _PLACEHOLDER.search(os.path.basename(fault.subject)):
+        return NO_FAILURE
     if step.outcome.ignores or is_tested or trace.project.is_ignored(fault.options):
         return NO_FAILURE
     if fault.detail in _OUT_OF_REACH:
@@ -186,7 +189,7 @@ def _fails(met: Meeting) -> Failure:
     fails = fails if kind == fault.detail else fails.only(SOMETIMES)
     if _near(trace, fault):
         return fails
-    if kind != fault.detail and not _misses_a_name(met):
+    if kind != fault.detail and not _has_neighbours(trace, fault):
         fails = fails.as_minor("something reads one of its variables")
     if kind in ("files", "vars") and trace.vocabulary.asks_for_file(
         os.path.basename(fault.subject)
@@ -195,13 +198,23 @@ def _fails(met: Meeting) -> Failure:
     return fails.unless(trace.model(Outside).supplies_file(step, kind, met.is_undecided))
 
 
-def _misses_a_name(met: Meeting) -> bool:
-    """Whether the play reads a name that the project defines nowhere, and that is no secret."""
-    trace = met.trace
-    names = {
-        f.subject for step, f in trace.faults(Kind.UNDEFINED) if step.shares_its_play(met.step)
-    }
-    return any(not (trace.names.has(name, Use.DEFINED) or is_secret_name(name)) for name in names)
+def _has_neighbours(trace: Trace, fault: Fault) -> bool:
+    """A folder without any file of variables is one that somebody has yet to fill."""
+    return any(
+        map(has_yaml_suffix, (n for f in _folders(fault) for n in trace.project.disk.entries(f)))
+    )
+
+
+def _is_demanded(met: Meeting) -> bool:
+    """The step before it stops the run, with a message of its own, unless a file is there."""
+    before = met.trace.steps[max(met.step.index - _STEPS_BACK, 0) : met.step.index]
+    return any(
+        each.task.module in ("fail", "assert")
+        and each.task.at.path == met.step.task.at.path
+        and each.turn == met.step.turn - 1
+        and _EXISTENCE_TEST.search(str(each.task.written))
+        for each in before
+    )
 
 
 def _file(found: Occurrence) -> Finding | None:
@@ -223,7 +236,9 @@ def _file(found: Occurrence) -> Finding | None:
         f"the {_NOUNS.get(fault.detail, fault.detail)} '{name}' is not on Ansible's search path",
         label="not found",
         ansible_says=f"Could not find or access '{name}'",
-        kin=f"{name} {fault.options[:1]}",
+        kin=str(fault.at)
+        if "{" in str(found.step.task.arguments)
+        else f"{name} {fault.options[:1]}",
         help=suggestion(near, f"Ansible looks in {_listed(trace, _folders(fault))}"),
         fix=None if _may_be_made(found.meeting) else use_file(found, near),
     )

@@ -28,7 +28,9 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 
 def _fails(met: Meeting) -> Failure:
     trace, step, fault = met
-    if trace.names.has(fault.subject, Use.PASSED):
+    if trace.names.has(fault.subject, Use.PASSED) or trace.vocabulary.is_passed_by_a_tool(
+        fault.subject
+    ):
         return NO_FAILURE
     others = _handed_on(trace, fault)
     if others == set():

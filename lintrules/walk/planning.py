@@ -164,7 +164,10 @@ class _Planner:
         runs = any_of(outcome.guard for outcome in outcomes if not outcome.skipped)
         undefined = [fault for fault in faults if fault.kind in UNDEFINED_KINDS]
         faults = [fault for fault in faults if fault.kind not in UNDEFINED_KINDS]
-        faults += under(undefined, runs)
+        # Without a loop there is no item, so a test for one is false.
+        asks = f"{self.task.loop_variable} is defined"
+        tests = (each for when in self.keywords.when for each in str(when).split(" and "))
+        faults += [] if asks in (each.strip("() ") for each in tests) else under(undefined, runs)
         # Where the task runs, those names are inputs. A lookup that fails is not excused.
         lookups_failed = (fault for fault in undefined if fault.detail == NO_CANDIDATE)
         faults += [f._replace(kind=Kind.NO_FILE) for f in lookups_failed if runs is NEVER]

@@ -85,7 +85,7 @@ def _stop(state: RunState, step: Step, host: Host, is_switched: bool) -> None:
     elif any(state.flags) and (task.module == "meta" or _asks_for_the_flags(state, step)):
         # The flags may be what stops it, and no switch changes those.
         state.standing.go_on(host, NEVER)
-    elif is_switched:
+    elif is_switched or (task.module != "meta" and not host.invented and state.side is None):
         place = f"{os.path.basename(task.at.path)}:{task.at.line}"
         state.standing.go_on(host, stated(f"the run does not stop at {place}", Owner.ANALYSER))
 

@@ -56,7 +56,9 @@ def _lacks_the_key(met: Meeting) -> Failure:
         is_open = trace.lone_role or step.side
         return met.fails(curable=True).unless(NOT_SUPPLIED if is_open else NEVER)
     cured = trace.model(Outside).supplies_key(step) | trace.model(Suppliers).by_a_plugin()
-    fails = met.fails_beyond_doubt(curable=True).unless(cured)
+    fails = met.fails_beyond_doubt(curable=True).unless(
+        cured | trace.model(Suppliers).of_a_key(step, fault)
+    )
     # A key that comes from a variable may be a placeholder for the operator to replace.
     return fails.only(SOMETIMES) if fault.computed and not fault.of_the_platform else fails
 

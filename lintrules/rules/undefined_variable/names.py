@@ -131,7 +131,7 @@ def _fails(met: Meeting) -> Failure:
 
 
 def _past_the_gaps(met: Meeting, fails: Failure) -> Failure:
-    """Where a name is missed only in some runs, what we could not see most often allows for them."""
+    """What we could not see most often allows for the few runs that miss a name."""
     _, step, fault = met
     is_partly_seen = any(
         gap.what in (Unseen.ROLE, Unseen.TASKS, Unseen.SUPPLIER) for gap in fault.gaps
