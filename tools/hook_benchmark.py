@@ -20,7 +20,8 @@ from benchmark import compile_lintrules, scratch_project
 from corpus import projects_in
 from measuring import measure
 
-FAULT = "{{ 1 + 'one' }}"
+# Twice, as a word that a project has only once is also reported without a walk.
+FAULT = "{{ ansible_facts.os_famly }} {{ ansible_facts.os_famly }}"
 PROSE = "Thank you for reading this far."
 COMPARED = ("rule", "level", "line", "message", "hosts", "witness")
 
@@ -55,15 +56,16 @@ def main() -> None:
 
 
 def compare(folder: Path, count: int, line: str) -> bool:
+    readme = Path(min((path.name for path in folder.glob("README*")), default="README.md"))
+    (folder / readme).touch()
     git(folder, "add", "--all", "--force")
     git(folder, "commit", "--no-verify", "--no-gpg-sign", "--message", "Start")
     templates = spread_templates(folder, count)
     with staged(folder, templates, line):
         whole = check(folder)
     print(f"  {whole.seconds:6.2f} s        a whole check", flush=True)
-    for readme in (Path(path.name) for path in sorted(folder.glob("README*"))[:1]):
-        with staged(folder, [readme], PROSE):
-            print_row(check(folder, "--hook", "--", str(readme)), whole, str(readme))
+    with staged(folder, [readme], PROSE):
+        print_row(check(folder, "--hook", "--", str(readme)), whole, str(readme))
     shares, differing = [], 0
     for template in templates:
         with staged(folder, [template], line):

@@ -22,6 +22,7 @@ from lintrules.summary import Summary
 from lintrules.syntax.position import Position
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault
+from lintrules.walk.focus import Focus
 from lintrules.walk.include_names import INCLUDE_MODULES
 from lintrules.walk.runs import (
     Run,
@@ -53,9 +54,9 @@ class Walks:
         self.decided: set[Position] = set()
         # The files whose tasks are counted.
         self.files: set[str] = set()
-        focus = self.projects.reach.focus
-        self._sought = focus.sought if focus else frozenset()
-        self._rules = {each.rule for each in self._sought} or RULES
+        focus = self.projects.reach.focus or Focus()
+        self._sought = focus.sought
+        self._rules = {each.rule for each in focus.sought} or RULES.keys() - focus.rules
         self._unmet = set(self._sought)
 
     @property

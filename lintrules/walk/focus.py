@@ -23,6 +23,7 @@ class Focus(NamedTuple):
     plays: frozenset[Position] = frozenset()
     # A play that lists one still has its variables and handlers.
     roles: frozenset[str] = frozenset()
+    rules: frozenset[str] = frozenset()
     # The only roles and files that are walked on their own, if no playbook reaches them.
     wanted_alone: frozenset[str] = frozenset()
     # If any, the check only has to meet these again.

@@ -102,6 +102,8 @@ def include_role(
         return
     role, parts = found.role, parts_in(arguments)
     is_imported = task.module == "import_role"
+    if not is_imported and _is_out_of_focus(walk, role):
+        return
     public = is_public(walk, arguments, is_imported)
     # An import was loaded with its file, unless only the run has given it its name.
     if not (is_imported and walk.handlers.knows(role, parts.handlers)):
@@ -128,6 +130,11 @@ def include_role(
     unless_completed(walk, key, context.tagged, may_repeat, context, hosts, run)
 
 
+def _is_out_of_focus(walk: Walk, role: Role) -> bool:
+    focus = walk.session.reach.focus
+    return focus is not None and role.path in focus.roles
+
+
 def _lacks(role: Role, kind: str, name: str) -> bool:
     if kind in ("tasks", "handlers"):
         is_there = bool(role.entry_file(kind, name))
@@ -146,7 +153,7 @@ def _run(
     passed: tuple[str, ...] | None,
 ) -> None:
     """`passed` names its parameters; it is None where its arguments are not validated."""
-    if (focus := walk.session.reach.focus) and role.path in focus.roles:
+    if _is_out_of_focus(walk, role):
         return
     walk.session.reach.roles.setdefault(role.path, walk.project)
     if not walk.trace.lone_role:

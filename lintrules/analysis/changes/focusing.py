@@ -7,6 +7,7 @@ from lintrules.analysis.changes.outline import Outline, Unit
 from lintrules.analysis.projects import Projects, SettingsAt
 from lintrules.analysis.selection import Selection
 from lintrules.project.disk import Disk
+from lintrules.rules import unused_override
 from lintrules.walk.focus import Focus
 
 # With fewer plays and roles, the whole check is quick, and it is exact.
@@ -28,6 +29,8 @@ def focus_for(
         return None
     outline, earlier = Outline(selection), before()
     wanted, vouching = set[Unit](), set[Unit]()
+    # It reads the whole project.
+    unasked = {unused_override.ID}
     for path in changed:
         old, new = earlier.peek(path), after.peek(path)
         if not after.is_file(path):
@@ -38,11 +41,14 @@ def focus_for(
         elif affected := templates.affected_by(outline, path, old, new):
             wanted |= affected
             vouching |= templates.vouching_for(outline, new)
+            if templates.bears_on_overrides(outline, old, new):
+                unasked.clear()
         else:
             return None
     if not wanted:
         return Focus(frozenset(selection.playbooks))
-    return _around(outline, wanted, vouching)
+    focus = _around(outline, wanted, vouching)
+    return focus and focus._replace(rules=frozenset(unasked))
 
 
 def _around(outline: Outline, wanted: set[Unit], vouching: set[Unit]) -> Focus | None:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
 from typing import TypeVar
 
 from lintrules.analysis.changes import words
@@ -16,7 +17,7 @@ _GATHERS = regex(r"(?:setup|\.gather_facts|getent):")
 _IS_PUBLIC = regex(r"public: *(?:true|yes)", re.IGNORECASE)
 _PLATFORM = {"os_family", "distribution", "ansible_os_family", "ansible_distribution"}
 _LOOKS_UP = regex(r"""(?:lookup|query|q)\(\s*["'][\w.]*(?:template|file)["']""")
-_GUARDED = regex(r"(\w+)\s*(?:is\s+(?:not\s+)?(?:un)?defined|\|\s*(?:d|default|mandatory)\b)")
+_GUARDED = regex(r"\b(\w+)\s*(?:is\s+(?:not\s+)?(?:un)?defined|\|\s*(?:d|default|mandatory)\b)")
 _OF_ANSIBLE = {*ALWAYS_DEFINED, *LOOP_NAMES, "groups", "hostvars", "inventory_hostname", "loop"}
 
 
@@ -28,8 +29,8 @@ def affected_by(outline: Outline, path: str, old: str, new: str) -> set[Unit] | 
     """Those whose findings the change can alter. None if that may be any."""
     if not (users := _users_of(outline, path)) or words.clues(old) - words.clues(new):
         return None
-    unread = words.variables_read(old) - words.variables_read(new)
-    if any(name in outline.values and not _is_read(outline, name) for name in unread):
+    lost = (words.variables_read(old) - words.variables_read(new)) & outline.values.keys()
+    if not all(_readers(outline, name) for name in lost):
         # Wherever it is set, it may now be an override of nothing.
         return None
     # A test in one place shows that the name is optional everywhere.
@@ -41,6 +42,12 @@ def affected_by(outline: Outline, path: str, old: str, new: str) -> set[Unit] | 
         program = os.path.basename(path).removesuffix(".j2")
         users |= {unit for unit in outline.units if program in unit.text}
     return users
+
+
+def bears_on_overrides(outline: Outline, old: str, new: str) -> bool:
+    """Whether a defined name has lost a reader, or got its first."""
+    before, after = (words.variables_read(text) & outline.values.keys() for text in (old, new))
+    return bool(before - after) or any(_readers(outline, name) < 2 for name in after - before)
 
 
 def vouching_for(outline: Outline, template: str) -> set[Unit]:
@@ -111,8 +118,10 @@ def _makes_a_group_in(text: str, unit: Unit, outline: Outline) -> bool:
     return False
 
 
-def _is_read(outline: Outline, name: str) -> bool:
-    return any(name in text and name in words.variables_read(text) for text in outline.texts)
+def _readers(outline: Outline, name: str) -> int:
+    """How many files read it, counted up to two."""
+    found = (text for text in outline.texts if name in text and name in words.variables_read(text))
+    return len(list(islice(found, 2)))
 
 
 def _shapes_the_run(unit: Unit, outline: Outline) -> bool:
