@@ -23,7 +23,7 @@ from measuring import measure
 # Twice, as a word that a project has only once is also reported without a walk.
 FAULT = "{{ ansible_facts.os_famly }} {{ ansible_facts.os_famly }}"
 PROSE = "Thank you for reading this far."
-COMPARED = ("rule", "level", "line", "message", "hosts", "witness")
+COMPARED = ("rule", "level", "line", "message", "hosts")
 
 
 class Checked(NamedTuple):

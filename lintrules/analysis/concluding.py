@@ -65,7 +65,7 @@ def _hidden_paths(selection: Selection) -> list[str]:
 def _counted_tasks(walks: Walks, hidden: list[str]) -> list[TaskSpan]:
     projects, selection = walks.projects, walks.selection
     focus = projects.reach.focus
-    named = focus.wanted_alone & set(selection.roles) if focus else selection.roles
+    named = filter(focus.wants_alone, selection.roles) if focus else selection.roles
     roles = {
         projects.project_of(folder).role_at(folder).path
         for folder in filter(selection.is_in_a_folder, named)

@@ -125,7 +125,7 @@ class Walks:
         focus = self.projects.reach.focus
         if self._has_met_all_sought:
             return []
-        return [path for path in dict.fromkeys(paths) if not focus or path in focus.wanted_alone]
+        return [path for path in dict.fromkeys(paths) if not focus or focus.wants_alone(path)]
 
     def _lone_run(self, path: str) -> Run:
         extra_vars, flags = self.projects.extra_vars, self.projects.flags

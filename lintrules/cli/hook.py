@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from functools import cache
 
-from lintrules.analysis.changes.focusing import focus_for
+from lintrules.analysis.changes.focusing import focus_for, leaves_the_tasks_alone
 from lintrules.analysis.collecting import sightings, touches
 from lintrules.cli.commit import Change
 from lintrules.configuration.loader import Configurations
@@ -29,10 +29,11 @@ def check_commit(
     def report_within(focus: Focus | None) -> Report:
         def entries_before(in_doubt: Collection[Finding]) -> list[Entry]:
             sought = frozenset(each for finding in in_doubt for each in sightings(finding))
+            is_alike = leaves_the_tasks_alone(change.all_files)
+            again = (focus or Focus())._replace(sought=sought) if is_alike else None
             try:
-                if focus:
+                if again:
                     before().take_trees(after.disk, change.all_files)
-                again = focus and focus._replace(sought=sought)
                 return check(["."], configurations_of(before()), None, again).entries
             except CannotCheck:
                 return []

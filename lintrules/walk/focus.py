@@ -25,9 +25,12 @@ class Focus(NamedTuple):
     roles: frozenset[str] = frozenset()
     rules: frozenset[str] = frozenset()
     # The only roles and files that are walked on their own, if no playbook reaches them.
-    wanted_alone: frozenset[str] = frozenset()
+    wanted_alone: frozenset[str] | None = None
     # If any, the check only has to meet these again.
     sought: frozenset[Sighting] = frozenset()
+
+    def wants_alone(self, path: str) -> bool:
+        return self.wanted_alone is None or path in self.wanted_alone
 
     def needs_nothing_of(self, play: Play) -> bool:
         return play.at in self.plays and play.written.get("gather_facts") is False

@@ -16,11 +16,15 @@ FEWEST_PARTS = 20
 _LARGEST_SHARE = 0.4
 
 
+def leaves_the_tasks_alone(changed: Collection[str]) -> bool:
+    return all(manuals.is_manual(path) or templates.is_template(path) for path in changed)
+
+
 def focus_for(
     changed: Collection[str], after: Disk, before: Callable[[], Disk], settings_at: SettingsAt
 ) -> Focus | None:
     """None if the whole tree must be checked."""
-    if not all(manuals.is_manual(path) or templates.is_template(path) for path in changed):
+    if not leaves_the_tasks_alone(changed):
         return None
     selection = Selection(Projects(after, settings_at, (), ()), ["."], lenient=True)
     if len(selection.playbooks) + len(selection.roles) < FEWEST_PARTS:
@@ -46,7 +50,7 @@ def focus_for(
         else:
             return None
     if not wanted:
-        return Focus(frozenset(selection.playbooks))
+        return Focus(frozenset(selection.playbooks), wanted_alone=frozenset())
     focus = _around(outline, wanted, vouching)
     return focus and focus._replace(rules=frozenset(unasked))
 
@@ -65,7 +69,7 @@ def _around(outline: Outline, wanted: set[Unit], vouching: set[Unit]) -> Focus |
         frozenset(outline.playbooks.keys() - walked.keys()),
         frozenset(play.at for play, unit in outline.plays.items() if unit not in needed),
         frozenset(folder for folder, unit in outline.roles.items() if unit not in needed),
-        frozenset(folder for folder, unit in outline.roles.items() if unit in leading)
+        wanted_alone=frozenset(folder for folder, unit in outline.roles.items() if unit in leading)
         | frozenset(path for path, unit in outline.task_files.items() if unit in leading),
     )
 
