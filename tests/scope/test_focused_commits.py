@@ -104,7 +104,7 @@ def test_a_template_has_the_findings_of_a_whole_check(project, path, line, playb
 
 def test_a_sound_template_passes_whatever_is_old_beside_it(project):
     report = hook(project, {WEB: PROJECT[WEB] + "{{ hostvars['db1'].leader.stdout }}\n"})
-    assert (found(report), report["summary"]["focused"]) == ([], True)
+    assert (report["findings"], report["summary"]["focused"]) == ([], True)
 
 
 @pytest.mark.parametrize(
@@ -121,6 +121,17 @@ def test_a_template_that_causes_a_finding_in_another_file(project, files, rule):
     report = hook(project, files)
     assert rule in [each["rule"] for each in report["findings"]]
     assert not report["summary"]["focused"]
+
+
+def test_a_template_that_a_play_reaches_through_links(project):
+    write_files(project, {"linked.yml": "- {hosts: web, roles: [alias]}\n"})
+    write_files(project, {"roles/twin/tasks/main.yml": PROJECT["roles/spare/tasks/main.yml"]})
+    (project / "roles/twin/templates").symlink_to("../spare/templates")
+    (project / "roles/alias").symlink_to("twin")
+    commit_all(project)
+    report = hook(project, {"roles/spare/templates/spare.j2": WRONG_GROUP})
+    succeed(project, "git", "reset", "--hard", "HEAD~")
+    assert [each["rule"] for each in report["findings"]] == ["host-not-in-group"]
 
 
 def test_prose_is_passed_without_a_walk(project):

@@ -74,6 +74,8 @@ class Outline:
         # Inventories, variables and templates that belong to no role.
         self.loose = {p: disk.peek(p) for p in self._files[None] if p not in self._task_files}
         self._played = list(played)
+        self._beside_playbooks = {f"{os.path.dirname(path)}/roles" for path in played}
+        self._real_path = disk.snapshot.real_path
 
     def role_around(self, path: str) -> str | None:
         while path and path not in self._role_folders:
@@ -163,6 +165,10 @@ class Outline:
         for folder, unit in self.roles.items():
             for name in self._projects.project_of(folder).role_at(folder).declared_names:
                 found[name].append(unit)
+        for parent in {os.path.dirname(folder) for folder in self.roles} | self._beside_playbooks:
+            for name in self._disk.entries(parent):
+                if linked := self.roles.get(self._real_path(f"{parent}/{name}")):
+                    found[name].append(linked)
         return found
 
     def _with_imports(self, playbook: str) -> list[str]:
@@ -176,6 +182,9 @@ class Outline:
         files = self._files[folder]
         role = self._projects.project_of(folder).role_at(folder)
         calls = [*(str(entry.name) for entry in role.dependencies), *self._called_in(files)]
+        # A link may lead into another role.
+        owners = {self.role_around(self._real_path(p)) for p in self._disk.files_below(folder)}
+        calls += (owner for owner in owners if owner and owner != folder)
         optional = (p for p, kind in files.items() if kind is Kind.VARIABLES and "/main." not in p)
         own = list(map(self._disk.peek, optional))
         return Unit("\n".join(map(self._disk.peek, files)), calls, self._names_in(own))
