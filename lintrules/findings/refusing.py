@@ -113,7 +113,8 @@ def _narrowed(trace: Trace, refusal: Refusal, fails: Failure) -> Failure:
 def _may_lack_modules(trace: Trace) -> bool:
     project = trace.project
     is_absent = any(not project.disk.entries(each) for each in project.plugins.module_folders)
-    return bool(trace.lone_role or trace.unfollowed or is_absent)
+    is_a_job = project.requirements.is_a_step_of_a_job(trace.playbook)
+    return bool(trace.lone_role or trace.unfollowed or is_absent or is_a_job)
 
 
 def _details(refusal: Refusal) -> Details:

@@ -123,7 +123,7 @@ class Outside:
         if not self.trace.lone_role or fault.bad is not ALWAYS:
             return NEVER
         # The caller's values may keep the reader's condition and the writer's in step.
-        if "when" in step.task.written:
+        if "when" in step.task.written or step.side:
             return BY_THE_CALLER
         return possibly("the role's caller keeps its defaults")
 

@@ -124,6 +124,12 @@ class Suppliers:
         name = fault.subject
         if self.is_input(name) or self.is_optional(name):
             return _AS_AN_INPUT
+        # `port: "{{ ports }}"` hands an input on, and `_port` is private to a role that is absent.
+        twin = self.trace.defined.get(meant)
+        if twin and (twin.at.path, twin.at.line) == (fault.at.path, fault.at.line):
+            return _AS_AN_INPUT
+        if name == f"_{meant}" and any(gap.what is Unseen.ROLE for gap in fault.gaps):
+            return _BY_A_GAP
         is_own = meant in step.context.frame.role_defaults and bool(near_misses(name, [meant]))
         gaps = (_by_gap(gap, not is_own and _may_define(gap, name, None)) for gap in fault.gaps)
         return any_of(gaps) | NOT_SUPPLIED

@@ -30,6 +30,7 @@ _PIN_FILES = [
     )
 ]
 _PACKAGE_MARKS = ("pyproject.toml", "setup.py", "setup.cfg")
+_BUILDS = ("Dockerfile", "Containerfile", ".travis.yml", ".gitlab-ci.yml")
 _PINS_BELOW = regex(r"/requirements\.txt$|/requirements/[^/]+\.txt$")
 _OF_A_CHORE = regex(r"doc|test|molecule|lint|example")
 _BOUND = r"(?:[<>=!~]=|[<>^~])\s{0,3}[0-9][\w.*]{0,20}"
@@ -99,6 +100,10 @@ def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
         if path[len(project.root) :].count("/") == 2 and not _OF_A_CHORE.search(
             path, len(project.root)
         ):
+            yield from _pins_in(disk, path)
+    for path in (f"{folder}/{name}" for folder in folders for name in _BUILDS):
+        # A matrix of several releases shows no one of them to be the project's.
+        if len(set(_PIN.findall(_COMMENT.sub("", disk.peek(path))))) == 1:
             yield from _pins_in(disk, path)
     for path in project.files:
         if has_yaml_suffix(path) and "ansible_version." in disk.peek(path):

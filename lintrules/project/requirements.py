@@ -8,7 +8,7 @@ from lintrules.project.disk import Disk
 from lintrules.project.roots import folders_above
 from lintrules.syntax.yaml_tree import Yaml, as_list, has_yaml_suffix
 
-_IN_THE_NAME = ("requirements", "galaxy", "ansiblefile")
+_IN_THE_NAME = ("requirements", "galaxy", "ansiblefile", "collections")
 _OF_AN_IMAGE = regex(r"(?m)^dependencies:\s*\n(?:.*\n){0,60}?\s+galaxy:")
 _FOR_USERS = regex(r"example|sample|(?:^|/)(?:molecule|tests?|docs?)/")
 _ZUUL = ("zuul.yaml", ".zuul.yaml", "zuul.d", ".zuul.d")

@@ -66,6 +66,8 @@ def _makes_a_needed_file(trace: Trace, step: Step, write: Write) -> bool:
     is_probe = write.by_shell and step.task.written.get("changed_when") is False
     if is_probe or write.optional or write.local or write.guessed or write.path.endswith(_SPARE):
         return False
+    if step.outcome.arguments.text("state") == "absent":
+        return False
     if write.kind == "stream":
         # A redirect that neither copies nor downloads only keeps output, unless that is read.
         brings = any(

@@ -29,6 +29,7 @@ _EXISTENCE_TEST = regex(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fileglob
 _PLACEHOLDER = regex(r"\bexample\.(?:com|org|net)\b|^\.ya?ml$|\w\.\.\w")
 _SETS_THE_ROLES_PATH = regex("roles_path|ROLES_PATH")
 _STEPS_BACK = 20
+_MANY_PLAYBOOKS = 5
 _NOUNS = {"files": "file", "templates": "template", "vars": "variables file", "tasks": "task file"}
 _NOUNS |= dict.fromkeys((ROLE_VARIABLES, PLAY_VARIABLES), "variables file")
 # Ansible does not take these, though they are there. Each with the message and the cure.
@@ -109,6 +110,10 @@ def _of_idle_tasks(trace: Trace) -> Iterator[Finding | None]:
 def _off_the_path(found: Occurrence) -> Finding | None:
     trace, name = found.trace, found.fault.subject
     if trace.lone_role or trace.vocabulary.mentions(_SETS_THE_ROLES_PATH):
+        return None
+    # So many playbooks are not all broken: with no ansible.cfg, the path is set on the controller.
+    beside = filter(has_yaml_suffix, trace.project.disk.entries(found.step.play.folder))
+    if not trace.project.config.path and len(list(beside)) >= _MANY_PLAYBOOKS:
         return None
     return found.report(
         ID,

@@ -138,6 +138,8 @@ def _past_the_gaps(met: Meeting, fails: Failure) -> Failure:
     )
     if is_partly_seen and met.trace.gap_before(step) and (fault.cause or step.side):
         return fails.as_minor("nothing that could not be followed cures it")
+    if met.trace.lone_role and step.side and not step.side.is_whole and _is_known(met.trace, fault):
+        return fails.as_minor("whoever turns the switch on leaves out what goes with it")
     return fails
 
 
