@@ -101,8 +101,8 @@ class Clients:
         return step.context.rescued and any(
             wait.step.context.rescuing
             and wait.step.index > step.index
-            and wait.step.task.at.path == step.task.at.path
-            and (wait.port, wait.kind) == (call.port, call.service)
+            and wait.step.shares_its_play(step)
+            and wait.port in (None, call.port)
             for wait in self.services.waits
         )
 

@@ -11,7 +11,7 @@ from lintrules.project.roles import ROLE_FOLDERS
 
 _VARIABLE_FOLDERS = ("defaults", "vars", "group_vars", "host_vars")
 _KNOWN_FOLDERS = frozenset((*ROLE_FOLDERS, *_VARIABLE_FOLDERS))
-_WRAPPER_FOLDERS = (".", "bin", "scripts", "tools", ".github/workflows", ".circleci")
+_WRAPPER_FOLDERS = (".", "bin", "lib", "scripts", "tools", ".github/workflows", ".circleci")
 _WRAPPER = regex(
     r"Makefile|GNUmakefile|Jenkinsfile.*|tox\.ini|\.(?:gitlab-ci|travis)\.yml|.*\.(?:sh|bash|mk)"
 )

@@ -10,6 +10,7 @@ from ansible.release import __version__ as installed_version
 from lintrules.knowledge.releases import NEWEST, OLDEST, Release, release_of
 from lintrules.lazy_regex import regex
 from lintrules.project.disk import Disk
+from lintrules.project.name_files import wrappers_beside
 from lintrules.project.project import Project
 from lintrules.project.roots import folders_above, folders_of_one_owner, repository_of
 from lintrules.project.tasks import leaves, parse_tasks
@@ -31,6 +32,7 @@ _PIN_FILES = [
 ]
 _PACKAGE_MARKS = ("pyproject.toml", "setup.py", "setup.cfg")
 _BUILDS = ("Dockerfile", "Containerfile", ".travis.yml", ".gitlab-ci.yml")
+_IN_A_VARIABLE = regex(r"""\bANSIBLE(?:_CORE)?_VERSION ?[:?]?[=-] ?["']?(\d+\.\d+[\d.]*)""")
 _PINS_BELOW = regex(r"/requirements\.txt$|/requirements/[^/]+\.txt$")
 _OF_A_CHORE = regex(r"doc|test|molecule|lint|example")
 _BOUND = r"(?:[<>=!~]=|[<>^~])\s{0,3}[0-9][\w.*]{0,20}"
@@ -105,6 +107,8 @@ def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
         # A matrix of several releases shows no one of them to be the project's.
         if len(set(_PIN.findall(_COMMENT.sub("", disk.peek(path))))) == 1:
             yield from _pins_in(disk, path)
+    for path in (each for each in wrappers_beside(project) if each.endswith((".sh", "Makefile"))):
+        yield from _set_by_a_script(disk, path)
     for path in project.files:
         if has_yaml_suffix(path) and "ansible_version." in disk.peek(path):
             if bounds := _asserted_bounds(disk, path):
@@ -118,6 +122,11 @@ def _pins_in(disk: Disk, path: str) -> Iterator[tuple[str, list[Release], bool]]
     pins = _PIN.findall(_COMMENT.sub("", disk.peek(path)))
     for name, bounds in sorted(pins, key=lambda pin: -len(pin[0]))[:1]:
         yield path, _allowed(bounds, is_bundle=name.lower() == "ansible"), True
+
+
+def _set_by_a_script(disk: Disk, path: str) -> Iterator[tuple[str, list[Release], bool]]:
+    if len(versions := set(_IN_A_VARIABLE.findall(disk.peek(path)))) == 1:
+        yield path, _allowed(min(versions), is_bundle=not min(versions).startswith("2.")), True
 
 
 def _asserted_bounds(disk: Disk, path: str) -> str:

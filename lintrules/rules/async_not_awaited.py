@@ -15,6 +15,7 @@ from lintrules.values.terms import HOLE, show
 
 ID = "async-not-awaited"
 _GOING_DOWN = regex(r"(?<![\w-])(?:reboot|shutdown|poweroff|halt|kexec)(?![\w./-])")
+_SAYS_SO = regex(r"(?i)fire.and.forget|(?:not|n.t|without) wait")
 _STAYS_UP = regex(r"\bssh .*-\w*[LRD] |port-forward|\bnohup |\bsocat |http\.server|\btail -f")
 
 
@@ -45,7 +46,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 
 
 def _is_left_on_purpose(step: Step) -> bool:
-    if _STAYS_UP.search(str(step.outcome.arguments)):
+    if _STAYS_UP.search(str(step.outcome.arguments)) or _SAYS_SO.search(step.task.name):
         return True
     return bool(step.notified_by) and "background" in step.task.name.lower()
 

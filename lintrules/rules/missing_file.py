@@ -176,7 +176,9 @@ def _fails(met: Meeting) -> Failure:
         return NO_FAILURE
     conditions = (step.task.written.get("when"), *step.context.keywords.when)
     is_tested = met.is_undecided and any(_EXISTENCE_TEST.search(str(each)) for each in conditions)
-    if _is_demanded(met) or _PLACEHOLDER.search(os.path.basename(fault.subject)):
+    # It may lie in a checkout beside this one.
+    is_beside = fault.subject.startswith("../") and not all(map(trace.project.holds, fault.options))
+    if is_beside or _is_demanded(met) or _PLACEHOLDER.search(os.path.basename(fault.subject)):
         return NO_FAILURE
     if step.outcome.ignores or is_tested or trace.project.is_ignored(fault.options):
         return NO_FAILURE

@@ -49,6 +49,10 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 def _matches_nothing(met: Meeting) -> Failure:
     if met.fault.subject in (met.trace.other_groups or ()):
         return NO_FAILURE
+    if met.trace.other_groups is not None and met.trace.vocabulary.documents_group(
+        met.fault.subject
+    ):
+        return NO_FAILURE
     is_fatal = met.trace.project.config.get("host_pattern_mismatch") == "error"
     return (
         met.fails() if is_fatal and not met.trace.inventory_guessed else met.fails().only(SOMETIMES)

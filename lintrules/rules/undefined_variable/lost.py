@@ -5,6 +5,7 @@ from lintrules.findings.grading import NO_FAILURE, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence
 from lintrules.models.lost_names import LostNames
 from lintrules.models.suppliers import NOT_SUPPLIED, Suppliers
+from lintrules.project.names import Use
 from lintrules.remedies.renaming import read_variable
 from lintrules.rules.undefined_variable.identity import ID
 from lintrules.trace.trace import Trace
@@ -24,7 +25,9 @@ def fails(met: Meeting) -> Failure:
         return NO_FAILURE
     is_certain = "/group_vars/" in at.path and not trace.inventory_guessed
     cured = suppliers.of_a_name_of_another_run(fault) | (NEVER if is_certain else NOT_SUPPLIED)
-    return met.fails_beyond_doubt(curable=True).unless(cured)
+    fails = met.fails_beyond_doubt(curable=True).unless(cured)
+    is_documented = trace.names.has(fault.subject, Use.DOCUMENTED)
+    return fails.as_minor("it is no input, though a manual names it") if is_documented else fails
 
 
 def _needs_an_input(met: Meeting) -> bool:

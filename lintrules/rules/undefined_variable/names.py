@@ -23,6 +23,7 @@ from lintrules.values.choices import Owner
 from lintrules.values.conditions import is_supplied
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.gaps import Unseen
+from lintrules.values.guards import ALWAYS
 from lintrules.values.ordering import is_of_a_version
 from lintrules.values.terms import has_holes
 from lintrules.variables.definitions import Source
@@ -123,24 +124,34 @@ def _fails(met: Meeting) -> Failure:
         suppliers.note_input(step, fault)
         return NO_FAILURE
     if not trace.model(NearNames).of(fault) or _is_known(trace, fault):
-        fails = _past_the_gaps(met, fails)
+        fails = _as_far_as_it_matters(met, fails)
     if suppliers.is_input(fault.subject) and not fault.cause:
         suppliers.note_input(step, fault)
     # Whether a gap supplies it has been judged above.
     return fails._replace(given=(*fails.given, ~is_supplied(fault.subject)))
 
 
-def _past_the_gaps(met: Meeting, fails: Failure) -> Failure:
-    """What we could not see most often allows for the few runs that miss a name."""
+def _as_far_as_it_matters(met: Meeting, fails: Failure) -> Failure:
     _, step, fault = met
+    # What we could not see most often allows for the few runs that miss a name.
     is_partly_seen = any(
         gap.what in (Unseen.ROLE, Unseen.TASKS, Unseen.SUPPLIER) for gap in fault.gaps
     )
     if is_partly_seen and met.trace.gap_before(step) and (fault.cause or step.side):
         return fails.as_minor("nothing that could not be followed cures it")
+    # A search of a list that finds nothing, or a reply that lacks something, ends the run anyway.
+    is_by_chance = any(each.owner is Owner.RUN_TIME or each.shifting for each in fault.bad.choices)
+    if fault.cause and (_is_set_in_a_loop(met) or (is_by_chance and step.host.invented)):
+        return fails.as_minor("the run should go on where that task is skipped")
     if met.trace.lone_role and step.side and not step.side.is_whole and _is_known(met.trace, fault):
         return fails.as_minor("whoever turns the switch on leaves out what goes with it")
     return fails
+
+
+def _is_set_in_a_loop(met: Meeting) -> bool:
+    cause = met.fault.cause
+    loops = (each for each in met.trace.reached if each.loop and cause and each.holds(cause))
+    return met.fault.bad is not ALWAYS and any(loops)
 
 
 def _fails_out_of_reach(met: Meeting) -> Failure:
