@@ -110,7 +110,9 @@ class Evaluator(Evaluation):
                 return self.fail(Kind.UNDEFINED, name)
             if not self.project.config.flag("inject_facts_as_vars", default=True):
                 return self.failed(Fault(Kind.NO_FACT, fact, self.here, options=(NOT_INJECTED,)))
-            return access.get(self, self.value_of("ansible_facts"), fact)
+            # A variable named `ansible_facts` hides that mapping, but not the facts' own names.
+            facts = self.value_of("ansible_facts")
+            return named(name, True) if isinstance(facts, dict) else access.get(self, facts, fact)
         if name == "ansible_user" and view.in_play:
             self.record(Fault(Kind.UNDEFINED, name, self.here, bad=~is_supplied(name)))
         if self._may_be_ansibles(name):

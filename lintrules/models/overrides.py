@@ -87,6 +87,13 @@ class Overrides:
         if any(at.path == definition.at.path for at in names.places(meant, Use.DEFINED)):
             return False
         is_a_slip = bool(near_misses(name, [meant]))
+        # `repo_varnish_port` is of another family of settings than `repo_redis_port`.
+        family = "_".join(name.split("_")[:2]) + "_"
+        kin = (each for each in self._by_word[_outer_words(name)[0]] if each != name)
+        if not (is_a_slip or meant.startswith(family)) and any(
+            each.startswith(family) for each in kin
+        ):
+            return False
         is_a_default = meant in self._by_source[Source.DEFAULTS]
         # Without the prefix of our own role, it may be meant for one that is absent.
         is_ours = name.split("_")[0] == meant.split("_")[0] or not self._has_absent_roles

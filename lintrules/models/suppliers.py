@@ -171,6 +171,8 @@ class Suppliers:
         cures = [_by_gap(gap, _may_define(gap, name, made, is_conditional)) for gap in fault.gaps]
         if step.host.invented and SUPPLIER not in fault.gaps:
             cures.append(possibly("no inventory defines it"))
+        if self.trace.inventory_guessed and source is Source.INVENTORY:
+            cures.append(possibly("the real inventory lacks it too"))
         may_be_given = self.is_optional(name) or (is_conditional and fault.cause is None)
         if may_be_given and not (fault.gaps or is_awaited):
             cures.append(NOT_SUPPLIED)

@@ -113,7 +113,12 @@ def _environments(disk: Disk, paths: list[str], home: str) -> list[tuple[str, ..
     folder = os.path.dirname(paths[0])
     alone = {path: load_inventory(disk, [path]) for path in paths}
     filled = [name for inventory in alone.values() for name in inventory.filled_groups]
-    is_one_environment = not _FOLDER_NAME.match(os.path.basename(folder))
+    are_named_alike = all(_OWN_NAME.match(os.path.basename(path)) for path in paths)
+    is_one_environment = not (
+        are_named_alike
+        or _FOLDER_NAME.match(os.path.basename(folder))
+        or _SAMPLE.search(os.path.basename(folder))
+    )
     if folder != home and (is_one_environment or (filled and len(filled) == len(set(filled)))):
         return [tuple(paths)]
     # A file that only arranges groups serves each of the others.

@@ -77,6 +77,8 @@ def _lacking(trace: Trace, lack: Lack) -> Finding | None:
         related=[note(maker, "under --check this changes nothing", "dest", "path", "name"), shown],
         subject=what,
         covers=str(maker.task.at),
+        # A dry run of a new host ends at the first of them.
+        kin=trace.playbook,
         label="fails with --check",
         help=f'{_OR_SKIP}, or give it `ignore_errors: "{{{{ ansible_check_mode }}}}"`',
         fix=skip_under_check(step),

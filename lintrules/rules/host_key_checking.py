@@ -40,7 +40,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
     if not (remote := keys.remote_plays):
         return
     for at in keys.switched_off():
-        yield finding_in_file(ID, at, _OFF, _switched_off(trace, at), help=_HELP)
+        yield finding_in_file(ID, at, _OFF, _switched_off(trace, at), kin=at.path, help=_HELP)
     if keys.has_policy:
         return
     for image in keys.images:
@@ -66,7 +66,8 @@ def _switched_off(trace: Trace, at: Position) -> Failure:
         "vagrant" in path[len(trace.project.root) :]
         for path in trace.fleet.environment.inventory.files
     )
-    if trace.inventory_guessed or is_vagrants or hosts.keys() <= LOCAL_NAMES:
+    is_passing = is_vagrants or trace.fleet.environment.inventory.dynamic
+    if trace.inventory_guessed or is_passing or hosts.keys() <= LOCAL_NAMES:
         return fails.as_minor("the machines last long enough for their keys to be kept")
     return fails
 

@@ -45,7 +45,10 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             step,
             place_of(step, "path", "dest"),
             f"several hosts {clash.format(show(write.path))} on {machine} at the same moment",
-            kin=f"{write.path} {step.task.at.path}",
+            # Hosts that the inventory puts on one machine race in task after task.
+            kin=f"{write.path} {step.task.at.path}"
+            if step.outcome.delegate or not machine.cause
+            else str(machine.cause),
             fails=whenever(trace, step).only(SOMETIMES),
             steps=steps,
             related=[Related(machine.cause, "so they share a machine") if machine.cause else None],

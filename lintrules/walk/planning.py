@@ -288,7 +288,7 @@ class _Planner:
         if goes_on is not ALWAYS:
             guard, visited = guard & goes_on, visited & goes_on
         if self.keywords.is_left_out:
-            guard &= ASKED_FOR
+            guard, visited = guard & ASKED_FOR, visited & ASKED_FOR
         faults = under(evaluator.faults, visited) if evaluator.faults else []
         if guard is NEVER:
             outcome = Outcome(item, skipped=True, skipped_by=false)
