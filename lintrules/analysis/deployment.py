@@ -23,6 +23,7 @@ class Deployment:
         self.selection = selection
         self.projects = selection.projects
         self._doubt_about_run = cache(self._doubt_about)
+        self._is_left_behind = cache(is_left_behind)
         self._lists_its_hosts = cache(self._has_whole_inventories)
 
     def doubt_about(self, finding: Finding, trace: Trace) -> str | None:
@@ -34,11 +35,16 @@ class Deployment:
         if is_an_example(project, finding.at.path):
             return "this example is deployed as it is"
         doubt = self._doubt_about_run(origin, trace.lone_role)
-        if doubt or not trace.lone_role:
-            return doubt or self._doubt_about_play(finding, trace)
-        entry = trace.plays[0].play.at.path if trace.plays else origin
-        is_left = not self._is_asked_for(entry, project) and is_left_behind(project, origin, entry)
-        return "something includes this file, though nothing names it" if is_left else None
+        if not (doubt or trace.lone_role or finding.task is None):
+            return self._doubt_about_play(finding, trace)
+        # One that belongs to no task may lie in a file that the run does not load.
+        entry = trace.plays[0].play.at.path if finding.task and trace.plays else finding.at.path
+        is_loaded = not finding.task and entry in trace.files
+        if not (doubt or is_loaded or self._is_asked_for(entry, project)) and self._is_left_behind(
+            project, entry
+        ):
+            return "something includes this file, though nothing names it"
+        return doubt
 
     def _doubt_about_play(self, finding: Finding, trace: Trace) -> str | None:
         """It names a machine that has left the inventory."""

@@ -15,6 +15,7 @@ _MAY_FAIL = regex(
     r"\b(?:try|attempt|optional|best.effort|ignor|may fail|(?:if|where|unless)\b)", re.I
 )
 _HIDES = regex(r"ignore_errors: *(?:true|yes)|failed_when: *(?:false|no)\b", re.I)
+_WAIVER = regex(r"# *noqa.*ignore.errors")
 # A project that hides this many failures has chosen to go on whatever happens.
 _A_HABIT = 10
 
@@ -70,7 +71,12 @@ class BestEffort:
     def is_explained(self, step: Step, keyword: Position) -> bool:
         """The task's name says that it may fail, or a comment at the keyword says why."""
         text = self.trace.project.disk.peek(keyword.path)
-        return is_commented(text, keyword.line) or bool(_MAY_FAIL.search(step.task.name))
+        task = step.task
+        own = self.trace.project.disk.peek(task.at.path).split("\n")[
+            task.at.line - 1 : task.last_line
+        ]
+        is_waived = any(map(_WAIVER.search, own))
+        return is_waived or is_commented(text, keyword.line) or bool(_MAY_FAIL.search(task.name))
 
     @property
     def is_a_habit(self) -> bool:

@@ -8,6 +8,7 @@ from lintrules.knowledge.signatures import Option
 from lintrules.lazy_regex import regex
 from lintrules.project.disk import YAML_SUFFIXES, Disk
 from lintrules.project.module_sources import options_in
+from lintrules.project.playbooks import is_playbook
 from lintrules.project.variable_files import Variables, variables_named
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Mapping, Yaml, as_list, position_of
@@ -111,7 +112,8 @@ class Role:
 
 def is_role(disk: Disk, folder: str) -> bool:
     role = Role(disk, folder)
-    if role.entry_file("tasks"):
-        return True
     in_roles = os.path.basename(os.path.dirname(folder)) == "roles"
+    if main := role.entry_file("tasks"):
+        # Some projects are laid out as a role, and keep their playbook there.
+        return in_roles or not ("hosts:" in disk.peek(main) and is_playbook(disk.parsed(main)))
     return in_roles and any(disk.is_folder(f"{folder}/{name}") for name in ROLE_FOLDERS)

@@ -52,17 +52,20 @@ def unused_roles(project: Project) -> list[str]:
     return sorted(unused) if in_use >= max(_FEWEST_IN_USE, _SHARE_IN_USE * len(roles)) else []
 
 
-def is_left_behind(project: Project, role: str, path: str) -> bool:
+def is_left_behind(project: Project, path: str) -> bool:
     """Whether it is a task file beside a role's `main`, whose name no other file spells."""
     disk, stem = project.disk, os.path.splitext(os.path.basename(path))[0]
-    main = project.role_at(role).entry_file("tasks") if disk.is_folder(role) else None
-    if not main or path == main or not path.startswith(f"{role}/tasks/"):
+    role = path.rpartition("/tasks/")[0]
+    main = project.role_at(role).entry_file("tasks") if role and disk.is_folder(role) else None
+    if not main or os.path.basename(path) == os.path.basename(main):
         return False
     own = "\n".join(map(disk.peek, disk.files_below(f"{role}/tasks")))
     others = (
         disk.peek(each) for each in project.files if each != path and each.endswith(_MAY_NAME_IT)
     )
-    named = re.compile(rf"(?:tasks_from\W+{re.escape(stem)}\b|\b{re.escape(stem)}\.ya?ml)")
+    named = re.compile(
+        rf"(?m)^[^#\n]*(?:tasks_from\W+{re.escape(stem)}\b|\b{re.escape(stem)}\.ya?ml)"
+    )
     return not (
         _WORKS_OUT_A_FILE.search(own) or any(stem in text and named.search(text) for text in others)
     )

@@ -16,6 +16,7 @@ from lintrules.values.terms import show
 ID = "host-key-checking"
 _OFF = "host key checking is off for every host, so anyone on the way can pose as one"
 _HELP = "use `-o StrictHostKeyChecking=accept-new` in ssh_args, or ship a known-hosts file"
+_FORGETS_KEYS = "UserKnownHostsFile=/dev/null"
 _SAYS = "Host key verification failed."
 
 
@@ -59,15 +60,13 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 
 def _switched_off(trace: Trace, at: Position) -> Failure:
     """Keys are worth keeping for machines that last, which the project then lists."""
-    fails, hosts = Failure(SOMETIMES), trace.fleet.environment.inventory.hosts
-    if is_commented(trace.project.disk.peek(at.path), at.line):
+    fails, text = Failure(SOMETIMES), trace.project.disk.peek(at.path)
+    if is_commented(text, at.line):
         return fails.as_minor("the comment beside it gives no good reason")
-    is_vagrants = trace.project.disk.is_file(f"{trace.project.root}/Vagrantfile") and all(
-        "vagrant" in path[len(trace.project.root) :]
-        for path in trace.fleet.environment.inventory.files
-    )
-    is_passing = is_vagrants or trace.fleet.environment.inventory.dynamic
-    if trace.inventory_guessed or is_passing or hosts.keys() <= LOCAL_NAMES:
+    inventory = trace.fleet.environment.inventory
+    is_named = trace.other_groups is None and not inventory.hosts.keys() <= LOCAL_NAMES
+    is_vagrants = any("vagrant" in path[len(trace.project.root) :] for path in inventory.files)
+    if not is_named or is_vagrants or inventory.dynamic or _FORGETS_KEYS in text:
         return fails.as_minor("the machines last long enough for their keys to be kept")
     return fails
 

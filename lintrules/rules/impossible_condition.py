@@ -10,6 +10,7 @@ from lintrules.models.refusals.refusal import About
 from lintrules.project.near_miss import differ_only_in_form
 from lintrules.remedies.mentions import text_around
 from lintrules.rules.rule import Rule
+from lintrules.syntax.yaml_tree import position_of
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
 
@@ -30,7 +31,16 @@ def _misleads(met: Meeting) -> Failure:
     # Another inventory, or a manual, may have that value.
     if met.fault.cause and not met.trace.vocabulary.is_only_compared(met.fault.subject.strip("'")):
         return NO_FAILURE
-    return met.fails().only(SOMETIMES)
+    fails = met.fails().only(SOMETIMES)
+    task = met.step.task
+    changes = position_of(task.written.get("changed_when"), task.at)
+    if (
+        "changed_when" in task.written
+        and changes.line == met.fault.at.line
+        and not task.written.get("notify")
+    ):
+        return fails.as_minor("something relies on whether it has changed")
+    return fails
 
 
 def _finding(found: Occurrence) -> Finding | None:

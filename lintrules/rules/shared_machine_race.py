@@ -39,7 +39,9 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             or not (clash := _clash(trace, events, staged))
         ):
             continue
-        machine = step.machine_of(write)
+        machine, fails = step.machine_of(write), whenever(trace, step).only(SOMETIMES)
+        if step.host.invented and step.side and trace.fleet.environment.inventory.hosts:
+            fails = fails.as_minor("the group gets more than one host")
         yield finding(
             ID,
             step,
@@ -49,7 +51,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             kin=f"{write.path} {step.task.at.path}"
             if step.outcome.delegate or not machine.cause
             else str(machine.cause),
-            fails=whenever(trace, step).only(SOMETIMES),
+            fails=fails,
             steps=steps,
             related=[Related(machine.cause, "so they share a machine") if machine.cause else None],
             help="add `run_once: true` or `throttle: 1`, or give each host its own path",

@@ -113,6 +113,9 @@ def _folder(files: Files, step: Step, folder: str, write: Write | None) -> Itera
 
 
 def _may_be_there(files: Files, step: Step, folder: str) -> bool:
+    project = files.trace.project
+    if project.holds(folder) and project.disk.is_folder(folder):
+        return True
     accounts = (a for other, a in files.trace.effects(Account) if other.index < step.index)
     if any(is_within(each.home or f"/home/{each.name}", folder) for each in accounts):
         return True

@@ -3,7 +3,7 @@
 from lintrules.lazy_regex import regex
 
 # Words, and not a setting that is put aside or a mark for a linter.
-_REMARK = regex(r"(?:^|\s)[#;]+\s*(?!noqa(?!.*ignore.errors)|yamllint|(?!noqa)[\w.-]+\s*[=:])\w")
+_REMARK = regex(r"(?:^|\s)[#;]+\s*(?!noqa|yamllint|[\w.-]+\s*[=:])\w")
 
 
 def is_commented(text: str, line: int) -> bool:
