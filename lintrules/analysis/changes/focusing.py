@@ -45,7 +45,7 @@ def focus_for(
         elif affected := templates.affected_by(outline, path, old, new):
             wanted |= affected
             vouching |= templates.vouching_for(outline, new)
-            if templates.bears_on_overrides(outline, old, new):
+            if templates.bears_on_overrides(outline, path, old, new):
                 unasked.clear()
         else:
             return None

@@ -11,9 +11,9 @@ from lintrules.lazy_regex import regex
 from lintrules.project.path_patterns import is_under
 
 _MANUAL = regex(r"\.(?:md|rst)$|/README\.(?:txt|adoc)$")
-_COMMAND = regex(r"ansible-(?:playbook|galaxy)|ANSIBLE|PLAYBOOK|\.ya?ml\b|(?<!\S)--?[a-zA-Z]|\\$")
-_CODE = regex(r"[^\W_]_\w|\{[{%]|^[\s-]*[a-z.]+:(?!\S)|^\s*\[[\w:-]+\]\s*$")
-_ADDRESS = regex(r"https?://\S+")
+# With the lines that continue it.
+_COMMAND = regex(r"(?:ansible-(?:playbook|galaxy)|ANSIBLE|PLAYBOOK)(?:\\\n|\n[ \t]+(?=-)|.)*")
+_CODE = regex(r"\{[{%]|^[\s-]*[a-z_.]+:(?!\S)|^\s*\[[\w:-]+\]\s*$")
 
 
 def is_manual(path: str) -> bool:
@@ -21,24 +21,27 @@ def is_manual(path: str) -> bool:
 
 
 def can_matter(outline: Outline, path: str, old: str, new: str) -> bool:
-    changed = set(old.split("\n")) ^ set(new.split("\n"))
-    lines = [_ADDRESS.sub("", line) for line in changed]
-    if any(map(_COMMAND.search, lines)) or _is_used_by_a_task(outline, os.path.basename(path)):
+    if _COMMAND.findall(old) != _COMMAND.findall(new):
+        return True
+    if _is_used_by_a_task(outline, os.path.basename(path)):
         return True
     # Above its projects, a manual only shows commands.
     if not is_under(path, outline.roots):
         return False
+    lines = set(old.split("\n")) ^ set(new.split("\n"))
     if any(map(_CODE.search, lines)) or words.clues(old) != words.clues(new):
         return True
+    come_or_gone, defined = words.words(old) ^ words.words(new), outline.values.keys()
+    if any("_" in name for name in come_or_gone & defined):
+        return True
+    if any(come_or_gone & words.groups_read(text) for text in outline.texts.values()):
+        return True
     # It matters whether a defined name is documented at all, and of any other what is said of it.
-    come_or_gone = words.words(old) ^ words.words(new)
-    said = come_or_gone | (words.words("\n".join(lines)) - outline.values.keys())
-    return any(
-        said & words.variables_read(text) or come_or_gone & words.groups_read(text)
-        for text in outline.texts
-    )
+    said = come_or_gone | (words.words("\n".join(lines)) - defined)
+    suspects = said & set[str]().union(*map(words.variables_read, outline.texts.values()))
+    return any(any(outline.readers(name)) for name in suspects)
 
 
 def _is_used_by_a_task(outline: Outline, name: str) -> bool:
-    lines = (line for text in outline.texts if name in text for line in text.split("\n"))
+    lines = (line for text in outline.texts.values() if name in text for line in text.split("\n"))
     return any(words.names_a_file(line, name) for line in lines)

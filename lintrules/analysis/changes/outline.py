@@ -11,6 +11,7 @@ from lintrules.analysis.selection import Selection
 from lintrules.knowledge.facts import FROM_OWN_MODULES
 from lintrules.lazy_regex import regex
 from lintrules.project.name_files import Kind, kind_of
+from lintrules.project.name_uses import FileUses, Use
 from lintrules.project.playbooks import Play
 from lintrules.project.roles import RoleEntry
 from lintrules.project.tasks import Task, leaves, parse_tasks
@@ -108,11 +109,18 @@ class Outline:
         return {path for path, imported in imports if not all(map(self._disk.is_file, imported))}
 
     @cached_property
-    def texts(self) -> list[str]:
-        """All that Ansible may read."""
-        in_roles = (path for role, paths in self._files.items() if role for path in paths)
-        others = map(self._disk.peek, (*self._played, *self._task_files, *in_roles))
-        return [*self.loose.values(), *others]
+    def texts(self) -> dict[str, str]:
+        """Of every file that Ansible may read."""
+        paths = (*self._played, *(path for each in self._files.values() for path in each))
+        return {path: self._disk.peek(path) for path in paths}
+
+    def readers(self, name: str) -> Iterator[str]:
+        """The files whose Jinja reads it."""
+        for path, text in self.texts.items():
+            if name in text and name in words.variables_read(text):
+                kind = self._files[self.role_around(path)].get(path, Kind.YAML)
+                if any(FileUses(self._disk, path, kind).places(name, Use.READ)):
+                    yield path
 
     @cached_property
     def values(self) -> dict[str, list[str]]:

@@ -3,12 +3,10 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from itertools import islice
 from typing import TypeVar
 
 from lintrules.analysis.changes import words
 from lintrules.analysis.changes.outline import Outline, Unit, roles_in_paths
-from lintrules.knowledge.facts import ALWAYS_DEFINED, LOOP_NAMES
 from lintrules.lazy_regex import regex
 
 T = TypeVar("T")
@@ -18,7 +16,6 @@ _IS_PUBLIC = regex(r"public: *(?:true|yes)", re.IGNORECASE)
 _PLATFORM = {"os_family", "distribution", "ansible_os_family", "ansible_distribution"}
 _LOOKS_UP = regex(r"""(?:lookup|query|q)\(\s*["'][\w.]*(?:template|file)["']""")
 _GUARDED = regex(r"\b(\w+)\s*(?:is\s+(?:not\s+)?(?:un)?defined|\|\s*(?:d|default|mandatory)\b)")
-_OF_ANSIBLE = {*ALWAYS_DEFINED, *LOOP_NAMES, "groups", "hostvars", "inventory_hostname", "loop"}
 
 
 def is_template(path: str) -> bool:
@@ -30,12 +27,12 @@ def affected_by(outline: Outline, path: str, old: str, new: str) -> set[Unit] | 
     if not (users := _users_of(outline, path)) or words.clues(old) - words.clues(new):
         return None
     lost = (words.variables_read(old) - words.variables_read(new)) & outline.values.keys()
-    if not all(_readers(outline, name) for name in lost):
+    if not all(any(outline.readers(name)) for name in lost):
         # Wherever it is set, it may now be an override of nothing.
         return None
     # A test in one place shows that the name is optional everywhere.
     names = set(_GUARDED.findall(old)) - set(_GUARDED.findall(new)) - outline.values.keys()
-    names -= _OF_ANSIBLE
+    names &= words.variables_read(old)
     names.update(*(words.facts_set(user.text) for user in users if _LOOKS_UP.search(user.text)))
     users |= {unit for unit in outline.units if names and names & unit.reads}
     if "#!" in (old[:2], new[:2]):
@@ -44,15 +41,16 @@ def affected_by(outline: Outline, path: str, old: str, new: str) -> set[Unit] | 
     return users
 
 
-def bears_on_overrides(outline: Outline, old: str, new: str) -> bool:
+def bears_on_overrides(outline: Outline, path: str, old: str, new: str) -> bool:
     """Whether a defined name has lost a reader, or got its first."""
     before, after = (words.variables_read(text) & outline.values.keys() for text in (old, new))
-    return bool(before - after) or any(_readers(outline, name) < 2 for name in after - before)
+    is_alone = (all(each == path for each in outline.readers(name)) for name in after - before)
+    return bool(before - after) or any(is_alone)
 
 
 def vouching_for(outline: Outline, template: str) -> set[Unit]:
     """Those that test or demand a name which the template reads and no file defines."""
-    names = words.variables_read(template) - outline.values.keys() - _OF_ANSIBLE
+    names = words.variables_read(template) - outline.values.keys()
     return {
         unit
         for unit in outline.units
@@ -116,12 +114,6 @@ def _makes_a_group_in(text: str, unit: Unit, outline: Outline) -> bool:
         if any(part in text for part in parts):
             return True
     return False
-
-
-def _readers(outline: Outline, name: str) -> int:
-    """How many files read it, counted up to two."""
-    found = (text for text in outline.texts if name in text and name in words.variables_read(text))
-    return len(list(islice(found, 2)))
 
 
 def _shapes_the_run(unit: Unit, outline: Outline) -> bool:

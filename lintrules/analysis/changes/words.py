@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lintrules.knowledge.facts import ALWAYS_DEFINED, LOOP_NAMES
 from lintrules.lazy_regex import regex
 
 _WORD = regex(r"[A-Za-z_]\w*")
@@ -18,9 +19,14 @@ _GROUP_NAME = regex(r"\b(?:key|parents|groups?|groupname)[:=] *(.*)")
 _WHOLE_JINJA = regex(r"\{[{%].*[}%]\}")
 _OPTIONS = frozenset({"cacheable", "name", "hostname", "groups", "group", "groupname"})
 _PART = regex(r"[\w-]+")
-_KEYWORDS = frozenset(
-    """if elif else endif for endfor in is not and or set endset macro endmacro raw endraw include
-    import from as with true false none True False None defined undefined""".split()
+_NOT_THE_PROJECTS = (
+    ALWAYS_DEFINED
+    | LOOP_NAMES
+    | frozenset(
+        """if elif else endif for endfor in is not and or set endset macro endmacro raw endraw include
+    import from as with true false none True False None defined undefined loop range lookup query q omit
+    groups group_names hostvars inventory_hostname ansible_facts role_path playbook_dir""".split()
+    )
 )
 _REGISTER = regex(r"""register["']?: *["']?(\w+)""")
 _SET = regex(r"""(\w+)["']?(?::|=(?!=))""")
@@ -48,8 +54,8 @@ def in_expressions(text: str) -> set[str]:
 
 
 def variables_read(text: str) -> set[str]:
-    """Without filters, attributes and most quoted words."""
-    return set(_VARIABLE.findall(_expressions(text))) - _KEYWORDS
+    """Without filters, attributes, most quoted words, and Ansible's own."""
+    return set(_VARIABLE.findall(_expressions(text))) - _NOT_THE_PROJECTS
 
 
 def groups_read(text: str) -> set[str]:
