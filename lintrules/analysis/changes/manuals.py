@@ -31,15 +31,17 @@ def can_matter(outline: Outline, path: str, old: str, new: str) -> bool:
     lines = set(old.split("\n")) ^ set(new.split("\n"))
     if any(map(_CODE.search, lines)) or words.clues(old) != words.clues(new):
         return True
-    come_or_gone, defined = words.words(old) ^ words.words(new), outline.values.keys()
-    if any("_" in name for name in come_or_gone & defined):
+    gone, come = words.words(old) - words.words(new), words.words(new) - words.words(old)
+    if any("_" in name and name in outline.values for name in gone | come):
         return True
-    if any(come_or_gone & words.groups_read(text) for text in outline.texts.values()):
+    if any(gone & words.groups_read(text) for text in outline.texts.values()):
         return True
-    # It matters whether a defined name is documented at all, and of any other what is said of it.
-    said = come_or_gone | (words.words("\n".join(lines)) - defined)
-    suspects = said & set[str]().union(*map(words.variables_read, outline.texts.values()))
-    return any(any(outline.readers(name)) for name in suspects)
+    read = set[str]().union(*map(words.variables_read, outline.texts.values()))
+    # What is said of a name that nothing defines decides whether it is an input.
+    return any(
+        (name in gone or not outline.defines(name)) and any(outline.readers(name))
+        for name in read & words.words("\n".join(lines))
+    )
 
 
 def _is_used_by_a_task(outline: Outline, name: str) -> bool:

@@ -117,10 +117,18 @@ class Outline:
     def readers(self, name: str) -> Iterator[str]:
         """The files whose Jinja reads it."""
         for path, text in self.texts.items():
-            if name in text and name in words.variables_read(text):
-                kind = self._files[self.role_around(path)].get(path, Kind.YAML)
-                if any(FileUses(self._disk, path, kind).places(name, Use.READ)):
-                    yield path
+            may_read = name in text and name in words.variables_read(text)
+            if may_read and self._has(path, name, Use.READ):
+                yield path
+
+    def defines(self, name: str) -> bool:
+        """In a file of variables, or by a task."""
+        paths = (path for path, text in self.texts.items() if name in text)
+        return name in self.values or any(self._has(path, name, Use.DEFINED) for path in paths)
+
+    def _has(self, path: str, name: str, use: Use) -> bool:
+        kind = self._files[self.role_around(path)].get(path, Kind.YAML)
+        return any(FileUses(self._disk, path, kind).places(name, use))
 
     @cached_property
     def values(self) -> dict[str, list[str]]:

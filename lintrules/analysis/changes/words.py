@@ -19,15 +19,11 @@ _GROUP_NAME = regex(r"\b(?:key|parents|groups?|groupname)[:=] *(.*)")
 _WHOLE_JINJA = regex(r"\{[{%].*[}%]\}")
 _OPTIONS = frozenset({"cacheable", "name", "hostname", "groups", "group", "groupname"})
 _PART = regex(r"[\w-]+")
-_NOT_THE_PROJECTS = (
-    ALWAYS_DEFINED
-    | LOOP_NAMES
-    | frozenset(
-        """if elif else endif for endfor in is not and or set endset macro endmacro raw endraw include
-    import from as with true false none True False None defined undefined loop range lookup query q omit
-    groups group_names hostvars inventory_hostname ansible_facts role_path playbook_dir""".split()
-    )
-)
+_OF_JINJA = """if elif else endif for endfor in is not and or set endset macro endmacro raw endraw
+    include import from as with true false none True False None defined undefined loop range"""
+_OF_ANSIBLE = """lookup query q omit groups group_names hostvars inventory_hostname ansible_facts
+    role_path playbook_dir"""
+_NOT_THE_PROJECTS = {*_OF_JINJA.split(), *_OF_ANSIBLE.split(), *ALWAYS_DEFINED, *LOOP_NAMES}
 _REGISTER = regex(r"""register["']?: *["']?(\w+)""")
 _SET = regex(r"""(\w+)["']?(?::|=(?!=))""")
 _TOP_KEY = regex(r"(?m)^(\w+) *[:=]")
