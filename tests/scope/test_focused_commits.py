@@ -16,6 +16,7 @@ Deploys the site.
     ansible-playbook site.yml
 
 Each host needs a colour.
+Put your own site.key beside the playbook.
 """
 PROJECT = {
     "README.md": README,
@@ -34,7 +35,7 @@ PROJECT = {
     "motd.yml": "- {hosts: all, tasks: [template: src=motd.j2 dest=/tmp/motd]}\n",
     "other.yml": "- {hosts: db, roles: [broken]}\n",
     MOTD: "Welcome\n",
-    "roles/broken/tasks/main.yml": "- copy: src=lost dest=/tmp/lost\n",
+    "roles/broken/tasks/main.yml": "- copy: src=site.key dest=/tmp/key\n",
     "roles/elect/tasks/main.yml": "- {command: hostname, register: leader}\n",
     "roles/sort/tasks/main.yml": "- group_by:\n    key: sorted_{{ true }}\n",
     "roles/late/tasks/main.yml": "- template: src=late.j2 dest=/tmp/late\n",
@@ -146,6 +147,7 @@ def test_prose_is_passed_without_a_walk(project):
         {"README.md": README.replace("site.yml", "site.yml --check")},
         {"README.md": README.replace("a colour", "nothing")},
         {"README.md": README.replace("needs a colour", "must be given a colour")},
+        {"README.md": README.replace("Put your own", "We keep")},
         {"README.md": README + "Set `web_port` too.\n"},
         {"roles/web/files/notes.md": "Notes\n"},
         {"roles/web/defaults/main.yml": "web_port: 1\n"},

@@ -13,6 +13,7 @@ from lintrules.project.path_patterns import is_under
 _MANUAL = regex(r"\.(?:md|rst)$|/README\.(?:txt|adoc)$")
 # With the lines that continue it.
 _COMMAND = regex(r"(?:ansible-(?:playbook|galaxy)|ANSIBLE|PLAYBOOK)(?:\\\n|\n[ \t]+(?=-)|.)*")
+_FILE_NAME = regex(r"(?<![\w-])[\w-]{2,}(?:\.[a-z]\w+)+|(?<=/)[\w-]{4,}(?![\w./-])")
 _CODE = regex(r"\{[{%]|^[\s-]*[a-z_.]+:(?!\S)|^\s*\[[\w:-]+\]\s*$")
 
 
@@ -30,6 +31,10 @@ def can_matter(outline: Outline, path: str, old: str, new: str) -> bool:
         return False
     lines = set(old.split("\n")) ^ set(new.split("\n"))
     if any(map(_CODE.search, lines)) or words.clues(old) != words.clues(new):
+        return True
+    # It may have told its reader to bring a file that a task needs.
+    asked_for = set(_FILE_NAME.findall("\n".join(lines.intersection(old.split("\n")))))
+    if any(_is_used_by_a_task(outline, name) for name in asked_for):
         return True
     gone, come = words.words(old) - words.words(new), words.words(new) - words.words(old)
     if any("_" in name and name in outline.values for name in gone | come):

@@ -64,7 +64,9 @@ class Outline:
         played = dict.fromkeys(path for each in self.playbooks.values() for path in each)
         self._role_folders = set(selection.roles)
         found = dict.fromkeys(map(projects.project_of, (*played, *selection.roles)))
-        self.roots = [project.root for project in found]
+        # A project's text includes that around its ansible.cfg.
+        configs = filter(None, (project.config.path for project in found))
+        self.roots = [*(project.root for project in found), *map(os.path.dirname, configs)]
         self._collections = {name for project in found for name in project.collections}
         self._files: dict[str | None, dict[str, Kind]] = defaultdict(dict)
         for project in found:
