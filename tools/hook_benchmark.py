@@ -85,7 +85,8 @@ def spread_templates(folder: Path, count: int) -> list[Path]:
     """The first of each role that has any, for roles that are evenly spaced by name."""
     folders = sorted(folder.glob("**/roles/**/templates"))
     found = (min(each.rglob("*.j2"), default=None) for each in folders)
-    firsts = [path.relative_to(folder) for path in found if path and not path.is_symlink()]
+    top = folder.resolve()
+    firsts = sorted({path.resolve().relative_to(top) for path in found if path})
     return list(dict.fromkeys(firsts[n * len(firsts) // count] for n in range(count) if firsts))
 
 

@@ -59,7 +59,8 @@ PROJECT = {
 
 @pytest.fixture(scope="module")
 def committed(tmp_path_factory):
-    folder = write_files(tmp_path_factory.mktemp("committed"), PROJECT)
+    """The name of the repository's folder must not make every file a template."""
+    folder = write_files(tmp_path_factory.mktemp("committed") / "templates", PROJECT)
     commit_all(folder)
     return folder
 

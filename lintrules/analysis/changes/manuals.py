@@ -7,6 +7,7 @@ import os
 
 from lintrules.analysis.changes import words
 from lintrules.analysis.changes.outline import Outline
+from lintrules.analysis.changes.paths import folders_of
 from lintrules.lazy_regex import regex
 from lintrules.project.path_patterns import is_under
 
@@ -18,7 +19,7 @@ _CODE = regex(r"\{[{%]|^[\s-]*[a-z_.]+:(?!\S)|^\s*\[[\w:-]+\]\s*$")
 
 
 def is_manual(path: str) -> bool:
-    return bool(_MANUAL.search(path)) and "/templates/" not in path and "/files/" not in path
+    return bool(_MANUAL.search(path)) and {"templates", "files"}.isdisjoint(folders_of(path))
 
 
 def can_matter(outline: Outline, path: str, old: str, new: str) -> bool:

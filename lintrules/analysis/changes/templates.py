@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from lintrules.analysis.changes import words
 from lintrules.analysis.changes.outline import Outline, Unit, roles_in_paths
+from lintrules.analysis.changes.paths import folders_of
 from lintrules.lazy_regex import regex
 
 T = TypeVar("T")
@@ -19,7 +20,7 @@ _GUARDED = regex(r"\b(\w+)\s*(?:is\s+(?:not\s+)?(?:un)?defined|\|\s*(?:d|default
 
 
 def is_template(path: str) -> bool:
-    return "/templates/" in path
+    return "templates" in folders_of(path)
 
 
 def affected_by(outline: Outline, path: str, old: str, new: str) -> set[Unit] | None:

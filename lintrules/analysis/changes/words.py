@@ -72,8 +72,10 @@ def demanded(text: str) -> set[str]:
 
 
 def names_a_file(line: str, name: str) -> bool:
-    """As a value or a path does, and not a comment or a sentence."""
+    """As a source does, and not a comment, a sentence or the target of a task."""
     before, found, _ = line.partition("#")[0].partition(name)
+    if before.lstrip().startswith(("path:", "dest:")):
+        return False
     return bool(found) and before.rstrip().endswith((":", "=", "/", "-", "'", '"', "[", ","))
 
 
