@@ -15,9 +15,11 @@ from lintrules.knowledge.check_mode import CHECK_MODE
 from lintrules.models.omissions import OF_GROUPS, Omission, Omissions
 from lintrules.models.partial_use import PartialUse
 from lintrules.project.flags import Flag, Flags
-from lintrules.project.tasks import Task
+from lintrules.project.tasks import COMMAND_MODULES, Task
 from lintrules.syntax.position import Position
+from lintrules.syntax.yaml_tree import as_list, position_of
 from lintrules.trace.partial_runs import FACTS, SHAPERS
+from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.choices import Choice
 from lintrules.values.conditions import asks_if_defined, group_asked, is_supplied
@@ -72,12 +74,23 @@ def _may_protect(trace: Trace, omission: Omission, choice: Choice) -> bool:
     )
 
 
+def _is_read_after_a_skipped_command(step: Step, fault: Fault) -> bool:
+    """Ansible judges no result of a command that it has not run."""
+    task = step.task
+    is_skipped = task.module in COMMAND_MODULES and not step.outcome.is_forced
+    judgements = (task.written.get(key) for key in ("changed_when", "failed_when"))
+    lines = {position_of(each, task.at).line for group in judgements for each in as_list(group)}
+    return is_skipped and fault.at.path == task.at.path and fault.at.line in lines
+
+
 def _fails(trace: Trace, omission: Omission) -> tuple[Failure, Related | None]:
     step, fault = omission.broken[:2]
     met = Meeting(trace, step, fault)
     is_allowed_for = CHECK_MODE in str(step.context.keywords.values.get("ignore_errors"))
     is_ignored = met.is_ignored or step.outcome.ignores == "ignore_errors"
     if is_ignored or step.context.rescued or (is_allowed_for and omission.flags.check):
+        return NO_FAILURE, None
+    if omission.flags.check and _is_read_after_a_skipped_command(step, fault):
         return NO_FAILURE, None
     fails = met.fails(curable=omission.broken.is_certain)
     fails = fails._replace(reached=fails.reached.for_all(partial(_may_protect, trace, omission)))
@@ -123,6 +136,8 @@ def _finding(
         related=[Related(maker.module_at, wording.cause, tells=True), *filter(None, [shown])],
         subject=omission.name,
         covers=str(maker.at),
+        # Such a run of the role ends at the first of them.
+        kin=f"{omission.flags} {step.context.role.path}" if step.context.role else "",
         label=f"fails with {omission.flags}",
         ansible_says=_ansible_says(fault),
         help=wording.help,

@@ -110,9 +110,9 @@ class LostNames:
         words = set(name.split("_"))
         unread = [each for each in (*results, *defaults) if self._is_unread(each.name)]
         unread.sort(key=lambda each: -len(words.intersection(each.name.split("_"))))
-        if not unread or (
-            unread[1:] and self._takes_many_inputs and not _are_akin(name, unread[0].name)
-        ):
+        # Among several that nothing reads, one that is unlike it shows little.
+        is_a_guess = len(unread) > (1 if self._takes_many_inputs else _MOST_LOST + 1)
+        if not unread or (is_a_guess and not _are_akin(name, unread[0].name)):
             return None
         return Renamed(unread, is_clear=False)
 

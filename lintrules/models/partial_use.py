@@ -1,6 +1,7 @@
 """Whether the project shows a partial run in use, and what may make up for what it leaves out."""
 
 from lintrules.jinja.operations import to_flag
+from lintrules.models.files import is_within
 from lintrules.models.omissions import Omission
 from lintrules.models.outside import BY_THE_INVENTORY, plausibly, possibly
 from lintrules.models.suppliers import Suppliers
@@ -22,6 +23,9 @@ class PartialUse:
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
         self._runs = [run for run in trace.project.built(shown_runs) if run.is_of(trace.playbook)]
+        if trace.lone_role and trace.playbook != trace.project.root:
+            # What one role of a collection is good for says nothing of the next.
+            self._runs = [run for run in self._runs if is_within(run.at.path, trace.playbook)]
 
     def shown(self, flags: Flags, other: str) -> Position | None:
         """`other` is the host that a limit of one host leaves out."""

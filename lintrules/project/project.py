@@ -198,7 +198,7 @@ class Project:
             return folder
         bases = [f"{playbook_folder}/collections", f"{self.root}/collections"]
         bases += [*self.config.paths("collections_path"), f"{self.config.home}/collections"]
-        bases.append("/usr/share/ansible/collections")
+        bases += ["/usr/share/ansible/collections", self.root.partition("/ansible_collections/")[0]]
         if self.config.flag("collections_scan_sys_path", default=True):
             bases += filter(os.path.isabs, sys.path)
         paths = (f"{base}/ansible_collections/{parts[0]}/{parts[1]}" for base in bases)

@@ -27,6 +27,7 @@ ID = "missing-file"
 _EXISTENCE_TEST = regex(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fileglob")
 # The name is made of a sample value, or of one that is empty.
 _PLACEHOLDER = regex(r"\bexample\.(?:com|org|net)\b|^\.ya?ml$|\w\.\.\w")
+_FILE_AS_A_FOLDER = regex(r"\.ya?ml/")
 _SETS_THE_ROLES_PATH = regex("roles_path|ROLES_PATH")
 _STEPS_BACK = 20
 _MANY_PLAYBOOKS = 5
@@ -178,7 +179,13 @@ def _fails(met: Meeting) -> Failure:
     is_tested = met.is_undecided and any(_EXISTENCE_TEST.search(str(each)) for each in conditions)
     # It may lie in a checkout beside this one.
     is_beside = fault.subject.startswith("../") and not all(map(trace.project.holds, fault.options))
-    if is_beside or _is_demanded(met) or _PLACEHOLDER.search(os.path.basename(fault.subject)):
+    # Our guess at an unknown part has put a file where a folder was meant.
+    if (
+        is_beside
+        or _FILE_AS_A_FOLDER.search(fault.subject)
+        or _is_demanded(met)
+        or _PLACEHOLDER.search(os.path.basename(fault.subject))
+    ):
         return NO_FAILURE
     if step.outcome.ignores or is_tested or trace.project.is_ignored(fault.options):
         return NO_FAILURE

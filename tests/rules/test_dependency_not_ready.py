@@ -4,8 +4,8 @@ from rules.tables import table
 def test_a_database_module_follows_a_restart(check):
     check.tasks(
         """
-        - service: name=influxdb state=restarted
-        - community.general.influxdb_database: database_name=shop  <- error
+        - service: name=consul state=restarted
+        - community.general.consul_kv: key=shop value=open  <- error
     """,
         hosts="db",
     )
