@@ -121,10 +121,13 @@ class Keywords:
         return child._pooled()
 
     def _pooled(self) -> "Keywords":
-        values = tuple((name, id(value)) for name, value in self.values.items())
-        # Most plays say `become: true`, and where they say so changes nothing.
-        usual = "become" if self.values.get("become") is True else None
-        places = tuple(at for name, at in self.places.items() if name != usual)
+        # Many plays say `become: true` or list the same collections, and where changes nothing.
+        values = tuple(
+            (name, str(value) if name == "collections" else id(value))
+            for name, value in self.values.items()
+        )
+        usual = ("collections", "become" if self.values.get("become") is True else None)
+        places = tuple(at for name, at in self.places.items() if name not in usual)
         return self._pool.setdefault((tuple(map(id, self.when)), values, places, self.tags), self)
 
 
