@@ -4,13 +4,16 @@ import ast
 import itertools
 import re
 from functools import cache
+from sys import intern
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
+from jinja2.lexer import Token, TokenStream
 from jinja2.parser import Parser
 
 from lintrules import limits
 from lintrules.lazy_regex import regex
+from lintrules.syntax import jinja_tokens
 from lintrules.syntax.numbers import has_long_number
 
 
@@ -59,6 +62,9 @@ def _environment(options: Options) -> Environment:
     return Environment(extensions=extensions, **{"trim_blocks": True, **dict(options)})
 
 
+_plain_environment = cache(Environment)
+
+
 def parse_template(text: str, options: Options = ()) -> list[nodes.Node] | Broken:
     """Parse a template file, whose first line may choose other delimiters."""
     if not text.startswith(_HEADER):
@@ -83,12 +89,23 @@ def _is_past_limit(text: str, options: Options = ()) -> bool:
     return has_long_number(text) or next(beyond, None) is not None
 
 
+def _parser(
+    text: str, tokens: list[Token] | None, options: Options = (), state: str | None = None
+) -> Parser:
+    """Of the tokens if there are any, and else of the text."""
+    parser = Parser(_environment(options), text if tokens is None else "", state=state)
+    if tokens is not None:
+        parser.stream = TokenStream(tokens, None, None)
+    return parser
+
+
 def _parse(text: str, options: Options, lines_before: int) -> list[nodes.Node] | Broken:
     try:
         if _is_past_limit(text, options):
             return _TOO_LARGE
         # `parse` would also give each node the environment, which only compiling needs.
-        tree = nodes.Template(Parser(_environment(options), text).subparse())
+        tokens = None if options else jinja_tokens.of_template(text)
+        tree = nodes.Template(_parser(text, tokens, options).subparse())
         if lines_before:
             for node in tree.find_all(nodes.Node):
                 node.lineno = (node.lineno or 0) + lines_before
@@ -112,7 +129,9 @@ def parse_scalar(text: str) -> list[nodes.Node] | Broken:
             else parse_template(text)
         )
     parts = [
-        nodes.Name(piece, "load", lineno=1) if index % 2 else nodes.TemplateData(piece, lineno=1)
+        nodes.Name(intern(piece), "load", lineno=1)
+        if index % 2
+        else nodes.TemplateData(piece, lineno=1)
         for index, piece in enumerate(pieces)
         if piece
     ]
@@ -125,7 +144,7 @@ def _keep_backslashes(text: str) -> str:
         return text
     pieces, inside = [], False
     try:
-        for _, kind, token in Environment().lex(text):
+        for _, kind, token in _plain_environment().lex(text):
             inside = kind == "variable_begin" or (inside and kind != "variable_end")
             pieces.append(_ESCAPE.sub(_literal, token) if inside and kind == "string" else token)
     except TemplateSyntaxError:
@@ -143,12 +162,12 @@ def parse_expression(text: str) -> nodes.Expr | Broken:
     """Parse a bare expression, as `when` takes."""
     simple = _NAME_AND_FILTER.fullmatch(text)
     if simple and simple[1] not in _CONSTANTS:
-        name = nodes.Name(simple[1], "load", lineno=1)
+        name = nodes.Name(intern(simple[1]), "load", lineno=1)
         return nodes.Filter(name, simple[2], [], [], None, None, lineno=1) if simple[2] else name
     if len(text) > limits.JINJA_TOKENS or has_long_number(text):
         return _TOO_LARGE
     try:
-        parser = Parser(_environment(()), text, state="variable")
+        parser = _parser(text, jinja_tokens.of_expression(text), state="variable")
         expression = parser.parse_expression()
         if not parser.stream.eos:
             return Broken(1, "unexpected text after the end of the expression")

@@ -8,6 +8,7 @@ definition wins, or none. Equal definitions are one object, so that the memo can
 from collections.abc import Hashable, Iterator
 from enum import Enum
 from operator import itemgetter
+from sys import intern
 
 from lintrules import limits
 from lintrules.knowledge.facts import is_fact_variable
@@ -110,7 +111,7 @@ class Definitions:
                     final = final or (
                         type(value) is Text and not (is_template(value) or "@" in value)
                     )
-                    made = Definition(str(name), value, at, source, final and not is_secret)
+                    made = Definition(intern(str(name)), value, at, source, final and not is_secret)
                     made.is_secret, layer[made.name] = is_secret, made
                     if source in (Source.DEFAULTS, Source.INVENTORY) and is_fact_variable(
                         made.name
