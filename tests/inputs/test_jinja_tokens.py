@@ -21,7 +21,8 @@ def by_jinja(text, state=None):
 @pytest.mark.parametrize(
     "text",
     [
-        "a\n  {%- if x.0 == 'é\\n' -%}\n\n b {#- note\n #}\n{{ {'k': {'j': 1}}\n | f }}\n{% endif +%}\n",
+        "a\n  {%- if x.0 == 'é\\n' -%}\n\n b {#- note\n #}\n{% endif +%}\n",
+        "{{ {'k': {'j': 1}}\n | f }}",
         "{{ 'two\nlines' ~ x[1:] // 2 }}\n\n",
         "no tag",
     ],
