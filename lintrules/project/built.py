@@ -16,3 +16,11 @@ class Built(Generic[S]):
         if build not in self._made:
             self._made[build] = build(self._source)
         return cast("M", self._made[build])
+
+    def take_apart(self) -> None:
+        """Empty what holds the source. It may refer to itself, and so keep both in memory."""
+        for made in self._made.values():
+            parts = getattr(made, "__dict__", {})
+            if any(part is self._source for part in parts.values()):
+                parts.clear()
+        self._made.clear()

@@ -145,8 +145,19 @@ class Trace:
         self.narrowed: Trace | None = None
         self._effects: dict[type, list[tuple[Step, Effect]]] = defaultdict(list)
         self._faults: dict[Kind, list[tuple[Step, Fault]]] = defaultdict(list)
-        # A model that several rules share, such as `Files`.
-        self.model = Built(self)
+
+    @cached_property
+    def model(self) -> "Built[Trace]":
+        """Gives a model that several rules share, such as `Files`."""
+        return Built(self)
+
+    def discard(self) -> None:
+        """Nothing will ask about it again. Its memory is then freed as soon as it is dropped."""
+        self.model.take_apart()
+        del self.model
+        self.fleet.forget_all()
+        if self.narrowed:
+            self.narrowed.discard()
 
     def add(self, step: Step) -> None:
         step.index = len(self.steps)

@@ -143,6 +143,7 @@ def _walk_in(
         walk.give_up(
             stop.args[0], f"the run is longer than the limit of {limits.WALK_TASKS:,} tasks", {}
         )
+    walk.end()
     return walk
 
 
@@ -213,6 +214,7 @@ def _walk_alone(session: Session, run: Run, play: Play, folder: str) -> Trace:
         except WalkTooLong as stop:
             reason = f"the role is longer than the limit of {limits.WALK_TASKS:,} tasks"
             walk.give_up(stop.args[0], reason, {})
+        walk.end()
         return walk
 
     def walk_one(follows_flags: bool) -> Walk:

@@ -55,6 +55,10 @@ class Walk(RunState, ABC):
         # An `end_role` has been met in the role that is being walked.
         self.is_role_ending = False
 
+    def end(self) -> None:
+        """Drop the parts that refer back to it, so that freeing it needs no garbage collection."""
+        del self.handlers, self.machines, self.probes, self.reload_vars_files
+
     @abstractmethod
     def tasks(self, tasks: list[Task], context: Context, hosts: Walkers) -> None: ...
 
