@@ -82,6 +82,7 @@ class Walks:
                     self.decided |= {s.task.at for s in trace.steps if not (s.side or s.undecided)}
                 self._take(run, trace, whole)
                 covered |= trace.playbooks - trace.narrowed_playbooks
+                trace.discard()
         return covered
 
     def what_no_playbook_reaches(self) -> None:
