@@ -10,9 +10,9 @@ the analyser's.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache, partial, reduce
+from functools import cached_property, lru_cache, reduce
 from hashlib import blake2b
-from itertools import chain, starmap
+from itertools import chain
 from operator import attrgetter
 from weakref import ref
 
@@ -20,7 +20,7 @@ from lintrules import limits
 from lintrules.values.choices import Choice, Option, Owner, Taken, is_expected
 
 _WIDE = "wide "
-_CHOICES = attrgetter("choices")
+_CHOICES, _WEIGHT = attrgetter("choices"), attrgetter("weight")
 Path = tuple[tuple[Choice, Taken], ...]
 
 
@@ -129,15 +129,30 @@ class Guard:
         way = list(self._shortest_path)
         for each in way[::-1] if len(way) > 1 else ():
             others = [other for other in way if other != each]
-            if reduce(_both, starmap(clause, others), ALWAYS).implies(self):
+            if self._follows_from(others):
                 way = others
         # Where one choice is enough by itself, the diagram may still ask others before it.
         alone = (
             ((choice, True),)
             for choice in sorted(self.choices, key=attrgetter("key"))
-            if taken(choice).implies(self)
+            if self._follows_from([(choice, True)])
         )
         return min([tuple(way), *alone], key=_surprise) if len(way) > 1 else tuple(way)
+
+    def _follows_from(self, path: Iterable[tuple[Choice, Taken]]) -> bool:
+        """Whether it holds however the other choices are made. It makes no guard to find out."""
+        ways, seen, pending = {choice.key: way for choice, way in path}, {ALWAYS}, [self]
+        while pending:
+            if (node := pending.pop()) is NEVER:
+                return False
+            if node not in seen:
+                seen.add(node)
+                if isinstance(way := ways.get(node.choice.key, ()), tuple):
+                    pending += [child for option, child in node.edges.items() if option not in way]
+                    pending.append(node.rest)
+                else:
+                    pending.append(node.edges.get(way, node.rest))
+        return True
 
     @cached_property
     def _shortest_path(self) -> Path:
@@ -171,7 +186,17 @@ def digest_of(text: str) -> str:
 
 ALWAYS, NEVER = Guard(), Guard()
 ALWAYS._opposite, NEVER._opposite = NEVER, ALWAYS
-_made: dict[tuple[object, ...], ref[Guard]] = {}
+
+
+class _Made(ref[Guard]):
+    __slots__ = ("key",)
+    key: tuple[object, ...]
+
+    def forget(self) -> None:
+        _made.pop(self.key, None)
+
+
+_made: dict[tuple[object, ...], _Made] = {}
 
 
 def _node(choice: Choice, edges: dict[Option, Guard], rest: Guard) -> Guard:
@@ -181,9 +206,9 @@ def _node(choice: Choice, edges: dict[Option, Guard], rest: Guard) -> Guard:
     # A choice with several options names them by text, so no two guards are compared.
     kept.sort()
     key = (choice.key, rest, *chain.from_iterable(kept))
-    known = _made.get(key)
-    weight = 1 + sum([child.weight for child in {rest, *edges.values()}])
-    return (known and known()) or _new(key, choice, dict(kept), rest, weight)
+    if (known := _made.get(key)) and (guard := known()):
+        return guard
+    return _new(key, choice, dict(kept), rest, 1 + sum(map(_WEIGHT, {rest, *edges.values()})))
 
 
 def _fork(choice: Choice, option: Option, child: Guard, rest: Guard) -> Guard:
@@ -202,7 +227,8 @@ def _new(
 ) -> Guard:
     guard = Guard()
     guard.choice, guard.edges, guard.rest, guard.weight = choice, edges, rest, weight
-    _made[key] = ref(guard, partial(_made.pop, key))
+    made = _made[key] = _Made(guard, _Made.forget)
+    made.key = key
     return guard
 
 
@@ -236,7 +262,11 @@ def _combined(one: Guard, other: Guard, decisive: Guard) -> Guard:
     if one.choice.key != other.choice.key:
         if len(one.edges) == 1:
             ((option, child),) = one.edges.items()
-            child, rest = _combined(child, other, decisive), _combined(one.rest, other, decisive)
+            # Half of all children are leaves, which would only crowd the cache.
+            if child is not decisive:
+                child = _combined(child, other, decisive) if child.weight else other
+            if (rest := one.rest) is not decisive:
+                rest = _combined(rest, other, decisive) if rest.weight else other
             return _fork(one.choice, option, child, rest)
         edges = {option: _combined(child, other, decisive) for option, child in one.edges.items()}
         return _node(one.choice, edges, _combined(one.rest, other, decisive))
@@ -288,6 +318,7 @@ def any_of(guards: Iterable[Guard]) -> Guard:
     return reduce(Guard.__or__, guards, NEVER)
 
 
+@lru_cache(maxsize=1 << 12)
 def stated(words: str, owner: Owner, *, otherwise: str = "", usually: bool = False) -> Guard:
     """A choice that no term stands for, known by its words."""
     choice = Choice(
