@@ -289,7 +289,9 @@ class Evaluation(ABC):
         self.faults += read_at(faults, self.here)
 
     def check_stored(self, value: Value) -> None:
-        for guard, arm in value.arms if type(value) is Guarded else [(ALWAYS, value)]:
+        if type(value) is not Guarded and type(value) is not NoElse:
+            return
+        for guard, arm in arms_of(value):
             if type(arm) is NoElse:
                 bad = guard & self.since(Change.NO_ELSE_IS_NO_VALUE)
                 detail = "an `if` without `else` gives no value when it is false"
@@ -297,7 +299,9 @@ class Evaluation(ABC):
 
     def read_whole(self, value: Value) -> None:
         """Meet the faults that its entries have put off."""
-        pending = [value]
+        if not isinstance(value, (list, dict, Deferred)):
+            return
+        pending: list[Value] = [value]
         for each in pending:
             if isinstance(each := self.opened(each), (list, dict)) and type(each) is not Members:
                 self.spend(len(each) // 8)

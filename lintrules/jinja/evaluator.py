@@ -62,6 +62,9 @@ class Conditions(NamedTuple):
     before: Guard = ALWAYS
 
 
+_ALL_HOLD = Conditions(ALWAYS)
+
+
 class Evaluator(Evaluation):
     def __init__(self, project: Project, release: Release) -> None:
         super().__init__(project, release)
@@ -364,7 +367,7 @@ class Evaluator(Evaluation):
                 return Conditions(NEVER, each if isinstance(each, str) else False, guard)
             if (guard := guard & guard_of(truth)) is NEVER:
                 break
-        return Conditions(guard)
+        return _ALL_HOLD if guard is ALWAYS else Conditions(guard)
 
 
 def _final_newlines(text: str) -> int:

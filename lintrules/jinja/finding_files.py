@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.project.project import Project
@@ -85,12 +86,16 @@ def matching_files(evaluation: Evaluation, candidates: Sequence[str]) -> list[st
     """The files that a partly known name may stand for, from the first place that has any."""
     fitting = evaluation.fitting_files
     for candidate in candidates:
-        known = tuple(HOLE.split(candidate)[::2])
-        if known not in fitting:
+        if (known := _known_parts(candidate)) not in fitting:
             fitting[known] = _files_like(evaluation.project, candidate)
         if fitting[known]:
             return fitting[known]
     return []
+
+
+@lru_cache(maxsize=1 << 13)
+def _known_parts(path: str) -> tuple[str, ...]:
+    return tuple(HOLE.split(path)[::2])
 
 
 def _files_like(project: Project, pattern: str) -> list[str]:

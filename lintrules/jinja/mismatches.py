@@ -1,5 +1,7 @@
 """Notices a value whose type does not fit what is done with it."""
 
+from functools import cache
+
 from lintrules.jinja.evaluation import Evaluation
 from lintrules.jinja.operations import Range
 from lintrules.knowledge.releases import Change
@@ -47,6 +49,11 @@ def noun_for(value: Value) -> str:
         kind = None if value.shape.may_be_converted else value.shape.of_type
     if kind is None or (isinstance(value, str) and is_unknown(value) and not HOLE.sub("", value)):
         return ""
+    return _noun_of(kind)
+
+
+@cache
+def _noun_of(kind: type) -> str:
     return next((noun for kinds, noun in _NOUNS if issubclass(kind, kinds)), "")
 
 
@@ -71,6 +78,8 @@ def _check_one(evaluation: Evaluation, what: str, value: Value, refused: tuple[s
 
 
 def _check_two(evaluation: Evaluation, verb: str, left: Value, right: Value) -> None:
+    if type(left) is type(right) and not isinstance(left, Unknown):
+        return
     # Now, and then with both as an upgrade leaves them.
     ways = _ways(evaluation, left), _ways(evaluation, right)
     for index in (0, -1):

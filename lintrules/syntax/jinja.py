@@ -89,13 +89,20 @@ def _is_past_limit(text: str, options: Options = ()) -> bool:
     return has_long_number(text) or next(beyond, None) is not None
 
 
+class _Stream(TokenStream):
+    def skip_if(self, expr: str) -> bool:
+        """The parser asks this four times for each operand, and nearly always in vain."""
+        token = self.current
+        return expr.startswith(token.type) and token.test(expr) and bool(next(self))
+
+
 def _parser(
     text: str, tokens: list[Token] | None, options: Options = (), state: str | None = None
 ) -> Parser:
     """Of the tokens if there are any, and else of the text."""
     parser = Parser(_environment(options), text if tokens is None else "", state=state)
     if tokens is not None:
-        parser.stream = TokenStream(tokens, None, None)
+        parser.stream = _Stream(tokens, None, None)
     return parser
 
 

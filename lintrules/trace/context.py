@@ -63,10 +63,10 @@ class Keywords:
         self.places: dict[str, Position] = {}
 
     def child(self, written: Mapping, skip: tuple[str, ...] = ()) -> "Keywords":
-        if _RELEVANT.isdisjoint(written):
-            return self
         if known := self._children.get((id(written), skip)):
             return known[1]
+        if _RELEVANT.isdisjoint(written):
+            return self
         child = Keywords(self._pool, self._tagging)
         child.tags = (
             self.tags if "tags" in skip else self._tagging.add(self.tags, written.get("tags"))
@@ -221,6 +221,13 @@ class Context(NamedTuple):
         """Several times faster than `_replace`, for what nearly every task needs."""
         return tuple.__new__(Context, (self.play, keywords, frame, *self[3:]))
 
+    def but(self, **changes: object) -> "Context":
+        """As `_replace`, at less than half its cost."""
+        values: list[object] = list(self)
+        for name, value in changes.items():
+            values[_PLACE_OF[name]] = value
+        return tuple.__new__(Context, values)
+
     def with_tags(self, tagged: Tagged) -> "Context":
         """As fast."""
         return tuple.__new__(Context, (*self[:-2], tagged, self.needs))
@@ -232,6 +239,9 @@ class Context(NamedTuple):
     @property
     def part(self) -> Part:
         return self.play.play, self.roles[0] if self.roles else None
+
+
+_PLACE_OF = {name: index for index, name in enumerate(Context._fields)}
 
 
 def with_environment(context: Context, written: Mapping) -> Context:

@@ -182,6 +182,13 @@ class Trace:
         if task not in self.reached or (side is None and ALWAYS in hosts.values()):
             self.reached[task] = context, hosts, side
 
+    def reach_all(
+        self, tasks: Iterable[Task], context: Context, hosts: Walkers, side: Side | None
+    ) -> None:
+        if side or ALWAYS not in hosts.values():
+            tasks = [task for task in tasks if task not in self.reached]
+        self.reached.update(dict.fromkeys(tasks, (context, hosts, side)))
+
     def add_fault(self, step: Step, fault: Fault) -> None:
         if step.outer.allows(fault.guard):
             self._faults[fault.kind].append((step, fault))

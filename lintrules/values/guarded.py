@@ -6,6 +6,7 @@ sees an unknown. Past `limits.VALUE_ARMS` it is only that. Booleans join to a `T
 """
 
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 
 from lintrules import limits
 from lintrules.knowledge.shapes import ANYTHING, Shape
@@ -31,6 +32,16 @@ class Spliced(str):
 
     holes: dict[str, Guarded]
 
+    @cached_property
+    def arms(self) -> Sequence[Arm]:
+        ways = combinations(list(self.holes.values()))
+        if ways is None:
+            return [(ALWAYS, str.__str__(self))]
+        return [
+            (guard, _filled(self, dict(zip(self.holes, parts, strict=True))))
+            for guard, parts in ways
+        ]
+
 
 WITH_ARMS = frozenset({Guarded, Spliced})
 
@@ -55,16 +66,7 @@ def has_arms(value: Value) -> bool:
 
 
 def arms_of(value: Value) -> Sequence[Arm]:
-    if isinstance(value, Guarded):
-        return value.arms
-    if not isinstance(value, Spliced):
-        return [(ALWAYS, value)]
-    ways = combinations(list(value.holes.values()))
-    if ways is None:
-        return [(ALWAYS, str.__str__(value))]
-    return [
-        (guard, _filled(value, dict(zip(value.holes, parts, strict=True)))) for guard, parts in ways
-    ]
+    return value.arms if isinstance(value, (Guarded, Spliced)) else [(ALWAYS, value)]
 
 
 def _filled(text: str, parts: dict[str, Value]) -> str:

@@ -113,8 +113,7 @@ class Handlers:
         self.incomplete |= found.incomplete
         self.state.trace.files.update(found.files)
         hosts = dict.fromkeys(context.play.hosts, ALWAYS)
-        for task in found.tasks:
-            self.state.trace.reach(task, context, hosts, self.state.side)
+        self.state.trace.reach_all(found.tasks, context, hosts, self.state.side)
         home = Home(context, found, self.state.side is not None)
         if found.order:
             self.loaded.update(dict.fromkeys(found.order, home))

@@ -113,7 +113,7 @@ def _dynamic(
     _note_narrowing(walk, task, own, hosts)
     apply = task.arguments.get("apply")
     needs = own.needs | walk.probes.try_include(task, own, hosts, plans)
-    context = own._replace(
+    context = own.but(
         keywords=handed_down, conditions=conditions_of(own), tagged=tagged, needs=needs
     )
     if isinstance(apply, Mapping):
@@ -146,7 +146,7 @@ def _with_names(
     if key not in walk.kept.frames:
         layer = {each.name: each for each in names}
         walk.kept.frames[key] = context.frame.with_layer(walk.definitions, layer, as_parameters)
-    return context._replace(frame=walk.kept.frames[key])
+    return context.under(context.keywords, walk.kept.frames[key])
 
 
 def _with_values(
@@ -307,5 +307,5 @@ def _walk_file(
         if (root := walk.project.config.get("playbook_vars_root")) in ("all", "bottom"):
             folders = [*(role.path for role in reversed(context.roles)), os.path.dirname(path)]
             walk.read_variables_in(*folders[: None if root == "all" else 1])
-        walk.tasks(tasks, context._replace(route=route, files=files, frame=frame), hosts)
+        walk.tasks(tasks, context.but(route=route, files=files, frame=frame), hosts)
         walk.fleet.take_variables_from(variables)

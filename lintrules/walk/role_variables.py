@@ -157,7 +157,7 @@ def inside(
         magic = _magic(walk, found, context, includers)
         walk.kept.frames[key] = _frame(walk, layers, use, magic, context.frame, entry is None)
     route = (*context.route, Hop(at, f"role {role.name}"))
-    return context._replace(
+    return context.but(
         frame=walk.kept.frames[key], roles=(*context.roles, role), route=route, is_completed=False
     )
 

@@ -123,7 +123,7 @@ def include_role(
     passed = () if to_flag(arguments.get("rolespec_validate", True)) is True else None
 
     def run(hosts: Walkers, is_completed: bool) -> None:
-        _run(walk, role, parts, inner._replace(is_completed=is_completed), hosts, passed)
+        _run(walk, role, parts, inner.but(is_completed=is_completed), hosts, passed)
 
     unless_completed(walk, key, context.tagged, may_repeat, context, hosts, run)
 

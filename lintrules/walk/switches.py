@@ -66,7 +66,7 @@ class Switches:
         self._seen: set[Keywords | str] = set()
         # Worked out once the walk is over.
         self._deciders: dict[str, set[str]] = {}
-        self._behind: dict[str, frozenset[str]] = {}
+        self._behind: dict[str | frozenset[str], frozenset[str]] = {}
 
     def note(self, task: Task, context: Context, view: View, turn: int) -> None:
         """For each task that is reached, whether or not it runs."""
@@ -103,7 +103,9 @@ class Switches:
 
     def behind(self, conditions: Iterable[str]) -> frozenset[str]:
         """The switches that these read, also through other variables, facts and results."""
-        return frozenset().union(*map(self.behind_name, names_in(conditions)))
+        if (key := frozenset(conditions)) not in self._behind:
+            self._behind[key] = frozenset().union(*map(self.behind_name, names_in(key)))
+        return self._behind[key]
 
     def behind_name(self, name: str) -> frozenset[str]:
         if name not in self._behind:
