@@ -68,8 +68,8 @@ def _scan(lines: list[str], throughout: bool) -> Iterator[tuple[int, list[str]]]
             continue
         indent = len(line) - len(line.lstrip(" \t-"))
         awaits_value = awaits_value and not line.lstrip().startswith("-")
-        awaits_value |= any(map(is_secret_name, _NAMING.findall(line)))
-        values = list(_values(line, awaits_value))
+        awaits_value |= number in hinted and any(map(is_secret_name, _NAMING.findall(line)))
+        values = list(_values(line, awaits_value)) if awaits_value or number in hinted else []
         if hidden_below is not None and (indent > hidden_below or line.isspace()):
             yield number, _spelled([*values, *_of_entry(line)])
         elif values or _SECRET_BY_FORM.search(line):

@@ -49,6 +49,8 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def values_by_form(text: str) -> list[str]:
     """The credentials in URLs, HTTP headers and common commands."""
+    if not _compiled(_IN_ANY_PROSE).search(text):
+        return []
     return [found[found.lastindex or 0] for found in _compiled(_FORMS).finditer(text)]
 
 
