@@ -96,7 +96,7 @@ class Disk:
     def read(self, path: str, errors: str = "replace") -> str:
         """Raises Unreadable."""
         try:
-            text = self.content(path).decode("utf-8-sig", errors)
+            text = self.content(path).decode("utf-8", errors).removeprefix("\ufeff")
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise Unreadable(Position(path, line), NOT_UTF_8) from None

@@ -24,7 +24,11 @@ from lintrules.syntax.yaml_tree import has_yaml_suffix
 
 _JINJA = regex(r"\{[{%][^{}]{0,2000}")
 _CONDITION = regex(r"(?:when|until|that):.*(?:\n +(?![\w.]+:).*){0,50}")
-_KEY = regex(r"""(?m)^[ {-]*(\w+)["']?:|[{,] *["']?(\w+)["']?:|(?:register: *["']?|item\.)(\w+)""")
+# Each branch starts with a literal, which makes the search several times faster.
+_KEY = regex(
+    r"""\n[ {-]*(\w+)["']?:|\{ *["']?(\w+)["']?:|, *["']?(\w+)["']?:"""
+    r"""|register: *["']?(\w+)|item\.(\w+)"""
+)
 _AFTER = regex(r"""(\| *|ansible_facts\W\W?|item\.|stat\.|\.|\[["']|)(\w{4,})""")
 _SHORTEST_NAME = 7
 
@@ -94,7 +98,7 @@ class Texts:
 
     @cached_property
     def _keys(self) -> set[str]:
-        return {"".join(found) for found in _KEY.findall(self.whole)}
+        return {"".join(found) for found in _KEY.findall(f"\n{self.whole}")}
 
     def _place_of(self, kind: Word, word: str, meant: list[str], path: str) -> Position | None:
         """None unless the parser agrees, and something may use the file."""

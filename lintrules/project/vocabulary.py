@@ -16,7 +16,7 @@ _BECOME_FLAG = regex(r" (?:--become|-b[Kkv]*)(?![\w-])")
 
 _OF_VARIABLES = regex(r"/(?:defaults|(?:group_|host_)?vars)/")
 GROUP_READ = regex(r"""groups(?:\.|\[["'])((?!get\b)\w[\w-]{3,100})""")
-_GROUP_NAMED = regex(r"\n\[([\w-]+)|(?:hosts|groups?): *([\w-]+)")
+_GROUP_NAMED = regex(r"\n\[([\w-]+)|hosts: *([\w-]+)|groups?: *([\w-]+)")
 _CODE = (".py", ".ps1", ".json", ".tf", ".rb")
 # As in `vars['app_' ~ name ~ '_port']`, and in a pattern for the `varnames` lookup.
 _START = regex(r"""vars\b[^\n{}]{0,60}?["'](\w{2,}_)["']\s*[~+]""")
