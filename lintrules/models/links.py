@@ -31,7 +31,8 @@ def stray_links(trace: Trace) -> Iterator[StrayLink]:
         folder = posixpath.dirname(source)
         if has_holes(source) or not folder.endswith("-available"):
             continue
-        beside = [(s, w.path) for s, w in writes if posixpath.dirname(w.path) == folder]
+        below = (pair for pair in writes if pair[1].path.startswith(folder))
+        beside = [(s, w.path) for s, w in below if posixpath.dirname(w.path) == folder]
         own = {path: s for s, path in beside if s.context.role is step.context.role}
         if len(own) == 1 and not any(path == source or has_holes(path) for _, path in beside):
             [(path, writer)] = own.items()
