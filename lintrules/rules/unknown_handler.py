@@ -1,4 +1,5 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 from lintrules.findings.doubt import is_a_guess
 from lintrules.findings.finding import Finding
@@ -8,6 +9,7 @@ from lintrules.findings.reporting import as_one
 from lintrules.findings.unevaluated import idle_tasks, misspelt
 from lintrules.models.outside import Outside
 from lintrules.project.near_miss import near_misses, suggestion
+from lintrules.project.project import Project
 from lintrules.project.roles import Role
 from lintrules.project.tasks import leaves
 from lintrules.remedies.renaming import notify_handler
@@ -34,15 +36,19 @@ def check(trace: Trace) -> Iterator[Finding | None]:
         for name in as_list(task.written.get("notify")):
             if not (context.role and type(name) is Text and "{" not in name):
                 continue
-            near = near_misses(name, _labels_in(trace, context.role))
+            near = near_misses(name, trace.project.built(_labels)(context.role))
             if near and trace.vocabulary.stands_once(name):
                 message, says = _MESSAGE.format(name), _ANSIBLE_SAYS.format(name)
                 yield misspelt(ID, name.at, name, near, message, says)
 
 
-def _labels_in(trace: Trace, role: Role) -> list[str]:
+def _labels(project: Project) -> Callable[[Role], list[str]]:
+    return cache(partial(_labels_in, project))
+
+
+def _labels_in(project: Project, role: Role) -> list[str]:
     path = role.entry_file("handlers")
-    handlers = leaves((path and trace.project.tasks(path)) or [])
+    handlers = leaves((path and project.tasks(path)) or [])
     return [
         str(each) for task in handlers for each in (task.name, *as_list(task.written.get("listen")))
     ]
