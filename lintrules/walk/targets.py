@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from lintrules.project.patterns import LOCAL_NAMES, Term, match_pattern, match_term, parse_pattern
 from lintrules.trace.context import Walkers
@@ -119,6 +120,7 @@ def resembled_group(name: str, groups: Iterable[str]) -> str | None:
     return near if re.sub(r"\d", "", near) != re.sub(r"\d", "", name) else None
 
 
+@lru_cache(maxsize=1 << 12)
 def _stem(name: str) -> str:
     return re.sub(r"(?<=\w{4})(?:ing|ers|s)$", "", name)
 
