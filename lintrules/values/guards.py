@@ -25,12 +25,14 @@ Path = tuple[tuple[Choice, Taken], ...]
 
 
 class Guard:
+    # Most guards never need the dictionary, which holds what is worked out on demand.
+    __slots__ = ("__dict__", "__weakref__", "_opposite", "choice", "edges", "rest", "weight")
     choice: Choice
     rest: "Guard"
     edges: dict[Option, "Guard"]
     # The nodes that it would have as a tree, which is cheap to keep and never too few.
-    weight = 0
-    _opposite: "Guard | None" = None
+    weight: int
+    _opposite: "Guard | None"
 
     def __and__(self, other: "Guard") -> "Guard":
         if other is ALWAYS or self is other:
@@ -66,7 +68,7 @@ class Guard:
     def allows(self, other: "Guard") -> bool:
         if self is ALWAYS:
             return other is not NEVER
-        return _combined(self, other, NEVER) is not NEVER
+        return _meet(self, other)
 
     def _with_children(self, change: Callable[["Guard"], "Guard"]) -> "Guard":
         if len(self.edges) == 1:
@@ -186,6 +188,7 @@ def digest_of(text: str) -> str:
 
 ALWAYS, NEVER = Guard(), Guard()
 ALWAYS._opposite, NEVER._opposite = NEVER, ALWAYS
+ALWAYS.weight = NEVER.weight = 0
 
 
 class _Made(ref[Guard]):
@@ -227,6 +230,7 @@ def _new(
 ) -> Guard:
     guard = Guard()
     guard.choice, guard.edges, guard.rest, guard.weight = choice, edges, rest, weight
+    guard._opposite = None
     made = _made[key] = _Made(guard, _Made.forget)
     made.key = key
     return guard
@@ -277,6 +281,21 @@ def _combined(one: Guard, other: Guard, decisive: Guard) -> Guard:
         for option in one.edges | other.edges
     }
     return _node(one.choice, edges, _combined(one.rest, other.rest, decisive))
+
+
+@lru_cache(maxsize=1 << 15)
+def _meet(one: Guard, other: Guard) -> bool:
+    """Whether some run has both. It makes no guard, and stops at the first such run."""
+    if one is other or not (one.weight and other.weight):
+        return one is not NEVER and other is not NEVER
+    if other.choice.key < one.choice.key:
+        one, other = other, one
+    if one.choice.key != other.choice.key:
+        return _meet(one.rest, other) or any(_meet(each, other) for each in one.edges.values())
+    return _meet(one.rest, other.rest) or any(
+        _meet(one.edges.get(option, one.rest), other.edges.get(option, other.rest))
+        for option in one.edges | other.edges
+    )
 
 
 @lru_cache(maxsize=1 << 12)
