@@ -12,9 +12,10 @@ from lintrules.secrecy.names import BOOLEAN_WORDS, is_secret_file
 from lintrules.secrecy.places import YAML_BREAK, has_stray_jinja, names_a_secret, secrets_in
 from lintrules.secrecy.redaction import MASK, redacted
 from lintrules.syntax.position import Position
-from lintrules.syntax.yaml_tree import Mapping
+from lintrules.syntax.yaml_tree import Mapping, has_yaml_suffix
 
 _SHORTEST = 4
+_BINARY_HEADER = 16
 # Hiding `postgres` or `changeme` wherever it stands would garble the report, and give it away.
 _ORDINARY = regex(
     r"[a-z_./: -]+|[A-Z]?[a-z]+(?:[A-Z][a-z]+)?|[\d.]+|.{0,5}"
@@ -49,7 +50,8 @@ class Screen:
         new = set(paths) - self._learnt
         self._learnt |= new
         self._values_in.cache_clear()
-        for secrets in (*map(self._secrets_of, new), *map(secrets_in, arguments)):
+        texts = (path for path in new if not self._is_binary(path))
+        for secrets in (*map(self._secrets_of, texts), *map(secrets_in, arguments)):
             found = {
                 each for values in secrets.values() for each in values if len(each) >= _SHORTEST
             }
@@ -58,6 +60,11 @@ class Screen:
             stray = " ".join(filter(has_stray_jinja, found))
             self._values |= found | set(re.findall(r"\{[{%]\W*(\w{4,})", stray))
             self._distinctive.update(each for each in found if not _ORDINARY.fullmatch(each))
+
+    def _is_binary(self, path: str) -> bool:
+        """Searching an archive or a program takes seconds, and finds only what chance spells."""
+        start = self._disk.peek(path)[:_BINARY_HEADER]
+        return "\0" in start and not (has_yaml_suffix(path) or is_secret_file(path))
 
     def text(self, text: str, *, is_data: bool = False) -> str:
         """`is_data` is for what a run printed, where even an ordinary word may be the secret."""
