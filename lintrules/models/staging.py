@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Literal, get_args
 
 from lintrules.effects.kinds import Listing, Need, Opaque, Read, Write
@@ -120,6 +121,7 @@ class Handovers:
             for write in (e for outcome in conflict.other_outcomes for e in outcome.effects):
                 if isinstance(write, Write) and conflict.step.outcome.effects:
                     self._withheld[write.path, conflict.other].append((conflict.step, write))
+        self._writes_by_other_names = cache(self._find_writes_by_other_names)
         reads = [*trace.effects(Read), *self._arguments_of_unknown_programs()]
         reads += self._working_folders()
         found = (self._handover(step, read) for step, read in reads if not read.optional)
@@ -171,19 +173,16 @@ class Handovers:
         """Of all that lies in /tmp or /opt, an archive brings what is named as it is."""
         for inner in (path, *parents(path)):
             folder, name = posixpath.split(inner)
-            for other, write in (
-                self.files.at.get(folder, ()) if PLACES.is_folder(folder) and name else ()
-            ):
+            may_be_inside = PLACES.is_folder(folder) and name and inner not in self.files.at
+            for other, write in self.files.at.get(folder, ()) if may_be_inside else ():
+                if write.kind != "into":
+                    continue
                 archives = [e.path for e in other.outcome.effects if isinstance(e, Read)]
                 archives.append(other.outcome.arguments.text("src") or "")
                 names = {
                     _first_word(posixpath.basename(each)) for each in archives if each != inner
                 }
-                if (
-                    write.kind == "into"
-                    and inner not in self.files.at
-                    and _first_word(name) in names
-                ):
+                if _first_word(name) in names:
                     yield other, write
 
     def _handover(self, step: Step, read: Read) -> Handover | None:
@@ -277,14 +276,21 @@ class Handovers:
 
     def _may_have_been_brought(self, step: Step, read: Read, stager: Step) -> bool:
         """Since it was staged: under a name that is not known, or packed."""
-        for other, write in self.trace.effects(Write):
+        for other, write in self._writes_by_other_names(read.path):
             between = stager.turn < other.turn < step.turn and _brings_content(write)
             if between and other.machine_of(write).may_be(step.machine_of(read)):
-                pattern = "*".join(map(glob.escape, HOLE.split(write.path)[::2]))
-                could_be = has_holes(write.path) and fnmatch.fnmatchcase(read.path, pattern)
-                if write.path != read.path and (could_be or write.path.startswith(read.path + ".")):
-                    return True
+                return True
         return False
+
+    def _find_writes_by_other_names(self, path: str) -> list[Event]:
+        found = []
+        for written, events in self.files.at.items():
+            could_be = has_holes(written) and fnmatch.fnmatchcase(
+                path, "*".join(map(glob.escape, HOLE.split(written)[::2]))
+            )
+            if written != path and (could_be or written.startswith(path + ".")):
+                found += events
+        return found
 
     def readers_beside(self, handover: Handover) -> list[Step]:
         """The steps that take this file at the same moment, on the same machine."""
@@ -334,6 +340,7 @@ def is_generated(step: Step, write: Write) -> bool:
     return write.generated or (write.by_shell and step.outcome.is_opaque)
 
 
+@lru_cache(maxsize=1 << 12)
 def _first_word(name: str) -> str:
     return re.split(r"[-_.]", name)[0] or name
 
