@@ -94,11 +94,9 @@ def _makes_a_needed_file(trace: Trace, step: Step, write: Write) -> bool:
 
 def _is_overwritten_before_its_test(trace: Trace, step: Step) -> bool:
     name = step.task.register
-    later = (
-        (other for other in trace.steps[step.index + 1 :] if other.task is not step.task)
-        if name
-        else ()
-    )
+    if not name or sum(task.register == name for task in trace.steps_by_task) < 2:
+        return False
+    later = (other for other in trace.steps[step.index + 1 :] if other.task is not step.task)
     same_file = takewhile(lambda other: other.task.at.path == step.task.at.path, later)
     return any(other.task.register == name and is_tested(trace, other) for other in same_file)
 
