@@ -145,8 +145,19 @@ class Trace:
         self.narrowed: Trace | None = None
         self._effects: dict[type, list[tuple[Step, Effect]]] = defaultdict(list)
         self._faults: dict[Kind, list[tuple[Step, Fault]]] = defaultdict(list)
-        # A model that several rules share, such as `Files`.
-        self.model = Built(self)
+
+    @cached_property
+    def model(self) -> "Built[Trace]":
+        """Gives a model that several rules share, such as `Files`."""
+        return Built(self)
+
+    def discard(self) -> None:
+        """Nothing will ask about it again. Its memory is then freed as soon as it is dropped."""
+        self.model.take_apart()
+        del self.model
+        self.fleet.forget_all()
+        if self.narrowed:
+            self.narrowed.discard()
 
     def add(self, step: Step) -> None:
         step.index = len(self.steps)
@@ -170,6 +181,13 @@ class Trace:
         """A visit that nothing conditions outranks any other."""
         if task not in self.reached or (side is None and ALWAYS in hosts.values()):
             self.reached[task] = context, hosts, side
+
+    def reach_all(
+        self, tasks: Iterable[Task], context: Context, hosts: Walkers, side: Side | None
+    ) -> None:
+        if side or ALWAYS not in hosts.values():
+            tasks = [task for task in tasks if task not in self.reached]
+        self.reached.update(dict.fromkeys(tasks, (context, hosts, side)))
 
     def add_fault(self, step: Step, fault: Fault) -> None:
         if step.outer.allows(fault.guard):
