@@ -73,7 +73,9 @@ class Access:
         user = self.user
         if user in UNNAMED:
             if (owner, user) == (CALLER, LOGIN):
-                return ["the role is run with `become`"]
+                # A role that escalates task by task is run without it.
+                escalates = any(each.outcome.user.becomes_root for each in self.trace.steps)
+                return None if escalates else ["the role is run with `become`"]
             return [] if owner in ("root", "0") or self._is_a_service_account(owner) else None
         if owner in UNNAMED:
             return [f"{owner} is not {user}"]

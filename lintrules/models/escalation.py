@@ -81,7 +81,7 @@ class Escalation:
 
     @cached_property
     def _is_run_with_become(self) -> bool:
-        return self.trace.vocabulary.is_run_with_become(self.trace.playbook)
+        return self.trace.manuals.is_run_with_become(self.trace.playbook)
 
     def is_a_habit_around(self, step: Step) -> bool:
         """A project that seldom escalates is run as root, or with --become."""

@@ -71,8 +71,7 @@ class LostNames:
         return not (self._is_asked_for(name) or trace.vocabulary.spells_as_a_value(name))
 
     def _is_asked_for(self, name: str) -> bool:
-        vocabulary = self.trace.vocabulary
-        if vocabulary.shows_in_a_sample(name) or vocabulary.is_passed_by_a_tool(name):
+        if self.trace.manuals.show_in_a_sample(name) or name in self.trace.launching.passed:
             return True
         for at in self.trace.names.places(name, Use.DOCUMENTED):
             line = self._line(at)

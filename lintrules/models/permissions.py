@@ -107,9 +107,7 @@ class Permissions:
 
     def _administering(self, access: Access, effect: Administer) -> Refusal | None:
         step = access.step
-        if step.machine == CONTROLLER or self.trace.vocabulary.is_run_with_become(
-            self.trace.playbook
-        ):
+        if step.machine == CONTROLLER or self.trace.manuals.is_run_with_become(self.trace.playbook):
             return None
         # Homebrew refuses to run as root.
         if step.task.module == "package" and step.guard.implies(FAMILIES["Darwin"]):
@@ -172,7 +170,7 @@ class Permissions:
         """Not for a host that is its own controller, where Ansible is often started by root."""
         if not (maker and maker.outcome.user.escalated):
             return False
-        if self.trace.vocabulary.is_run_with_become(self.trace.playbook):
+        if self.trace.manuals.is_run_with_become(self.trace.playbook):
             return False
         return bool(maker.outcome.delegate) or self.trace.fleet.is_implicit(maker.host)
 

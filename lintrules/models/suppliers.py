@@ -36,6 +36,7 @@ _OF_A_ROLE = (Source.DEFAULTS, Source.ROLE_VARS)
 _AS_AN_INPUT = plausibly("the operator supplies it")
 _BY_A_GAP = plausibly("what could not be followed defines it")
 NOT_SUPPLIED = possibly("nothing supplies it at run time")
+NOT_IN_AN_INVENTORY = possibly("no inventory defines it")
 # A project that does this keeps only such names in its vaults.
 _READS_A_VAULTED_NAME = regex(r"\{\{ ?vault_")
 _SAMPLE_OF_SECRETS = regex(r"(?:secret|vault|private|credential)[^/]*(?:example|sample|dist)[^/]*$")
@@ -115,7 +116,7 @@ class Suppliers:
     def before_the_hosts(self, name: str) -> Guard:
         """For a name that a host has, where only `-e`, the play or a role could give it."""
         trace = self.trace
-        if self.is_input(name) or trace.vocabulary.passes_files_of_variables:
+        if self.is_input(name) or trace.launching.passes_files_of_variables:
             return _AS_AN_INPUT
         return NOT_SUPPLIED if trace.lone_role or trace.names.has(name, Use.DOCUMENTED) else NEVER
 
@@ -148,9 +149,9 @@ class Suppliers:
         # That host has not run the task: it is in a later batch, or outside the limit.
         is_behind = fault.detail in step.play.waiting or (fault.detail and self.trace.fleet.limit)
         is_awaited = source in _OF_A_TASK and bool(is_behind)
-        if self.trace.vocabulary.is_passed_by_a_tool(name):
+        if name in self.trace.launching.passed:
             return _AS_AN_INPUT
-        if source in _OF_A_TASK and self.trace.vocabulary.is_passed_by_a_program(name):
+        if source in _OF_A_TASK and self.trace.launching.is_passed_by_a_program(name):
             return _AS_AN_INPUT
         if is_walked_apart(step) and (
             source not in _OF_A_ROLE or self.trace.names.has(name, Use.DOCUMENTED)
@@ -170,7 +171,7 @@ class Suppliers:
         made = definition if not is_conditional else None
         cures = [_by_gap(gap, _may_define(gap, name, made, is_conditional)) for gap in fault.gaps]
         if step.host.invented and SUPPLIER not in fault.gaps:
-            cures.append(possibly("no inventory defines it"))
+            cures.append(NOT_IN_AN_INVENTORY)
         if self.trace.inventory_guessed and source is Source.INVENTORY:
             cures.append(possibly("the real inventory lacks it too"))
         may_be_given = self.is_optional(name) or (is_conditional and fault.cause is None)
@@ -192,6 +193,14 @@ class Suppliers:
             project.disk.peek(f"{each}/.gitignore") for each in (project.root, project.top)
         )
         return is_secret_name(name) and bool(_FILE_OF_SECRETS.search(ignored))
+
+    def of_a_renamed_name(self, fault: Fault) -> Guard:
+        absent = (gap for gap in fault.gaps if gap.what is Unseen.ROLE)
+        return (
+            _BY_A_GAP
+            if any(_may_define(gap, fault.subject, None) for gap in absent)
+            else NOT_SUPPLIED
+        )
 
     def of_a_name_of_another_run(self, fault: Fault) -> Guard:
         """For a name that only another inventory, playbook or role defines."""

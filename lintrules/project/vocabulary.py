@@ -1,25 +1,19 @@
-"""What a project's text, samples and comments included, says about how it is run."""
+"""What a project's text, samples and comments included, says about the words in it."""
 
 import os
 import re
 from collections import defaultdict
-from functools import cache, cached_property
+from functools import cached_property
 
 from lintrules.lazy_regex import regex
+from lintrules.project.manuals import Manuals
 from lintrules.project.name_lines import top_level_keys
 from lintrules.project.project import Project
 from lintrules.project.roots import NEVER_ENTERED
 
 _SUFFIXES = (".yml", ".yaml", ".j2", ".ini", ".sample", ".example", ".md", ".rst", ".cfg", ".sh")
-_BECOME_FLAG = regex(r" (?:--become|-b[Kkv]*)(?![\w-])")
 _GALAXY_INSTALL = regex(r"ansible-galaxy (?:\w+ )?install (.*)")
-_PASSES_A_FILE = regex(r"""["'](?:-e|--extra-vars)["'], *f?["']@[%{"']""")
-_BRINGS_A_FILE = regex(r"(?i)\b(?:cp|copy|create|place|put|download|save|generate|provide|add)\b")
 _NAME_AS_A_VALUE = regex(r"""_(?:var|variable|fact|name|key|as): +["']?(\w+)["']?\n""")
-_SAMPLE_FILE = regex(r"[._-](?:example|sample|dist)(?:\.ya?ml)?$")
-_OF_A_PROVISIONER = regex(r"(?:(?:packer|ansible|pkr)[^/]*\.json|\.hcl|\.tf|/Vagrantfile)$")
-_PASSES_VARIABLES = regex(r"extra.(?:vars|arguments)|ansible_\w*vars")
-_GIVEN_A_VALUE = regex(r"""\b(\w{1,100})["']?(?: ?=|:)""")
 _NAME = regex(r"[\w-]+\.[\w-]+")
 _OF_VARIABLES = regex(r"/(?:defaults|(?:group_|host_)?vars)/")
 GROUP_READ = regex(r"""groups(?:\.|\[["'])((?!get\b)\w[\w-]{3,100})""")
@@ -47,7 +41,6 @@ class Vocabulary:
         self.project = project
         self._role_tasks: dict[str, str] = {}
         self._mentioned: dict[re.Pattern[str], bool] = {}
-        self.is_run_with_become = cache(self._is_run_with_become)
 
     @cached_property
     def _text(self) -> str:
@@ -67,32 +60,6 @@ class Vocabulary:
     def _code(self) -> str:
         """What a program of the project may read by name."""
         return "\n".join(self.project.disk.peek(p) for p in self.project.files if p.endswith(_CODE))
-
-    @cached_property
-    def _launchers(self) -> str:
-        """The programs of the repository that run Ansible with extra variables."""
-        disk, top = self.project.disk, self.project.top
-        paths = (path for path in disk.files_below(top, NEVER_ENTERED) if path.endswith(".py"))
-        return "\n".join(text for text in map(disk.peek, paths) if "extra_vars" in text)
-
-    @cached_property
-    def passes_files_of_variables(self) -> bool:
-        """Whether a program runs Ansible with `-e @FILE`, for files that its user fills."""
-        return bool(_PASSES_A_FILE.search(self._launchers))
-
-    @cached_property
-    def _passed_by_tools(self) -> set[str]:
-        disk = self.project.disk
-        paths = filter(_OF_A_PROVISIONER.search, disk.files_below(self.project.top, NEVER_ENTERED))
-        texts = (text for text in map(disk.peek, paths) if _PASSES_VARIABLES.search(text))
-        return {name for text in texts for name in _GIVEN_A_VALUE.findall(text)}
-
-    def is_passed_by_a_tool(self, name: str) -> bool:
-        """Such as Packer, Terraform or Vagrant, as it runs Ansible."""
-        return name in self._passed_by_tools
-
-    def is_passed_by_a_program(self, name: str) -> bool:
-        return any(f"extra_vars[{q}{name}{q}]" in self._launchers for q in "'\"")
 
     def stands_once(self, word: str) -> bool:
         """In the whole project; a role that lies outside it has the word nowhere in it."""
@@ -143,14 +110,6 @@ class Vocabulary:
     def _values(self) -> set[str]:
         return set(_NAME_AS_A_VALUE.findall(self._text))
 
-    @cached_property
-    def _samples(self) -> str:
-        paths = (path for path in self.project.files if _SAMPLE_FILE.search(path))
-        return "\n".join(map(self.project.disk.peek, paths))
-
-    def shows_in_a_sample(self, name: str) -> bool:
-        return f"{name}:" in self._samples
-
     def has_key(self, key: str) -> bool:
         return any(f"{key}{quote}:" in self._text for quote in ("", "'", '"'))
 
@@ -164,11 +123,6 @@ class Vocabulary:
         return is_quoted or self.may_be_put_together(name) or bool(_count(name, self._code))
 
     @cached_property
-    def _manuals(self) -> str:
-        manuals = (path for path in self.project.files if path.endswith((".md", ".rst")))
-        return "\n".join(map(self.project.disk.peek, manuals))
-
-    @cached_property
     def _installed(self) -> set[str]:
         return {
             word for line in _GALAXY_INSTALL.findall(self._text) for word in _NAME.findall(line)
@@ -178,30 +132,9 @@ class Vocabulary:
         """Whether a script, a manual or a comment has `ansible-galaxy` install it."""
         return "." in role and ".".join(role.split(".")[:2]) in self._installed
 
-    def asks_for_file(self, name: str) -> bool:
-        """Whether a manual tells its reader to make or bring a file of this name."""
-        lines = (
-            (line for line in self._manuals.split("\n") if name in line)
-            if name in self._manuals
-            else ()
-        )
-        return any(map(_BRINGS_A_FILE.search, lines))
-
     def documents_group(self, name: str) -> bool:
         """Whether a manual or another inventory shows the group, so that users add it."""
-        return name in self._manuals or f"\n[{name}]" in self._text
-
-    @cached_property
-    def _documented_runs(self) -> list[str]:
-        return re.findall(r"ansible-playbook .*\.ya?ml.*", self._manuals.replace("\\\n", " "))
-
-    def _is_run_with_become(self, playbook: str) -> bool:
-        """Whether the manuals escalate on the command line: for this playbook, or as a rule."""
-        name = os.path.basename(playbook)
-        own = [line for line in self._documented_runs if name in line]
-        runs = own or self._documented_runs
-        escalating = sum(bool(_BECOME_FLAG.search(line)) for line in runs)
-        return bool(escalating) and (bool(own) or 4 * escalating >= len(runs))
+        return name in self.project.built(Manuals).text or f"\n[{name}]" in self._text
 
     def is_named_by_tasks_of(self, role_folder: str, name: str) -> bool:
         if role_folder not in self._role_tasks:

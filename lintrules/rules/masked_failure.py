@@ -115,6 +115,8 @@ def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding |
             break
     # It deals with whatever a command has listed, and no later step needs any one of those.
     is_a_sweep = "stdout_lines" in str(step.task.loop)
+    # Packages are tried one by one where not all of them need exist.
+    is_a_sweep |= isinstance(effect, Install) and step.task.loop is not None
     if (
         is_a_sweep
         or best_effort.is_explained(step, given_at)

@@ -65,7 +65,10 @@ def check(trace: Trace) -> Iterator[Finding | None]:
         name, folders = found.fault.subject, found.fault.options
         if found.fault.detail:
             yield _off_the_path(found)
-        elif not trace.model(Outside).supplies_role(found.step, found.fault):
+        elif not (
+            trace.model(Outside).supplies_role(found.step, found.fault)
+            or _has_its_own_settings(found)
+        ):
             near = _near_roles(trace, found.fault)
             yield found.report(
                 ID,
@@ -83,6 +86,13 @@ def _lacks_a_role(met: Meeting) -> Failure:
     if is_off and not met.trace.alternative and not _near_roles(met.trace, met.fault):
         return fails.as_minor("the role was not retired with its switch")
     return fails
+
+
+def _has_its_own_settings(found: Occurrence) -> bool:
+    """The playbook names another ansible.cfg, and the project has the role somewhere."""
+    project, inner = found.trace.project, f"/{found.fault.subject}/tasks/"
+    says_so = "ANSIBLE_CONFIG" in project.disk.peek(found.trace.playbook)
+    return says_so and any(inner in path for path in project.files)
 
 
 def _near_roles(trace: Trace, fault: Fault) -> list[str]:
@@ -205,9 +215,7 @@ def _fails(met: Meeting) -> Failure:
         return fails
     if kind != fault.detail and not _has_neighbours(trace, fault):
         fails = fails.as_minor("something reads one of its variables")
-    if kind in ("files", "vars") and trace.vocabulary.asks_for_file(
-        os.path.basename(fault.subject)
-    ):
+    if kind in ("files", "vars") and trace.manuals.ask_for_file(os.path.basename(fault.subject)):
         return fails.as_minor("its user has not supplied it, as the manual asks")
     return fails.unless(trace.model(Outside).supplies_file(step, kind, met.is_undecided))
 

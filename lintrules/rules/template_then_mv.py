@@ -55,9 +55,8 @@ def _race(trace: Trace, handover: Handover) -> Finding | None:
         fails = fails.unless(trace.model(Outside).has_one_host(stager))
     elif may_share_a_machine(handover) and (moves or handover.differs == "yes"):
         count = 0
-        fails = fails.assuming(
-            "some of the play's hosts share a machine, which no inventory rules out"
-        )
+        shares = "some of the play's hosts share a machine, which no inventory rules out"
+        fails = fails.as_minor(shares) if step.side else fails.assuming(shares)
     else:
         return None
     if not moves and handover.differs == "maybe":

@@ -70,6 +70,9 @@ def _fails(met: Meeting) -> Failure:
     )
     if near_misses(fault.subject, fault.options) and not is_tested:
         return fails
+    # A sample need not have every group that the playbook has a play for.
+    if trace.inventory_guessed and any(fault.subject == run.pattern for run in trace.plays):
+        return NO_FAILURE
     return fails.unless(trace.model(Outside).supplies_group(step))
 
 

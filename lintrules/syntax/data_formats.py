@@ -16,7 +16,7 @@ FORMATS = {".json": "JSON", ".toml": "TOML", ".yml": "YAML", ".yaml": "YAML"}
 _COMMENT = regex(r"^\s*(?://|#|/\*)|\s//\s", re.MULTILINE)
 # The file is itself a template, for another program.
 _STILL_A_TEMPLATE = regex(r"\{\{|\{%|<%|\$\{|\$\(|%\(")
-_STARTS_AS_PROPERTIES = regex(r"(?:[ \t]*(?:#.*)?\n)*[\w.-]+ ?=")
+_STARTS_AS_INI = regex(r"(?:[ \t]*(?:#.*)?\n)*(?:\[[\w.-]+\]\s+)?[\w.-]+ ?=")
 _IN_LINE = regex(r"\(at line (\d+)")
 _QUOTED_OR_PLACE = regex(r""" ?\(.*|,? but (?:found|got) .*| ['"].{2,}""")
 
@@ -62,7 +62,7 @@ def _in_toml(text: str) -> Break | None:
 
 
 def _in_yaml(text: str) -> Break | None:
-    if _STARTS_AS_PROPERTIES.match(text):
+    if _STARTS_AS_INI.match(text):
         return None
     try:
         # Only its syntax: tags and aliases are the reading program's business.

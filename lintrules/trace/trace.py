@@ -11,6 +11,8 @@ from lintrules.knowledge.releases import Release
 from lintrules.knowledge.signatures import Option
 from lintrules.knowledge.tables import Tables
 from lintrules.project.built import Built
+from lintrules.project.launching import Launching
+from lintrules.project.manuals import Manuals
 from lintrules.project.names import Names
 from lintrules.project.project import Project
 from lintrules.project.release_pins import ChosenRelease
@@ -227,6 +229,14 @@ class Trace:
         for layer in reversed(self.loaded):
             found.update(layer)
         return found
+
+    @property
+    def manuals(self) -> Manuals:
+        return self.project.built(Manuals)
+
+    @property
+    def launching(self) -> Launching:
+        return self.project.built(Launching)
 
     def since(self, release: Release) -> Guard:
         """The runs from this release on. A project may state one older than any that we know."""

@@ -37,7 +37,11 @@ def _folders_around(project: Project, context: Context) -> tuple[str, ...]:
     """The root stands for the working folder, which Ansible tries for all but a play's own."""
     folder, root = context.play.folder, project.root
     if context.role:
-        return f"{root}/tasks", f"{folder}/tasks", folder
+        # A role that this folder cannot reach is meant for a playbook at the root.
+        is_off_the_path = context.role.path.startswith(f"{root}/roles/") and not project.config.get(
+            "roles_path"
+        )
+        return f"{root}/tasks", f"{folder}/tasks", folder, *([root] * is_off_the_path)
     if not context.files:
         return (folder,)
     inner = [os.path.dirname(each).replace(folder, root, 1) for each in context.files[::-1]]

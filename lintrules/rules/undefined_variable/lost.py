@@ -20,7 +20,7 @@ def fails(met: Meeting) -> Failure:
     if fault.kind is not Kind.UNDEFINED:
         return NO_FAILURE
     if _dashed_key(trace, fault) or (lost.renamed(step, fault) and not _needs_an_input(met)):
-        return met.fails().unless(NOT_SUPPLIED)
+        return met.fails().unless(suppliers.of_a_renamed_name(fault))
     if step.host.invented or step.side or not (at := lost.elsewhere(fault.subject)):
         return NO_FAILURE
     is_certain = "/group_vars/" in at.path and not trace.inventory_guessed

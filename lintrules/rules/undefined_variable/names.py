@@ -11,7 +11,7 @@ from lintrules.findings.reporting import as_one
 from lintrules.findings.unevaluated import misspellings, misspelt
 from lintrules.knowledge.facts import LOOP_NAMES
 from lintrules.models.near_names import NearNames
-from lintrules.models.suppliers import OF_A_HOST, Suppliers
+from lintrules.models.suppliers import NOT_IN_AN_INVENTORY, OF_A_HOST, Suppliers
 from lintrules.project.misspellings import Word
 from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.remedies.renaming import read_variable
@@ -28,6 +28,7 @@ from lintrules.values.ordering import is_of_a_version
 from lintrules.values.terms import has_holes
 from lintrules.variables.definitions import Source
 
+_INVENTORIES = ("inventory", "inventories", "hosts", "group_vars", "host_vars")
 _OF_A_ROLE = ("role_path", "role_name")
 
 
@@ -143,6 +144,15 @@ def _as_far_as_it_matters(met: Meeting, fails: Failure) -> Failure:
     is_by_chance = any(each.owner is Owner.RUN_TIME or each.shifting for each in fault.bad.choices)
     if fault.cause and (_is_set_in_a_loop(met) or (is_by_chance and step.host.invented)):
         return fails.as_minor("the run should go on where that task is skipped")
+    if (
+        step.host.invented
+        and NOT_IN_AN_INVENTORY.choices <= fails.reached.choices
+        and not fault.cause
+    ):
+        if met.trace.project.is_ignored(
+            tuple(f"{met.trace.project.root}/{each}" for each in _INVENTORIES)
+        ):
+            return fails.as_minor("the inventory that git ignores lacks it too")
     if met.trace.lone_role and step.side and not step.side.is_whole and _is_known(met.trace, fault):
         return fails.as_minor("whoever turns the switch on leaves out what goes with it")
     return fails

@@ -1,0 +1,53 @@
+"""What a project's programs, provisioners and instructions pass to Ansible as they run it."""
+
+from functools import cached_property
+
+from lintrules.lazy_regex import regex
+from lintrules.project.project import Project
+from lintrules.project.roots import NEVER_ENTERED
+from lintrules.syntax.yaml_tree import has_yaml_suffix
+
+_PASSES_A_FILE = regex(r"""["'](?:-e|--extra-vars)["'], *f?["']@[%{"']""")
+_OF_A_PROVISIONER = regex(r"(?:(?:packer|ansible|pkr)[^/]*\.json|\.hcl|\.tf|/Vagrantfile)$")
+_PASSES_VARIABLES = regex(r"extra.(?:vars|arguments)|ansible_\w*vars")
+_GIVEN_A_VALUE = regex(r"""\b(\w{1,100})["']?(?: ?=|:)""")
+_ON_A_COMMAND_LINE = regex(r"""(?:-e|--extra-vars)[ =]["']?(\w{1,100})=""")
+
+
+class Launching:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    @cached_property
+    def _files(self) -> list[str]:
+        return list(self.project.disk.files_below(self.project.top, NEVER_ENTERED))
+
+    @cached_property
+    def _programs(self) -> str:
+        """Those in Python that run Ansible with extra variables."""
+        texts = (self.project.disk.peek(path) for path in self._files if path.endswith(".py"))
+        return "\n".join(text for text in texts if "extra_vars" in text)
+
+    @cached_property
+    def passes_files_of_variables(self) -> bool:
+        """Whether a program runs Ansible with `-e @FILE`, for files that its user fills."""
+        return bool(_PASSES_A_FILE.search(self._programs))
+
+    def is_passed_by_a_program(self, name: str) -> bool:
+        return any(f"extra_vars[{q}{name}{q}]" in self._programs for q in "'\"")
+
+    @cached_property
+    def passed(self) -> set[str]:
+        """By Packer, Terraform or Vagrant, or by a command that a task runs or a comment shows."""
+        peek = self.project.disk.peek
+        settings = map(peek, filter(_OF_A_PROVISIONER.search, self._files))
+        plays = map(peek, filter(has_yaml_suffix, self.project.files))
+        return {
+            *(
+                n
+                for t in settings
+                if _PASSES_VARIABLES.search(t)
+                for n in _GIVEN_A_VALUE.findall(t)
+            ),
+            *(n for t in plays if "ansible-playbook" in t for n in _ON_A_COMMAND_LINE.findall(t)),
+        }
