@@ -99,6 +99,7 @@ class Walks:
                 if self._has_met_all_sought:
                     return covered
                 covered |= trace.playbooks - trace.narrowed_playbooks
+                trace.discard()
         return covered
 
     def what_no_playbook_reaches(self) -> None:

@@ -27,6 +27,7 @@ ID = "missing-file"
 _EXISTENCE_TEST = regex(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fileglob")
 # The name is made of a sample value, or of one that is empty.
 _PLACEHOLDER = regex(r"\bexample\.(?:com|org|net)\b|^\.ya?ml$|\w\.\.\w")
+_FILE_AS_A_FOLDER = regex(r"\.ya?ml/")
 _SETS_THE_ROLES_PATH = regex("roles_path|ROLES_PATH")
 _STEPS_BACK = 20
 _MANY_PLAYBOOKS = 5
@@ -64,7 +65,10 @@ def check(trace: Trace) -> Iterator[Finding | None]:
         name, folders = found.fault.subject, found.fault.options
         if found.fault.detail:
             yield _off_the_path(found)
-        elif not trace.model(Outside).supplies_role(found.step, found.fault):
+        elif not (
+            trace.model(Outside).supplies_role(found.step, found.fault)
+            or _has_its_own_settings(found)
+        ):
             near = _near_roles(trace, found.fault)
             yield found.report(
                 ID,
@@ -82,6 +86,13 @@ def _lacks_a_role(met: Meeting) -> Failure:
     if is_off and not met.trace.alternative and not _near_roles(met.trace, met.fault):
         return fails.as_minor("the role was not retired with its switch")
     return fails
+
+
+def _has_its_own_settings(found: Occurrence) -> bool:
+    """The playbook names another ansible.cfg, and the project has the role somewhere."""
+    project, inner = found.trace.project, f"/{found.fault.subject}/tasks/"
+    says_so = "ANSIBLE_CONFIG" in project.disk.peek(found.trace.playbook)
+    return says_so and any(inner in path for path in project.files)
 
 
 def _near_roles(trace: Trace, fault: Fault) -> list[str]:
@@ -178,7 +189,13 @@ def _fails(met: Meeting) -> Failure:
     is_tested = met.is_undecided and any(_EXISTENCE_TEST.search(str(each)) for each in conditions)
     # It may lie in a checkout beside this one.
     is_beside = fault.subject.startswith("../") and not all(map(trace.project.holds, fault.options))
-    if is_beside or _is_demanded(met) or _PLACEHOLDER.search(os.path.basename(fault.subject)):
+    # Our guess at an unknown part has put a file where a folder was meant.
+    if (
+        is_beside
+        or _FILE_AS_A_FOLDER.search(fault.subject)
+        or _is_demanded(met)
+        or _PLACEHOLDER.search(os.path.basename(fault.subject))
+    ):
         return NO_FAILURE
     if step.outcome.ignores or is_tested or trace.project.is_ignored(fault.options):
         return NO_FAILURE
@@ -198,9 +215,7 @@ def _fails(met: Meeting) -> Failure:
         return fails
     if kind != fault.detail and not _has_neighbours(trace, fault):
         fails = fails.as_minor("something reads one of its variables")
-    if kind in ("files", "vars") and trace.vocabulary.asks_for_file(
-        os.path.basename(fault.subject)
-    ):
+    if kind in ("files", "vars") and trace.manuals.ask_for_file(os.path.basename(fault.subject)):
         return fails.as_minor("its user has not supplied it, as the manual asks")
     return fails.unless(trace.model(Outside).supplies_file(step, kind, met.is_undecided))
 
