@@ -34,37 +34,32 @@ class Deployment:
         # The roles that an example calls are what the project is for.
         if is_an_example(project, finding.at.path):
             return "this example is deployed as it is"
-        doubt = self._doubt_about_run(origin, trace.lone_role)
-        if not (doubt or trace.lone_role or finding.task is None):
-            return self._doubt_about_play(finding, trace)
-        # One that belongs to no task may lie in a file that the run does not load.
-        entry = trace.plays[0].play.at.path if finding.task and trace.plays else finding.at.path
-        is_loaded = not finding.task and entry in trace.files
-        if not (doubt or is_loaded or self._is_asked_for(entry, project)) and self._is_left_behind(
-            project, entry
-        ):
+        if doubt := self._doubt_about_run(origin, trace.lone_role):
+            return doubt
+        if self._is_in_a_dead_file(finding, trace):
             return "something includes this file, though nothing names it"
-        return doubt
-
-    def _doubt_about_play(self, finding: Finding, trace: Trace) -> str | None:
-        """It names a machine that has left the inventory."""
-        plays = (run.play for run in trace.plays if finding.play and run.play.at == finding.play.at)
-        terms = [
-            term for play in islice(plays, 1) for term in parse_pattern(play.written.get("hosts"))
-        ]
-        hosts = {
-            each.name
-            for each in terms
-            if each.is_one_host and not each.part and "{" not in each.name
-        }
-        pairing = self._pairing(trace.playbook)
-        if (
-            pairing
-            and len(hosts - LOCAL_NAMES) == len(terms)
-            and pairing.has_any_of(hosts) is False
-        ):
+        if not trace.lone_role and self._has_lost_its_hosts(finding, trace):
             return "this play is in use, though no inventory has its host"
         return None
+
+    def _is_in_a_dead_file(self, finding: Finding, trace: Trace) -> bool:
+        if finding.task and trace.lone_role and trace.plays:
+            path = trace.plays[0].play.at.path
+        # One that belongs to no task may lie in a file that the run does not load.
+        elif finding.task or (path := finding.at.path) in trace.files:
+            return False
+        project = trace.project
+        return not self._is_asked_for(path, project) and self._is_left_behind(project, path)
+
+    def _has_lost_its_hosts(self, finding: Finding, trace: Trace) -> bool:
+        """Its play names only machines that have left the inventory."""
+        plays = (run.play for run in trace.plays if finding.play and run.play.at == finding.play.at)
+        terms = parse_pattern([play.written.get("hosts") for play in islice(plays, 1)])
+        names = {each.name for each in terms if each.is_one_host and not each.part} - LOCAL_NAMES
+        if len(names) < len(terms) or any("{" in name for name in names):
+            return False
+        pairing = self._pairing(trace.playbook)
+        return pairing is not None and pairing.has_any_of(names) is False
 
     def _is_asked_for(self, path: str, project: Project) -> bool:
         """The command or the settings name it, or a folder that is set aside like it."""

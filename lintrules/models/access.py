@@ -180,10 +180,7 @@ class Access:
         if any(not account.adjusts for account in accounts):
             return False
         # Large sites keep homes in places such as /home1/0316/NAME.
-        if (
-            folder.startswith(("/home", "/users/", "/export/home"))
-            and f"/{self.user}/" in f"{folder}/"
-        ):
+        if ("/home" in folder or "/users/" in folder) and f"/{self.user}/" in f"{folder}/":
             return True
         if self.trace.tables.service_named(self.user) and not is_within(folder, "/etc"):
             return self.user[:5] in folder

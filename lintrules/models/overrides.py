@@ -89,7 +89,7 @@ class Overrides:
         is_a_slip = bool(near_misses(name, [meant]))
         # `repo_varnish_port` is of another family of settings than `repo_redis_port`.
         family = "_".join(name.split("_")[:2]) + "_"
-        kin = (each for each in self._by_word[_outer_words(name)[0]] if each != name)
+        kin = (each for each in self.trace.vocabulary.settings if each != name)
         if not (is_a_slip or meant.startswith(family)) and any(
             each.startswith(family) for each in kin
         ):

@@ -98,11 +98,17 @@ def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
         for folder in folders:
             for path in (f"{folder}/{n}" for n in disk.entries(folder) if pattern.fullmatch(n)):
                 yield from _pins_in(disk, path)
-    for path in filter(_PINS_BELOW.search, project.files):
-        if path[len(project.root) :].count("/") == 2 and not _OF_A_CHORE.search(
-            path, len(project.root)
+    for folder in folders:
+        below = (
+            n
+            for n, is_folder in disk.entries(folder).items()
+            if is_folder and not _OF_A_CHORE.search(n)
+        )
+        for path in (
+            f"{folder}/{n}/{each}" for n in below for each in disk.entries(f"{folder}/{n}")
         ):
-            yield from _pins_in(disk, path)
+            if _PINS_BELOW.search(path) and not _OF_A_CHORE.search(os.path.basename(path)):
+                yield from _pins_in(disk, path)
     for path in (f"{folder}/{name}" for folder in folders for name in _BUILDS):
         # A matrix of several releases shows no one of them to be the project's.
         if len(set(_PIN.findall(_COMMENT.sub("", disk.peek(path))))) == 1:

@@ -56,7 +56,8 @@ def is_left_behind(project: Project, path: str) -> bool:
     """Whether it is a task file beside a role's `main`, whose name no other file spells."""
     disk, stem = project.disk, os.path.splitext(os.path.basename(path))[0]
     role = path.rpartition("/tasks/")[0]
-    main = project.role_at(role).entry_file("tasks") if role and disk.is_folder(role) else None
+    # A role that is published on its own may be entered by any of its files.
+    main = project.role_at(role).entry_file("tasks") if role not in ("", project.root) else None
     if not main or os.path.basename(path) == os.path.basename(main):
         return False
     own = "\n".join(map(disk.peek, disk.files_below(f"{role}/tasks")))

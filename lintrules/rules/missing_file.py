@@ -228,12 +228,11 @@ def _has_neighbours(trace: Trace, fault: Fault) -> bool:
 
 
 def _is_demanded(met: Meeting) -> bool:
-    """The step before it stops the run, with a message of its own, unless a file is there."""
+    """A step shortly before it stops the run, with a message of its own, unless a file is there."""
     before = met.trace.steps[max(met.step.index - _STEPS_BACK, 0) : met.step.index]
     return any(
         each.task.module in ("fail", "assert")
         and each.task.at.path == met.step.task.at.path
-        and each.turn == met.step.turn - 1
         and _EXISTENCE_TEST.search(str(each.task.written))
         for each in before
     )

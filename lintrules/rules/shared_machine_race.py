@@ -40,8 +40,8 @@ def check(trace: Trace) -> Iterator[Finding | None]:
         ):
             continue
         machine, fails = step.machine_of(write), whenever(trace, step).only(SOMETIMES)
-        if step.host.invented and step.side and trace.fleet.environment.inventory.hosts:
-            fails = fails.as_minor("the group gets more than one host")
+        if step.host.invented and step.side:
+            fails = fails.as_minor("whoever turns the switch on has more than one host")
         yield finding(
             ID,
             step,

@@ -1,5 +1,7 @@
 """Whether the author of a YAML or INI file has explained a line."""
 
+from itertools import takewhile
+
 from lintrules.lazy_regex import regex
 
 # Words, and not a setting that is put aside or a mark for a linter.
@@ -7,6 +9,7 @@ _REMARK = regex(r"(?:^|\s)[#;]+\s*(?!noqa|yamllint|[\w.-]+\s*[=:])\w")
 
 
 def is_commented(text: str, line: int) -> bool:
-    """At its end, or on the line above."""
-    above, own = ["", *text.split("\n"), "", ""][max(line, 1) - 1 :][:2]
-    return bool(_REMARK.search(own) or _REMARK.match(above.strip()))
+    """At its end, or in the comment that stands right above it."""
+    *before, own = text.split("\n")[: max(line, 1)]
+    above = takewhile(lambda each: each.startswith(("#", ";")), map(str.strip, reversed(before)))
+    return bool(_REMARK.search(own)) or any(map(_REMARK.match, above))

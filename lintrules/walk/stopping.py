@@ -103,6 +103,10 @@ def _names_in(conditions: Iterable[Yaml]) -> list[str]:
 def _is_an_input(state: RunState, host: Host, name: str) -> bool:
     """Behind a gap, its being supplied is a choice in the guard already."""
     is_unset = host.view[name] is None and not name.startswith("ansible_") and name != "item"
+    # What the inventory gives to other hosts, this one simply lacks.
+    is_unset = is_unset and (
+        host.invented or not any(name in each.inventory for each in state.fleet.hosts.values())
+    )
     return is_unset and not (host.gaps or host.inventory_gaps or name in state.switches.writers)
 
 

@@ -1,0 +1,94 @@
+"""The signs by which a project shows that a finding is wrong, or not worth a warning.
+
+Each project of `signs.txt` is checked twice. In it, `<<A|B>>` is A the first time and B the second,
+and `<<A>>` is left out the second time. Its heading gives the rule's gravest level for each.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+from projects import analyse_arguments, write
+
+from lintrules.findings.finding import LEVELS
+
+HEADING = re.compile(r"^=== (.+): ([\w-]+) (\w+), (\w+)\n", re.MULTILINE)
+CHOICE = re.compile(r"<<([^|>]*)\|?([^>]*)>>")
+_, *FIELDS = HEADING.split(Path(__file__).with_name("signs.txt").read_text(encoding="utf-8"))
+SIGNS = [pytest.param(*FIELDS[n + 1 : n + 5], id=FIELDS[n]) for n in range(0, len(FIELDS), 5)]
+
+
+@pytest.fixture
+def findings(tmp_path, monkeypatch):
+    def of(text, *paths, folder="project"):
+        (tmp_path / folder / ".git").mkdir(parents=True, exist_ok=True)
+        write(tmp_path / folder, text)
+        monkeypatch.chdir(tmp_path / folder)
+        return analyse_arguments(list(paths)).findings
+
+    return of
+
+
+@pytest.mark.parametrize(("rule", "first", "second", "text"), SIGNS)
+def test_a_sign(findings, rule, first, second, text):
+    def gravest(side):
+        found = findings(CHOICE.sub(rf"\{side}", text), folder=f"project{side}")
+        return min((f.level for f in found if f.rule == rule), key=LEVELS.index, default="none")
+
+    assert (gravest(1), gravest(2)) == (first, second)
+
+
+@pytest.mark.parametrize("named", ["examples", "examples/site.yml"])
+def test_an_example_that_is_named_is_judged_in_full(findings, named):
+    text = "-- examples/site.yml --\n- {hosts: all, tasks: [file: path=/tmp/a stat=touch]}\n"
+    assert [each.level for each in findings(text, named)] == ["error"]
+
+
+def test_a_service_that_many_roles_restart_draws_one_finding(findings):
+    services = {"a": "nginx", "b": "nginx", "c": "nginx", "d": "postgresql"}
+    text = "-- site.yml --\n- {hosts: all, become: true, roles: [a, b, c, d]}\n" + "".join(
+        f"-- roles/{role}/tasks/main.yml --\n- service: name={name} state=restarted\n"
+        for role, name in services.items()
+    )
+    found = findings(text)
+    assert [(f.message.split()[0], f.level, len(f.parts)) for f in found] == [
+        ("nginx", "warning", 3),
+        ("postgresql", "warning", 1),
+    ]
+    assert [Path(each.at.path).parts[-3] for each in found[0].related] == ["b", "c"]
+
+
+def test_a_result_is_read_only_where_the_tag_never_is_asked_for(findings):
+    text = """
+        -- site.yml --
+        - hosts: all
+          tasks:
+            - tags: [never, upgrade]
+              when: ansible_facts.distribution_release == "buster"
+              block:
+                - {stat: path=/usr/bin/check, register: seen}
+                - {ping: , when: seen.stat.exists}
+    """
+    assert [each.rule for each in findings(text)] == []
+
+
+def test_an_old_include_of_plays_is_one_fault(findings):
+    text = "-- site.yml --\n- include: web.yml\n-- web.yml --\n- {hosts: all, tasks: [ping: ]}\n"
+    assert [each.rule for each in findings(text)] == ["removed-feature"]
+
+
+def test_an_example_has_the_plugins_of_the_role_that_it_lies_in(findings):
+    text = """
+        -- tasks/main.yml --
+        - {ping: , when: 1 is present}
+        -- meta/main.yml --
+        galaxy_info: {role_name: shop}
+        -- test_plugins/own.py --
+        class TestModule:
+            def tests(self):
+                return {"present": bool}
+        -- examples/small/ansible.cfg --
+        -- examples/small/site.yml --
+        - {hosts: all, roles: [shop]}
+    """
+    assert findings(text) == []
