@@ -9,6 +9,7 @@ from lintrules.lazy_regex import regex
 from lintrules.project.discovery import DATA_FOLDERS, ONLY_WHEN_NAMED, find_playbooks
 from lintrules.project.disk import Disk
 from lintrules.project.inventory_sources import SECTION, load_inventory
+from lintrules.project.playbooks import is_playbook
 from lintrules.project.project import Project
 from lintrules.project.roots import NEVER_ENTERED, folders_of_one_owner
 from lintrules.syntax.position import Unreadable
@@ -137,6 +138,8 @@ def _is_inventory(disk: Disk, path: str, folders: list[str]) -> bool:
     is_placed = any(folder.startswith(("inventor", "hosts")) for folder in folders)
     if text.startswith("#!"):
         return is_placed and "--list" in text
+    if has_yaml_suffix(name) and "hosts:" in text and is_playbook(disk.parsed(path)):
+        return False
     is_named = bool(_OWN_NAME.match(name))
     lines = [line for line in map(str.strip, text.split("\n")) if line and line[0] not in "#;"]
     hosts, others = _count_ini_lines(lines)

@@ -60,7 +60,8 @@ def _race(trace: Trace, handover: Handover) -> Finding | None:
     else:
         return None
     if not moves and handover.differs == "maybe":
-        fails = fails.assuming("the content differs from host to host")
+        differs = "the content differs from host to host"
+        fails = fails.as_minor(differs) if trace.lone_role else fails.assuming(differs)
     if step.play.batch_undecided:
         fails = fails.assuming("`serial` is not 1")
     cause = stager.machine.cause

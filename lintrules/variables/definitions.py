@@ -12,15 +12,17 @@ from sys import intern
 
 from lintrules import limits
 from lintrules.knowledge.facts import is_fact_variable
+from lintrules.lazy_regex import regex
 from lintrules.secrecy.names import is_secret_file, is_secret_name
 from lintrules.syntax.jinja import is_template
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import Text, Yaml, position_of
 from lintrules.values.conditions import Test, where
 from lintrules.values.guards import ALWAYS, NEVER, Guard
-from lintrules.values.terms import Unknown, Value, placeholder
+from lintrules.values.terms import Unknown, Value, named, placeholder
 
 NOWHERE = Position("")
+_TO_BE_FILLED_IN = regex(r"(?i)<(?:replace|change|fill|insert|enter|your|todo)[^<>]{0,60}>")
 
 
 class Source(Enum):
@@ -111,6 +113,8 @@ class Definitions:
                     final = final or (
                         type(value) is Text and not (is_template(value) or "@" in value)
                     )
+                    if type(value) is Text and _TO_BE_FILLED_IN.fullmatch(value):
+                        value, final = named(str(name)), True
                     made = Definition(intern(str(name)), value, at, source, final and not is_secret)
                     made.is_secret, layer[made.name] = is_secret, made
                     if source in (Source.DEFAULTS, Source.INVENTORY) and is_fact_variable(
