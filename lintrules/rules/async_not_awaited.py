@@ -142,9 +142,10 @@ RULE = Rule(
     becomes of the work. `async_status` without `until` succeeds on an unfinished job, so it does
     not count.
 
-    It is a warning, and an error when a later step reads a file that the job writes. Reboots and
-    tunnels are exempt. So is a handler whose name says that it works in the background, and a 202
-    that is only tolerated beside 200 or 201.
+    It is a warning, and an error when a later step reads a file that the job writes. Reboots, and
+    jobs that stay up as a tunnel or `nohup` does, are exempt. So is a task whose name says "fire
+    and forget" or "without waiting", a handler whose name says "background", and a 202 that is only
+    tolerated beside another code of success.
     """,
     bad="""
     -- site.yml --

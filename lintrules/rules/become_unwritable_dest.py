@@ -132,8 +132,9 @@ RULE = Rule(
     for packages, services and accounts that are managed without root.
 
     A login user that the files do not name may be root, so a task that lacks `become` draws a
-    warning only where its neighbours escalate. The setting `login-user` names that user. A play,
-    role or block that has lost its `become` draws one finding.
+    warning only where its neighbours escalate. The setting `login-user` names that user. It is a
+    note where the login rests on an inventory that may be another playbook's, or that lacks the
+    play's hosts. A play, role or block that has lost its `become` draws one finding.
     """,
     bad="""
     -- site.yml --

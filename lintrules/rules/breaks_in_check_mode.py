@@ -97,8 +97,8 @@ RULE = Rule(
     `service` needs its unit, `lineinfile` and `slurp` their file, `unarchive` its archive and
     folder, a command its `chdir`, and `become_user` its account.
 
-    There is one finding for each task that does not really run. See
-    [partial runs](partial-runs.md#levels) for its level.
+    One finding covers the missing results that a role reads, and one all that a playbook lacks on a
+    new host. See [partial runs](partial-runs.md#levels) for its level.
     """,
     bad="""
     -- README.md --

@@ -36,8 +36,8 @@ RULE = Rule(
     and run no task. That goes for `localhost` too. What the inventory gives them is still there,
     as is what a task with `delegate_facts` has set, and what a fact cache holds.
 
-    There is one finding for each task that is left out. See
-    [partial runs](partial-runs.md#levels) for its level.
+    One finding covers all that a limit breaks in a role, or by leaving out one task. See [partial
+    runs](partial-runs.md#levels) for its level.
     """,
     bad="""
     -- hosts.ini --

@@ -41,7 +41,7 @@ RULE = Rule(
     apart from those of its `apply`, and is followed only if it is chosen itself. A play that has
     tags gathers facts only under those. A handler runs whenever a chosen task notifies it.
 
-    There is one finding for each task that is left out. See
+    One finding covers all that a choice of tags breaks in a role, or by leaving out one task. See
     [partial runs](partial-runs.md#levels) for its level.
     """,
     bad="""

@@ -84,15 +84,17 @@ RULE = Rule(
     ID,
     "A step uses a service that this run has just started, with no wait between",
     """
-    The step is linked to the service by a port that the service's unit, settings or variables
-    give, by a well-known port or client program, or by its container, also from a later play or
-    another host. Only a wait that may be for that service counts; a unit that blocks until it is
-    ready is its own wait.
+    The step is linked to the service by a port that the service's unit, settings or variables give,
+    by a well-known port or client program, or by its container, also from a later play or another
+    host. Only a wait that may be for that service counts; a unit that blocks until it is ready is
+    its own wait. None is needed for a packaged service that answers at once, such as nginx,
+    PostgreSQL or Redis, or where the step's `rescue` waits.
 
-    It is an error, or a warning when the step retries for under 30 seconds in all. Using a service
-    whose restart handler is still pending is an error when the run has only just deployed its
-    unit, and a warning when an old process could answer. When the step goes through an address
-    that no wait has checked, such as a balancer's, the finding says so.
+    It is an error, or a warning when the step retries for under 30 seconds in all, or when the
+    service may be running already or opens its port before its start returns. Using a service whose
+    restart handler is still pending is an error when the run has only just deployed its unit, and a
+    warning when an old process could answer. When the step goes through an address that no wait has
+    checked, such as a balancer's, the finding says so.
     """,
     bad="""
     -- site.yml --

@@ -95,7 +95,12 @@ RULE = Rule(
 
     Switching checking off everywhere cures that at the price of every connection's authenticity.
     `StrictHostKeyChecking=accept-new` trusts a host the first time only, and a known-hosts file
-    needs no trust at all. Always a warning.
+    needs no trust at all.
+
+    It is a warning. Switching Ansible's own checking off is only a note, unless the machines last:
+    `-i`, the settings or `ansible.cfg` name a static inventory of remote hosts that is not
+    Vagrant's. A comment at the switch, or `UserKnownHostsFile=/dev/null` in its file, makes it a
+    note too.
     """,
     bad="""
     -- ansible.cfg --

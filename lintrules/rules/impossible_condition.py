@@ -70,6 +70,8 @@ RULE = Rule(
     fact or result that is text and is compared with a number, or the reverse; capitals after
     `lower`; and a `when` that asks one value to equal two. It is silent where the right constant
     stands beside the wrong one.
+
+    It is a warning, and a note in the `changed_when` of a task that notifies nothing.
     """,
     bad="""
     -- site.yml --

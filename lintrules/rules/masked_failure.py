@@ -146,12 +146,14 @@ RULE = Rule(
     success over a broken host.
 
     Probes, stops and clean-ups are fine, and so is a result that is tested before another task
-    registers the same name. When the project deploys the unit with `Type=notify`, the finding adds
-    that the start blocks until the service reports ready, which a standby that waits for a lease
-    never does.
+    registers the same name, or a thing that the next task demands. When the project deploys the
+    unit with `Type=notify`, the finding adds that the start blocks until the service reports ready,
+    which a standby that waits for a lease never does.
 
-    It is a warning, and a note where the step is best-effort on purpose: its name or a comment at
-    the keyword says so, or the project hides ten failures or more.
+    It is a warning, and a note where the step is best-effort on purpose: its name says so, as with
+    "try" or "optional"; a comment stands at the keyword; it has `# noqa: ignore-errors`; or it
+    loops over packages or a command's lines. It is also a note in a project that hides ten failures
+    or more, unless the hiding defeats a wait, a retry or a test.
     """,
     bad="""
     -- site.yml --

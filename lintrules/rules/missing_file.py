@@ -293,12 +293,15 @@ RULE = Rule(
 
     It is an error for a template, a copied file, a script, a task file, a variables file or a
     template's own include. A file that an earlier step makes on the controller counts as there, and
-    so does one that `.gitignore` names, or that lies outside the project or in a git submodule that
-    is not checked out. An example's reader supplies the files that it names.
+    so does one that `.gitignore` names, that an `assert` or `fail` demands first, or that lies
+    outside the project or in a git submodule that is not checked out. So does one that an example
+    names. A file that a manual tells its reader to supply is a note, as is a variables file whose
+    folder holds none yet.
 
     An absent role is a warning, unless the project says where it comes from: a requirements file,
-    an execution environment, an `ansible-galaxy install` line or a Zuul job. Behind a switch that
-    is off it is a note. An absent inventory that `ansible.cfg` names is a warning.
+    an execution environment, an `ansible-galaxy install` line, a git submodule, a Zuul job or
+    ansible-lint's `mock_roles`. Behind a switch that is off it is a note. An absent inventory that
+    `ansible.cfg` names is a warning.
     """,
     bad="""
     -- site.yml --

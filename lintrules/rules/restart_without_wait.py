@@ -103,8 +103,10 @@ RULE = Rule(
 
     A service has clients unless that table, or `has_clients = false` in the settings, says
     otherwise. There is one warning for each service, however many roles restart it, and one for a
-    role or play that restarts several. In a play whose `serial` gives more than
-    one batch it is an error, as all hosts can be down at once.
+    role or play that restarts several.
+
+    In a play whose `serial` gives more than one batch, it is an error, as all hosts can be down at
+    once.
     """,
     bad="""
     -- site.yml --

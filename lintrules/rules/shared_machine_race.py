@@ -117,7 +117,10 @@ RULE = Rule(
     for all but one, and the last writer of a file wins.
 
     Steps that are safe side by side, such as making a folder with `file` or writing equal content,
-    are left alone. Staging and moving belongs to `template-then-mv`. Always a warning.
+    are left alone. Staging and moving belongs to `template-then-mv`.
+
+    It is a warning. With no inventory, it is a note in a feature that is switched off, and an
+    example or the playbook of a Vagrantfile with one machine is taken to have one host.
     """,
     bad="""
     -- site.yml --

@@ -160,10 +160,11 @@ RULE = Rule(
     condition on the host, a missing `remote_src` or another play.
 
     It is also an error when hosts that share a machine, through a local connection, one
-    `ansible_host` or `delegate_to`, stage to one path. Every host finishes a task before any
-    starts the next, so each gets the content of whoever wrote last, and the first to move the file
-    takes it from the rest. `throttle: 1` does not help; `serial: 1` does. It is a warning when no
-    inventory shows the machines, or the files do not show that the contents differ.
+    `ansible_host` or `delegate_to`, stage to one path. Every host finishes a task before any starts
+    the next, so each gets the content of whoever wrote last, and the first to move the file takes
+    it from the rest. `throttle: 1` does not help; `serial: 1` does. It is a warning when no
+    inventory shows the machines, or the files do not show that the contents differ. With no
+    inventory, it is a note in a feature that is switched off.
     """,
     bad="""
     -- hosts.ini --

@@ -85,7 +85,8 @@ RULE = Rule(
     be defined before the restart. It is a warning.
 
     A plain start counts when the reload that the write notified is still pending. As systemd reads
-    a new unit at its first start, that is a note, unless the write is a drop-in.
+    a new unit at its first start, that is a note, unless the write is a drop-in and no handler
+    restarts the service afterwards.
     """,
     bad="""
     -- site.yml --
