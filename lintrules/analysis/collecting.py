@@ -91,11 +91,11 @@ class Collector:
         for site, each in distinct.items():
             family = (site[0], each.rule, each.level, each.kin) if each.kin else site
             families.setdefault(family, []).append(each)
-        found = (_as_one(sorted(each, key=rank)) for each in families.values())
+        found = (as_one_family(sorted(each, key=rank)) for each in families.values())
         return sorted(found, key=lambda f: (f.at, f.rule, f.subject, rank(f)))
 
 
-def _as_one(kin: list[Finding]) -> Finding:
+def as_one_family(kin: list[Finding]) -> Finding:
     first, *others = kin
     if not others:
         return first
@@ -106,6 +106,7 @@ def _as_one(kin: list[Finding]) -> Finding:
         first,
         related=(*first.related, *places),
         folded=best_parts(parts_of(kin)),
+        members=tuple(kin),
         hosts=tuple(sorted({host for each in kin for host in each.hosts}, key=_by_name_and_number)),
         fix=all_of([each.fix for each in kin], "mend each of these places"),
         is_touched=any(each.is_touched for each in kin),

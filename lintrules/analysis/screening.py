@@ -45,8 +45,10 @@ def screened_finding(finding: Finding, screen: Screen) -> Finding:
         fix=finding.fix and replace(finding.fix, title=text(finding.fix.title)),
         # These served only to merge the findings.
         covers="",
+        kin="",
         unless_given=None,
         folded=tuple(screened_finding(part, screen) for part in finding.folded),
+        members=tuple(screened_finding(member, screen) for member in finding.members),
     )
 
 

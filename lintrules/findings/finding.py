@@ -69,7 +69,9 @@ class Finding:
     # The role or play, when one finding stands for all the places in it.
     covers: str = ""
     # Findings of one rule and level that have this in common, such as a service, are shown as one.
-    kin: str = field(default="", compare=False)
+    kin: str = field(default="", compare=False, repr=False)
+    # Those that it stands for by that.
+    members: tuple["Finding", ...] = field(default=(), compare=False, repr=False)
     # A user and folders: the finding is dropped if another playbook gives one to that user.
     unless_given: tuple[str, tuple[str, ...]] | None = None
     # It is dropped if its rule has another finding about its subject in its file.

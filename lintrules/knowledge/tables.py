@@ -106,7 +106,12 @@ def _entry(form: type[Facts], where: str, entry: Mapping[str, object]) -> Facts:
         elif type(value) is type(defaults[key]):
             values[key] = value
         else:
-            kinds = {tuple: "a list of names", bool: "true or false", str: "a name"}
+            kinds = {
+                tuple: "a list of names",
+                bool: "true or false",
+                str: "a name",
+                int: "a whole number",
+            }
             raise CannotCheck(f"{where}: '{key}' should be {kinds[type(defaults[key])]}")
     build: Callable[..., Facts] = form
     return build(**values)

@@ -211,6 +211,9 @@ class Started:
             return True
         if wait.step.task.module == "wait_for_connection":
             return False
+        # A driver that is patient by itself waits for its own server alone.
+        if wait.kind and wait.step.outcome.retries_for is None and not wait.port:
+            return False
         if wait.port in _BACKEND_PORTS and self.facts.ports:
             return False
         if wait.port and not has_holes(wait.port):

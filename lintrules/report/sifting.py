@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lintrules.analysis import Analysis
-from lintrules.analysis.collecting import best_parts, rank
+from lintrules.analysis.collecting import as_one_family, best_parts, rank
 from lintrules.configuration.loader import Configurations
 from lintrules.configuration.model import Configuration
 from lintrules.errors import CannotCheck, GitFailure
@@ -51,7 +51,8 @@ def sift(
         frozenset((task.at.path, task.name) for task in analysis.tasks),
         lambda playbook, rule: configurations.at(playbook).enables(rule),
     )
-    recorded = [_as_recorded(each, configurations.of(each)) for each in analysis.findings]
+    apart = (each for whole in analysis.findings for each in _parted_by(comments, whole))
+    recorded = [_as_recorded(each, configurations.of(each)) for each in apart]
     found = _merged(recorded, configurations)
     wanted = _merged([f for f in recorded if configurations.of(f).shows(f)], configurations)
     open_ones = {
@@ -122,6 +123,15 @@ def _in_both(one: _Parts, other: _Parts) -> _Parts:
     sites = {finding: {part.site for part in parts} for finding, parts in other.items()}
     shared = {f: [p for p in parts if p.site in sites[f]] for f, parts in one.items() if f in sites}
     return {finding: parts for finding, parts in shared.items() if parts}
+
+
+def _parted_by(comments: NoqaComments, finding: Finding) -> list[Finding]:
+    """A comment at one role's restart of a service does not speak for another role's."""
+    waived = [each for each in finding.members if comments.suppressing(each)]
+    if not waived:
+        return [finding]
+    others = [each for each in finding.members if not comments.suppressing(each)]
+    return [*waived, as_one_family(others)] if others else waived
 
 
 def _as_recorded(finding: Finding, configuration: Configuration) -> Finding:

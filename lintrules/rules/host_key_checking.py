@@ -105,7 +105,10 @@ RULE = Rule(
     bad="""
     -- ansible.cfg --
     [defaults]
+    inventory = hosts.ini
     host_key_checking = False
+    -- hosts.ini --
+    web1
     -- site.yml --
     - hosts: all
       tasks:

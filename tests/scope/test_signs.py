@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from projects import analyse_arguments, write
+from scratch_projects import json_report, run_command, write_files
 
 from lintrules.findings.finding import LEVELS
 
@@ -56,6 +57,22 @@ def test_a_service_that_many_roles_restart_draws_one_finding(findings):
         ("postgresql", "warning", 1),
     ]
     assert [Path(each.at.path).parts[-3] for each in found[0].related] == ["b", "c"]
+
+
+@pytest.mark.parametrize(("waived", "shown"), [("a", ["b", "c"]), ("b", ["a", "c"])])
+def test_a_comment_at_one_roles_restart_leaves_the_others(tmp_path, waived, shown):
+    files = {"site.yml": "- {hosts: all, become: true, roles: [a, b, c]}\n"}
+    for role in "abc":
+        comment = "  # noqa: restart-without-wait" * (role == waived)
+        files[f"roles/{role}/tasks/main.yml"] = f"- service: name=nginx state=restarted{comment}\n"
+    (found,) = json_report(write_files(tmp_path, files))["findings"]
+    assert [each["path"].split("/")[1] for each in (found, *found["related"])] == shown
+
+
+def test_a_patience_that_is_no_number_is_refused(tmp_path):
+    files = {"site.yml": "- hosts: all\n", ".lintrules.toml": '[modules.m]\npatience = "x"\n'}
+    outcome = run_command(write_files(tmp_path, files), "check")
+    assert (outcome.status, "should be a whole number" in outcome.err) == (2, True)
 
 
 def test_a_result_is_read_only_where_the_tag_never_is_asked_for(findings):
