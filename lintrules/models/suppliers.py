@@ -116,7 +116,11 @@ class Suppliers:
     def before_the_hosts(self, name: str) -> Guard:
         """For a name that a host has, where only `-e`, the play or a role could give it."""
         trace = self.trace
-        if self.is_input(name) or trace.launching.passes_files_of_variables:
+        if (
+            self.is_input(name)
+            or name in trace.launching.passed
+            or trace.launching.passes_files_of_variables
+        ):
             return _AS_AN_INPUT
         return NOT_SUPPLIED if trace.lone_role or trace.names.has(name, Use.DOCUMENTED) else NEVER
 

@@ -1,8 +1,11 @@
 """What a project's programs, provisioners and instructions pass to Ansible as they run it."""
 
+import os
+from collections.abc import Iterator
 from functools import cached_property
 
 from lintrules.lazy_regex import regex
+from lintrules.project.name_lines import top_level_keys
 from lintrules.project.project import Project
 from lintrules.project.roots import NEVER_ENTERED
 from lintrules.syntax.yaml_tree import has_yaml_suffix
@@ -12,6 +15,7 @@ _OF_A_PROVISIONER = regex(r"(?:(?:packer|ansible|pkr)[^/]*\.json|\.hcl|\.tf|/Vag
 _PASSES_VARIABLES = regex(r"extra.(?:vars|arguments)|ansible_\w*vars")
 _GIVEN_A_VALUE = regex(r"""\b(\w{1,100})["']?(?: ?=|:)""")
 _ON_A_COMMAND_LINE = regex(r"""(?:-e|--extra-vars)[ =]["']?(\w{1,100})=""")
+_A_FILE_ON_A_COMMAND_LINE = regex(r"""(?:-e|--extra-vars)[ =]?["']?@([\w./-]{1,200})""")
 
 
 class Launching:
@@ -36,13 +40,21 @@ class Launching:
     def is_passed_by_a_program(self, name: str) -> bool:
         return any(f"extra_vars[{q}{name}{q}]" in self._programs for q in "'\"")
 
+    def _in_files_that_are_passed(self) -> Iterator[str]:
+        disk, root = self.project.disk, self.project.root
+        texts = (disk.peek(path) for path in self._files if path.endswith((".md", ".rst", ".sh")))
+        for name in {name for text in texts for name in _A_FILE_ON_A_COMMAND_LINE.findall(text)}:
+            if self.project.holds(path := os.path.normpath(f"{root}/{name}")):
+                yield from (key for key, _ in top_level_keys(disk.peek(path)))
+
     @cached_property
     def passed(self) -> set[str]:
-        """By Packer, Terraform or Vagrant, or by a command that a task runs or a comment shows."""
+        """By Packer, Terraform or Vagrant, or by a command that the project runs or shows."""
         peek = self.project.disk.peek
         settings = map(peek, filter(_OF_A_PROVISIONER.search, self._files))
         plays = map(peek, filter(has_yaml_suffix, self.project.files))
         return {
+            *self._in_files_that_are_passed(),
             *(
                 n
                 for t in settings

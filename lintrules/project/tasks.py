@@ -121,6 +121,9 @@ class Task:
         for given in (self.written.get("args"), self._given):
             if isinstance(given, dict):
                 found.update(given)
+            # Ansible templates `args` whole, where it splits the module's own text into pairs.
+            elif isinstance(given, str) and given is not self._given and "{{" in given:
+                found[FREE_FORM] = given
             elif isinstance(given, str):
                 at = position_of(given, self.at)
                 found.update(split_pairs(given, at, self.module in COMMAND_MODULES))

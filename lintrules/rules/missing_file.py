@@ -26,7 +26,7 @@ from lintrules.values.terms import has_holes
 ID = "missing-file"
 _EXISTENCE_TEST = regex(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fileglob")
 # The name is made of a sample value, or of one that is empty.
-_PLACEHOLDER = regex(r"\bexample\.(?:com|org|net)\b|^\.ya?ml$|\w\.\.\w")
+_PLACEHOLDER = regex(r"\bexample\.(?:com|org|net)\b|^\.ya?ml$|\w\.\.\w|AAAA|XXXX")
 _FILE_AS_A_FOLDER = regex(r"\.ya?ml/")
 _SETS_THE_ROLES_PATH = regex("roles_path|ROLES_PATH")
 _STEPS_BACK = 20
