@@ -341,6 +341,9 @@ class Evaluator(Evaluation):
             self._templates[path, options] = text, jinja.parse_template(text, options)
         return self._templates[path, options]
 
+    def parsed_templates(self) -> list[tuple[str, str, jinja.Tree]]:
+        return [(path, *parsed) for (path, _), parsed in self._templates.items()]
+
     def condition(self, written: Yaml, near: Position = NOWHERE) -> Truth:
         """Evaluate one entry of `when` or its like."""
         if not isinstance(written, str):

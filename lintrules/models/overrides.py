@@ -34,7 +34,7 @@ class Overrides:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         hosts = dict.fromkeys(host for run in trace.plays for host in run.hosts)
-        self._layers = list({id(host.inventory): host.inventory for host in hosts}.values())
+        self._layers = list({id(each): each for each in trace.fleet.inventories_of(hosts)}.values())
         self._files = frozenset(trace.files)
         self._has_absent_roles = any(gap.what is Unseen.ROLE for host in hosts for gap in host.gaps)
 

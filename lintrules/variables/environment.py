@@ -9,6 +9,7 @@ from lintrules.syntax.yaml_tree import Yaml
 from lintrules.values.gaps import SUPPLIER, Gaps, vaults
 from lintrules.variables.definitions import Definition, Definitions, Layer, Source
 from lintrules.variables.host_classes import representatives
+from lintrules.variables.host_values import HostValues
 from lintrules.variables.questions import Key
 
 _KINDS = ("group_vars", "host_vars")
@@ -88,12 +89,27 @@ class Environment:
     def _may_have_variables(self, group: str) -> bool:
         return group in self.members or bool(self._variables("group_vars", group).files)
 
-    def _own_mappings(self, name: str) -> list[dict[Yaml, Yaml]]:
+    def groups_with_variables(self, host: str) -> frozenset[str]:
+        return self.with_ancestors(self.groups_of[host] & self._groups_with_variables)
+
+    @cached_property
+    def _groups_with_variables(self) -> set[str]:
+        groups = self.inventory.groups.items()
+        return {n for n, own in groups if own.variables or self._variables("group_vars", n).files}
+
+    @cached_property
+    def host_values(self) -> HostValues:
+        return HostValues(self)
+
+    def unread_files_of(self, host: str) -> list[str]:
+        return self._variables("host_vars", host).unread
+
+    def own_mappings(self, name: str) -> list[dict[Yaml, Yaml]]:
         host = self.inventory.hosts.get(name)
         return [*([host.variables] if host else []), *self._variables("host_vars", name).mappings]
 
     def _own_values(self, name: str) -> dict[str, object]:
-        pairs = (pair for mapping in self._own_mappings(name) for pair in mapping.items())
+        pairs = (pair for mapping in self.own_mappings(name) for pair in mapping.items())
         return {key: len(v) if isinstance(v, (list, dict)) else v for key, v in pairs}
 
     def differ_in(self, hosts: list[str], asked: set[Key]) -> bool:
@@ -101,9 +117,10 @@ class Environment:
         names = {key for key in asked if isinstance(key, str)}
         if len(hosts) > 1 and not names.isdisjoint(_IDENTITY):
             return True
-        merged = ({k: v for m in self._own_mappings(host) for k, v in m.items()} for host in hosts)
-        first, *others = ({name: own[name] for name in names & own.keys()} for own in merged)
-        return any(other != first for other in others)
+        merged = ({k: v for m in self.own_mappings(host) for k, v in m.items()} for host in hosts)
+        values = ({name: own[name] for name in names & own.keys()} for own in merged)
+        first = next(values)
+        return any(other != first for other in values)
 
     def _stack(self, mappings: list[dict[Yaml, Yaml]]) -> Layer:
         definitions = self.definitions
@@ -145,7 +162,7 @@ class Environment:
             self._host_layers[name, groups] = self.host_layer(name, with_variables)
         else:
             shared, gaps = self.group_layer(groups)
-            layer = self.definitions.stack(shared, self._stack(self._own_mappings(name)))
+            layer = self.definitions.stack(shared, self._stack(self.own_mappings(name)))
             gaps |= vaults(self._variables("host_vars", name).unread)
             self._host_layers[name, groups] = (
                 layer,

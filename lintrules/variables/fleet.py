@@ -29,7 +29,7 @@ from lintrules.variables.objects import (
     Members,
     OpenGroup,
 )
-from lintrules.variables.questions import About, Key, Question, of_any_host
+from lintrules.variables.questions import SAMPLE, About, Key, Question, of_any_host
 
 _CONSTANT: dict[str, Value] = {
     "groups": Groups("groups"),
@@ -80,16 +80,24 @@ class Fleet:
         self._others: dict[str, Host] = {}
         self._gaps_asked: set[Question] = set()
         self._watched: dict[Key, Definition] = {}
-        self._leads = environment.walked
+        # The definitions that were looked up and hold a template, and the hosts of each play.
+        self.met: set[Definition] = set()
+        self.targeted: dict[tuple[str, ...], None] = {}
+        self.leads = detail.leads or environment.walked
         if limit:
-            self._leads = parted(self._leads, set(match_pattern(self.limit, self.members)))
-        walked = self._leads | {n: own for each in detail.split.values() for n, own in each.items()}
-        self.walked_for = {name: lead for lead, names in walked.items() for name in names}
-        for name in filter(walked.__contains__, environment.inventory.hosts):
-            self.add_host(name, environment.groups_of[name]).names = walked[name]
+            self.leads = parted(self.leads, set(match_pattern(self.limit, self.members)))
+        self.walked_for = {name: lead for lead, names in self.leads.items() for name in names}
+        for name in filter(self.leads.__contains__, environment.inventory.hosts):
+            self.add_host(name, environment.groups_of[name]).names = self.leads[name]
+        shared, everyone = self.definitions.shared, environment.inventory.hosts
+        sample = detail.sample or self.leads
+        self.sample = shared((SAMPLE, *sample), "", sample) if len(sample) < len(everyone) else None
         # What tells this fleet from others, besides the hosts that it walks.
-        self._identity = environment, limit
-        self._hosts_left_out = self._identity if len(self.walked_for) > len(self.hosts) else None
+        self._hosts_left_out = None
+        if len(self.leads) < len(everyone):
+            self._hosts_left_out = shared(
+                (environment, *map(self.walked_for.get, everyone)), "", None
+            )
         self.invented = self.add_host(repr(OWN_NAME), ())
         self.invented.invented, self.invented.names = True, []
         self.invented_pattern = ""
@@ -120,7 +128,9 @@ class Fleet:
         if lead := self.walked_for.get(name):
             if name not in self._others:
                 other = self._others[name] = Host(self, name)
-                self.regroup(other, frozenset(self.hosts[lead].groups))
+                listed_in = self.environment.groups_of
+                joined = self.hosts[lead].groups - listed_in[lead]
+                self.regroup(other, listed_in[name] | joined)
                 other.set, other.included = self.hosts[lead].set, self.hosts[lead].included
             self._others[name].gathered = self.hosts[lead].gathered
             self._others[name].gaps = self.hosts[lead].gaps
@@ -130,6 +140,17 @@ class Fleet:
             return None
         listed = next(filter(None, map(self.hosts.get, sorted(LOCAL_NAMES))), None)
         return listed or self.add_host("localhost", ())
+
+    def inventories_of(self, hosts: Iterable[Host]) -> list[Layer]:
+        """With enough of those that they stand for to show every name and every group's value."""
+        variables, listed_in = self.variables, self.environment.groups_of
+        layers = []
+        for host in hosts:
+            layers.append(host.inventory)
+            if self.detail.leads and host.names[1:]:
+                others = filter(variables.host_values.specimens.__contains__, host.names[1:])
+                layers += (variables.host_layer(name, listed_in[name])[0] for name in others)
+        return layers
 
     def is_implicit(self, host: Host) -> bool:
         return host.name in LOCAL_NAMES and host.at is None
@@ -338,14 +359,11 @@ class Fleet:
     def _watch(self, key: Key) -> Definition:
         if key not in self._watched:
             state = tuple(host.hostvars[key] for host in self.hosts.values())
-            self._watched[key] = self.definitions.shared((self._hosts_left_out, state), "", None)
+            others = self._hosts_left_out and (self._hosts_left_out, self.variables)
+            self._watched[key] = self.definitions.shared((others, state), "", None)
         return self._watched[key]
 
     def _sample(self, host: Host) -> Definition | None:
         """A few hosts go through the whole of a list, as all doing so would cost its square."""
-        environment = self.environment
-        is_a_lead = host.at is None or host.name in self._leads
-        is_whole = len(self._leads) == len(environment.inventory.hosts)
-        if is_whole or (self.detail.whole_lists and is_a_lead):
-            return None
-        return self.definitions.shared(self._identity, "", self._leads)
+        whole = self.detail.whole_lists
+        return None if whole and (host.at is None or host.name in whole) else self.sample

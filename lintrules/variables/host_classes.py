@@ -1,12 +1,15 @@
 """Chooses the few hosts that are walked for an inventory of any size."""
 
 from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 # A variable with more values than this names the host, like an address, and is no kind of host.
 _FEW_VALUES = 4
 # Up to this many hosts of one kind are all walked at once, as most runs tell them apart.
 SMALL_CLASS = 6
+# Up to this many hosts are all walked, if the run reads anything in which they differ.
+FEW_HOSTS = 60
 _ADDRESSES = ("ansible_host", "ansible_ssh_host")
 
 
@@ -15,11 +18,14 @@ Leads = dict[str, list[str]]
 
 
 class Detail(NamedTuple):
-    """How much further than the inventory's classes a walk goes."""
+    """Who is walked."""
 
-    # By the lead of a class: who is walked in its place.
-    split: dict[str, Leads]
-    whole_lists: bool = False
+    # None for those of the inventory's classes.
+    leads: Leads | None = None
+    # These go through the whole of a long list of hosts.
+    whole_lists: frozenset[str] = frozenset()
+    # The hosts of such a list that the others visit. None for all that are walked.
+    sample: Leads | None = None
 
 
 def leads_of(members: list[str]) -> Leads:
@@ -37,6 +43,21 @@ def parted(leads: Leads, chosen: set[str]) -> Leads:
         parts = [n for n in names if n in chosen], [n for n in names if n not in chosen]
         found |= leads_of(parts[0]) | leads_of(parts[1]) if all(parts) else {lead: names}
     return found
+
+
+def parted_by(
+    leads: Leads, marks: Mapping[str, Sequence[Mapping[str, Hashable]]], room: int = FEW_HOSTS
+) -> Leads:
+    """By the lead: what its hosts must agree in. Without room, one host stands for each part."""
+    parts: list[list[str]] = []
+    for lead, own in marks.items():
+        names = leads[lead]
+        alike = defaultdict(list)
+        for name, *kind in zip(names, *(map(each.get, names) for each in own), strict=True):
+            alike[tuple(kind)].append(name)
+        parts += alike.values() if len(alike) > 1 else ()
+    ample = leads | {lead: own for names in parts for lead, own in leads_of(names).items()}
+    return ample if len(ample) <= room else leads | {names[0]: names for names in parts}
 
 
 def representatives(

@@ -174,6 +174,8 @@ class View(dict[Key, Definition | None]):
                     found = layer[key]
                     if found.arms or host.fleet.definitions.merges_hashes:
                         found = self._combined(key)
+                    if not found.final:
+                        host.fleet.met.add(found)
                     break
             else:
                 is_hidden = self.sight is Sight.WITHOUT_HOST and key in _OF_THE_HOST

@@ -39,6 +39,8 @@ class Plan:
     skipped_by: str | bool | None = None
     past_limit: bool = False
     reads: frozenset[Key] = frozenset()
+    # The steps that it took to evaluate.
+    work: int = 0
 
 
 class RoleLayers(NamedTuple):

@@ -51,7 +51,7 @@ def plan_for(session: Session, task: Task, keywords: Keywords, view: View) -> Pl
     plan = made.value or Plan(past_limit=True)
     entry = Entry(plan, (), made.reads)
     session.kept.plans.store((task, keywords), view, entry)
-    plan.reads = entry.reads
+    plan.reads, plan.work = entry.reads, session.evaluator.steps
     return plan
 
 

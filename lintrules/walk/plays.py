@@ -168,7 +168,7 @@ def walk_play(walk: Walk, play: Play, folder: str, imported: Imported) -> None:
         if fleet.invented in chosen.hosts:
             targets.prepare_invented(walk, chosen, pattern)
         whole = list(chosen.hosts)
-        serial = _value(walk, context, play.written.get("serial"))
+        serial = _value(walk, context, play.written.get("serial")) if walk.takes_batches else None
         for number, batch in enumerate(batches_of(chosen, serial)):
             if number:
                 context = with_environment(_start(walk, play, folder, imported), play.written)

@@ -19,12 +19,13 @@ from lintrules.trace.trace import Alternative, Trace
 from lintrules.values.gaps import SUPPLIER
 from lintrules.variables.definitions import Source
 from lintrules.variables.fleet import Fleet
-from lintrules.variables.host_classes import Detail
+from lintrules.variables.host_classes import FEW_HOSTS, Detail
 from lintrules.walk import includes, lone_plays
 from lintrules.walk.alternatives import alternatives
 from lintrules.walk.comparing import compare
-from lintrules.walk.detail import Allowance, left_together, with_each_kind
+from lintrules.walk.detail import Allowance, left_together, told_apart, with_every_host
 from lintrules.walk.flag_variables import variables_of_flags
+from lintrules.walk.host_sorting import at_the_start, walk_sorted
 from lintrules.walk.plays import Imported, walk_play, walk_playbook
 from lintrules.walk.retrials import retry
 from lintrules.walk.session import Session
@@ -32,7 +33,7 @@ from lintrules.walk.state import RunState, WalkTooLong
 from lintrules.walk.tasks import TaskWalk
 from lintrules.walk.walk import Walk
 
-_CLASSES = Detail({})
+_CLASSES = Detail()
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,8 @@ def _begin(
         walk.probes.switch_on()
     for host in trace.fleet.hosts.values():
         host.gaps = gaps
-        walk.note_definitions(host.inventory)
+    for layer in fleet.inventories_of(fleet.hosts.values()):
+        walk.note_definitions(layer)
     return walk
 
 
@@ -102,13 +104,19 @@ def _walk(
     session: Session, run: Run, alternative: Alternative | None, allowance: Allowance
 ) -> Walk:
     def walk_one(follows_flags: bool) -> Walk:
-        way = _Way(follows_flags, alternative)
-        walk = _walk_in(_CLASSES, session, run, way)
-        for refine in (allowance.with_every_host, with_each_kind):
-            if detail := refine(walk.trace):
-                walk = _walk_in(detail, session, run, way)
-        walk.trace.unfollowed += left_together(walk.trace)
-        retry(walk, partial(_walk_in, _CLASSES, session, run, way))
+        walk_in = partial(_walk_in, session, run, _Way(follows_flags, alternative))
+        environment = session.environment(run.inventories, os.path.dirname(run.path))
+        if len(environment.inventory.hosts) > FEW_HOSTS:
+            # A watcher asks about each host's groups, whether or not the run reads them.
+            first = _CLASSES if session.watching else at_the_start(environment)
+            walk = walk_sorted(walk_in, first, allowance)
+            retry(walk, partial(walk_in, Detail(walk.fleet.leads)))
+            return walk
+        walk = walk_in(_CLASSES)
+        if detail := with_every_host(walk.trace, allowance):
+            walk = walk_in(detail)
+        walk.trace.unfollowed += left_together(walk.trace, told_apart(walk.trace))
+        retry(walk, partial(walk_in, _CLASSES))
         return walk
 
     return _as_asked(run, walk_one)
@@ -123,10 +131,10 @@ def _as_asked(run: Run, walk_one: Callable[[bool], Walk]) -> Walk:
 
 
 def _walk_in(
-    detail: Detail,
     session: Session,
     run: Run,
     way: _Way,
+    detail: Detail,
     prepare: Callable[[RunState], None] = lambda walk: None,
 ) -> Walk:
     walk = _begin(session, run, way, os.path.dirname(run.path), detail)

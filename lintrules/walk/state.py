@@ -25,6 +25,7 @@ from lintrules.variables.hosts import Frame, Host
 from lintrules.variables.memo import Entry
 from lintrules.variables.objects import Members
 from lintrules.walk.kept import RoleLayers
+from lintrules.walk.readings import Readings
 from lintrules.walk.session import Session
 from lintrules.walk.switches import Switches
 
@@ -85,6 +86,10 @@ class RunState:
         # In a retrial: the parts that matter, and the tasks that do though they change no state.
         self.wanted_parts: Collection[Part] | None = None
         self.wanted: frozenset[Task] | None = None
+        # While the hosts of a large inventory are sorted.
+        self.readings: Readings | None = None
+        self.passed_by: Collection[Task] = ()
+        self.takes_batches = True
         self.turn = self.spent = 0
         self.explored: set[Hashable] = set()
         self.executions: Counter[tuple[Host, Task]] = Counter()

@@ -84,6 +84,7 @@ def choose(walk: RunState, pattern: Value, order: Value) -> Targets:
         allowed = set(match_pattern(fleet.limit, fleet.members))
         targets.is_left_out = allowed.isdisjoint(names) and not undecided
         names = [name for name in names if name in allowed or targets.is_left_out]
+    fleet.targeted[tuple(names)] = None
     targets.hosts = dict.fromkeys(_hosts_for(fleet, names), guard)
     targets.names = None if undecided else names
     targets.many = len(names) > 1
@@ -127,7 +128,7 @@ def _stem(name: str) -> str:
 
 
 def _is_undecided(walk: RunState, term: Term) -> bool:
-    if term.name in LOCAL_NAMES or term.name in walk.fleet.hosts:
+    if any(term.name in known for known in (LOCAL_NAMES, walk.fleet.hosts, walk.fleet.walked_for)):
         return False
     return has_holes(term.name) or walk.fleet.is_open(term.name)
 
@@ -221,7 +222,7 @@ def _with_real_inventory(walk: RunState, own: Layer, may_be_any: bool) -> Layer:
     How they are reached is left out, as the host may also be a new one.
     """
     real = (host for host in walk.fleet.hosts.values() if host.at and host.name not in LOCAL_NAMES)
-    layers = [host.inventory for host in real]
+    layers = walk.fleet.inventories_of(real)
     key = (may_be_any, id(own), *map(id, layers))
     if key not in walk.kept.any_hosts_inventory:
         merged = dict(own)

@@ -43,6 +43,8 @@ class TaskWalk(Walk):
     def _task(self, task: Task, context: Context, hosts: Walkers) -> None:
         if context.is_completed and not (task.is_block or is_static(task)):
             return
+        if task in self.passed_by:
+            return
         self.spend(task)
         self.trace.reach(task, context, hosts, self.side)
         if self.watcher:

@@ -24,6 +24,7 @@ from lintrules.walk.kept import Plan
 from lintrules.walk.machines import Machines
 from lintrules.walk.planning import plan_for
 from lintrules.walk.probes import Probes
+from lintrules.walk.readings import Planned, Tested
 from lintrules.walk.resolving import Resolver
 from lintrules.walk.session import Session
 from lintrules.walk.simulating import simulated
@@ -84,6 +85,8 @@ class Walk(RunState, ABC):
         check = partial(self.evaluator.conditions, conditions, context.play.play.at)
         for host, guard in hosts.items():
             entry = self.evaluate(host, context.frame, check, self.standing.reach(host, guard))
+            if self.readings:
+                self.readings.tested.append(Tested(conditions, context.part, entry.reads))
             # Faults are left to the tasks, which may also define the loop variable.
             is_faulty = any(f.kind in ALL_FAULTS and not f.gaps for f in entry.faults)
             if entry.value is None or entry.value.false is None or is_faulty:
@@ -106,6 +109,8 @@ class Walk(RunState, ABC):
             plans[host] = simulated(self, task, context, view, plan) if is_checked else plan
             if plan.past_limit:
                 self.give_up(task.at, PAST_LIMIT, [host])
+        if self.readings:
+            self.readings.planned.append(Planned(task, context, plans))
         if self.watcher:
             self.watcher.planned(task, context, hosts)
         return plans

@@ -63,7 +63,7 @@ REFUSED = {
     ),
     "endless loop": ({"site.yml": play("{ping: , loop: '{{ range(10**9) }}'}")}, "none is known"),
     "many hosts": (
-        with_inventory("host[1:50000]") | printing("{{ inventory_hostname }}"),
+        with_inventory("host[1:50000]") | printing("{{ inventory_hostname[-1] }}"),
         "host2 stood for 49,997 hosts",
     ),
     "loop over many hosts": (

@@ -1,0 +1,154 @@
+"""Sorts the hosts of a large inventory by what the run does with them, and walks a few of each.
+
+Each walk shows which groups and variables the run reads, and to what end. Hosts that differ in
+those are parted, and the run is walked again, until a walk parts no more.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from functools import cache, cached_property
+
+from lintrules.variables.environment import Environment
+from lintrules.variables.host_classes import FEW_HOSTS, Detail, Leads, leads_of, parted_by
+from lintrules.variables.host_values import ADDRESSES, Bearing, Spread
+from lintrules.variables.hosts import Host
+from lintrules.variables.questions import SAMPLE, groups_asked
+from lintrules.walk.detail import COST_OF_A_HOST, Allowance, left_together, told_apart
+from lintrules.walk.host_trials import HostTrial, WalkIn
+from lintrules.walk.name_flow import NameFlow
+from lintrules.walk.readings import Readings
+from lintrules.walk.walk import Walk
+
+# A run that still asks for new groups after so many walks is taken to ask for all.
+_PATIENT_WALKS = 4
+
+
+def walk_sorted(walk_in: WalkIn, first: Detail, allowance: Allowance) -> Walk:
+    detail, tried, walks = first, set[Hashable](), 0
+    while True:
+        readings, walks = Readings(), walks + 1
+        walk = walk_in(detail, readings.listen_to)
+        sorting, leads = _Sorting(walk, readings, allowance), walk.fleet.leads
+        finer = sorting.by_what_is_read(takes_every_group=walks > _PATIENT_WALKS)
+        trial = None
+        if len(finer) == len(leads) and (trial := sorting.trial()) and trial.topics - tried:
+            if (by_course := trial.parted(walk_in, allowance)) is not None:
+                finer, tried = by_course, tried | trial.topics
+        whole = sorting.takers_of_whole_lists()
+        if len(finer) == len(leads) and whole == detail.whole_lists:
+            left = trial if trial and trial.topics - tried else None
+            together = left_together(
+                walk.trace, left.leads if left else (), left.at if left else None
+            )
+            walk.trace.unfollowed += together
+            return walk
+        detail = Detail(finer, whole, dict([*finer.items()][:FEW_HOSTS]) if whole else None)
+
+
+def at_the_start(environment: Environment) -> Detail:
+    """Where the inventory has many classes, most of their groups mean nothing to one run."""
+    is_varied = len(environment.walked) > FEW_HOSTS
+    return Detail(leads_of(list(environment.inventory.hosts)) if is_varied else None)
+
+
+class _Sorting:
+    def __init__(self, walk: Walk, readings: Readings, allowance: Allowance) -> None:
+        self._walk, self._readings, self._allowance = walk, readings, allowance
+        self._fleet = fleet = walk.fleet
+        environments = {fleet.environment: None} | walk.trace.environments
+        self._values = [each.host_values for each in environments]
+        self._standing_for_others = [fleet.hosts[n] for n, own in fleet.leads.items() if own[1:]]
+        self._flow = NameFlow(walk, readings)
+        self._bearing_of: Callable[[str], Bearing] = cache(self._flow.bearing_of)
+
+    def _read_by(self, host: Host) -> Iterator[tuple[str, Spread, Bearing]]:
+        for values in self._values:
+            for name in sorted(values.names.intersection(host.asked)):
+                yield name, values.spread_of(name), self._bearing_of(name)
+
+    @cached_property
+    def _groups_read(self) -> frozenset[str]:
+        """One that only its members ask for, by a name that they work out, is their own rack."""
+        asked = (groups_asked(host.asked) - host.groups for host in self._fleet.hosts.values())
+        return frozenset(self._flow.groups.union(*asked))
+
+    def by_what_is_read(self, takes_every_group: bool) -> Leads:
+        fleet = self._fleet
+        groups: Mapping[str, Hashable] = fleet.environment.groups_of
+        if not takes_every_group:
+            read = cache(self._groups_read.intersection)
+            groups = {name: read(own) for name, own in fleet.environment.groups_of.items()}
+        common = [groups, *(dict.fromkeys(names, True) for names in fleet.targeted)]
+        common += (each for own in self._values for each in (own.gaps, own.shared_addresses))
+        marks = {
+            host.name: [*common, *(each.kinds(how) for _, each, how in self._read_by(host))]
+            for host in self._standing_for_others
+        }
+        finer = parted_by(fleet.leads, marks)
+        if len(finer) == len(fleet.leads):
+            finer = self._with_each_of_a_few()
+        return self._with_those_singled_out(finer)
+
+    def _with_each_of_a_few(self) -> Leads:
+        trace = self._walk.trace
+        names = [name for host in told_apart(trace) for name in host.names]
+        steps = len(trace.steps) // len(self._fleet.leads)
+        is_cheap = len(names) <= FEW_HOSTS and self._allowance.spend(len(names) * steps)
+        return self._fleet.leads | {name: [name] for name in names if is_cheap}
+
+    def _with_those_singled_out(self, leads: Leads) -> Leads:
+        """The ends of each play and group, and enough hosts to meet on a shared machine."""
+        fleet = self._fleet
+        lists = [*fleet.targeted, *(fleet.members.get(group, ()) for group in self._groups_read)]
+        alone = {name for names in lists for name in (*names[:1], *names[-1:])}
+        sharing: dict[Hashable, set[Host]] = defaultdict(set)
+        addressed = self._values[0].shared_addresses
+        for step in self._walk.trace.steps if len(leads) == len(fleet.leads) else ():
+            if (step.machine.shared or step.host.name in addressed) and not step.once:
+                if step.outcome.effects:
+                    sharing[step.task, step.machine].add(step.host)
+        alone.update(host.name for hosts in sharing.values() if len(hosts) == 1 for host in hosts)
+        seconds = {name for names in fleet.targeted for name in names[1:2]}
+        found: Leads = {}
+        for names in leads.values():
+            rest = [name for name in names if name not in alone]
+            found |= {name: [name] for name in names if name in alone}
+            found |= {name: [name] for name in rest[1:] if name in seconds}
+            found |= (
+                {rest[0]: [rest[0], *(n for n in rest[1:] if n not in seconds)]} if rest else {}
+            )
+        return found
+
+    def trial(self) -> HostTrial | None:
+        """For hosts that differ in a value with which the run may do anything."""
+        spreads: dict[Host, list[Spread]] = defaultdict(list)
+        bearings: dict[str, Bearing] = {}
+        for host in self._standing_for_others:
+            for name, spread, bearing in self._read_by(host):
+                if spread.may_tell_apart(host.names, bearing):
+                    spreads[host].append(spread)
+                    bearings[name] = bearing
+        if not spreads:
+            return None
+        tasks, decided = self._flow.deciding_by(bearings)
+        moves = not self._flow.following_from(bearings).isdisjoint(ADDRESSES)
+        return HostTrial(self._walk, self._readings, spreads, {*bearings}, tasks, decided, moves)
+
+    def takers_of_whole_lists(self) -> frozenset[str]:
+        """For each task that loops over hosts, a few of those that run it."""
+        before, takers, loops = self._fleet.detail.whole_lists, set[str](), 0
+        if self._fleet.sample is None:
+            return before
+        served: set[Hashable] = set()
+        for task, context, plans in self._readings.planned:
+            looping = {host.name: plan for host, plan in plans.items() if SAMPLE in plan.reads}
+            running = [name for name, plan in looping.items() if plan.skipped_by is None]
+            if looping and (key := (task, context.play.play, bool(running))) not in served:
+                served.add(key)
+                names = running or list(looping)
+                chosen = {*names[:2], names[-1]} if before.isdisjoint(names) else set()
+                takers |= chosen
+                loops += len({looping[name] for name in chosen})
+        hosts = len(self._fleet.environment.inventory.hosts)
+        cost = hosts * (loops + (0 if before else COST_OF_A_HOST))
+        return before | takers if takers and self._allowance.spend(cost) else before
