@@ -10,7 +10,14 @@ from lintrules import limits
 from lintrules.jinja import access, host_lookups, jinja_tests, mismatches, string_booleans
 from lintrules.jinja.collection_filters import COLLECTION_FILTERS
 from lintrules.jinja.evaluation import Evaluation
-from lintrules.jinja.operations import EmptySelection, as_mapping, bounded, concatenate, to_bool
+from lintrules.jinja.operations import (
+    TOO_LARGE,
+    EmptySelection,
+    as_mapping,
+    bounded,
+    concatenate,
+    to_bool,
+)
 from lintrules.knowledge.plugin_names import FILTERS, TESTS
 from lintrules.knowledge.releases import Change
 from lintrules.knowledge.shapes import ANYTHING, LIST, NUMBER, OF_FILTERS, TEXT
@@ -38,6 +45,10 @@ from lintrules.variables.results import NoOutput, Result
 from lintrules.variables.structures import Deferred
 
 _CASTS = {"int": NUMBER, "string": TEXT, "list": LIST}
+# A loop over what these make of a list that is past the limit must still say so.
+_STAY_LONG = host_lookups.KEEP_EVERY_ENTRY | frozenset(
+    "product flatten select reject selectattr rejectattr".split()
+)
 _TESTS_ONLY = TESTS - FILTERS
 _TRIP_OVER_UNDEFINED = frozenset({"", "match", "search", "regex", "in", *jinja_tests.COMPARISONS})
 _MISFITS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
@@ -111,6 +122,8 @@ def _computed(
     options: dict[str, Value],
 ) -> Value:
     """None where it cannot be worked out."""
+    if name in _STAY_LONG and any(each is TOO_LARGE for each in (value, *arguments)):
+        return TOO_LARGE
     if name in _WITH_EVALUATION:
         return _WITH_EVALUATION[name](evaluation, name, value, *arguments, **options)
     if name in COLLECTION_FILTERS and isinstance(value, (list, dict)):
