@@ -29,6 +29,11 @@ VALUE_CHARACTERS = 1_000_000
 RENDERED_CHARACTERS = 50_000
 VALUE_ITEMS = 100_000
 LOOP_ITEMS = 10_000
+# The items of a loop times those of the looped includes around it; and past that, how many of its
+# items are still followed.
+NESTED_ITEMS, NESTED_ITEMS_FOLLOWED = 30_000, 1_000
+# Of one entry of `dependencies`, below one role that a play lists or a task brings in.
+DEPENDENCY_RUNS = 16
 # The nodes of one guard's decision diagram.
 GUARD_NODES = 40
 # The arms of one value, and the nodes of the guard that chooses between them.

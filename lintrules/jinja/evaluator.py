@@ -48,7 +48,8 @@ NOT_INJECTED = "not injected"
 # An include's own variables stand within this many lines of its loop.
 _LINES_OF_A_TASK = 40
 PAST_LIMIT = (
-    f"evaluating this passes the limit of {limits.EVALUATION_STEPS:,} steps, or nests too deeply"
+    f"the loops and filters of this task's Jinja pass the limit of {limits.EVALUATION_STEPS:,}"
+    " steps, or it nests too deeply"
 )
 
 

@@ -123,7 +123,8 @@ def _dynamic(
         applied = outcome.arguments.get("apply")
         if isinstance(applied, dict) and isinstance(given := applied.get("vars"), dict):
             inner = _with_values(walk, inner, given.items(), task, Source.TASK)
-        enter(walk, task, outcome.arguments, outcome, inner, its_hosts)
+        with walk.loops.inside(len(plans[next(iter(its_hosts))].outcomes)):
+            enter(walk, task, outcome.arguments, outcome, inner, its_hosts)
 
 
 def _note_narrowing(walk: Walk, task: Task, context: Context, hosts: Walkers) -> None:

@@ -38,6 +38,8 @@ class Plan:
     # When no item runs: the condition that stopped the first.
     skipped_by: str | bool | None = None
     past_limit: bool = False
+    # One unknown item stands for those of a nested loop.
+    is_cut: bool = False
     reads: frozenset[Key] = frozenset()
     # The steps that it took to evaluate.
     work: int = 0

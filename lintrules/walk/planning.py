@@ -44,13 +44,15 @@ _FILE_KINDS = {"template": "templates", "include_vars": "vars", "include_tasks":
 _FILE_KINDS["include"] = "tasks"
 
 
-def plan_for(session: Session, task: Task, keywords: Keywords, view: View) -> Plan:
-    if found := session.kept.plans.find((task, keywords), view):
+def plan_for(
+    session: Session, task: Task, keywords: Keywords, view: View, is_cut: bool = False
+) -> Plan:
+    if found := session.kept.plans.find((task, keywords, is_cut), view):
         return found.value
-    made = session.evaluator.run(view, _Planner(session, task, keywords).plan)
+    made = session.evaluator.run(view, partial(_Planner(session, task, keywords).plan, is_cut))
     plan = made.value or Plan(past_limit=True)
     entry = Entry(plan, (), made.reads)
-    session.kept.plans.store((task, keywords), view, entry)
+    session.kept.plans.store((task, keywords, is_cut), view, entry)
     plan.reads, plan.work = entry.reads, session.evaluator.steps
     return plan
 
@@ -81,9 +83,9 @@ class _Planner:
         # For a task that is skipped: the runs that get as far as its false condition.
         self._before = ALWAYS
 
-    def plan(self) -> Plan:
+    def plan(self, is_cut: bool) -> Plan:
         evaluator, task = self.evaluator, self.task
-        plan = Plan()
+        plan = Plan(is_cut=is_cut)
         if "run_once" in self.keywords.values:
             plan.once = to_flag(evaluator.value(self.keywords.values["run_once"], task.at)) is True
         if "no_log" in self.keywords.values:
@@ -115,7 +117,8 @@ class _Planner:
     def _loop(self, plan: Plan, bound: Bound) -> None:
         evaluator, task = self.evaluator, self.task
         # Remembered apart, so that other hosts and runs meet the very same items.
-        found = evaluator.remembered(self.session.kept.items, task, self._items)
+        compute = self._any_item if plan.is_cut else self._items
+        found = evaluator.remembered(self.session.kept.items, (task, plan.is_cut), compute)
         (visits, plan.complete), faults = found.value, list(found.faults)
         name = task.loop_variable
         outer = evaluator.definition(name)
@@ -175,6 +178,14 @@ class _Planner:
         outcome = Outcome(skipped=True, skipped_by=skipped_by, reads=reads)
         outcome.record(faults)
         return outcome
+
+    def _any_item(self) -> Items:
+        reason = (
+            f"with the loops around it, this loop is past the limit of {limits.NESTED_ITEMS:,}"
+            " items, so only its first rounds were followed"
+        )
+        self.evaluator.record(Fault(Kind.LIMIT, "", self.task.at, reason))
+        return Items([(ALWAYS, placeholder("item", str(self.task.at)))], False)
 
     def _items(self) -> Items:
         evaluator = self.evaluator

@@ -22,6 +22,7 @@ from lintrules.values.guards import ALWAYS
 from lintrules.values.platforms import is_named_after_the_platform
 from lintrules.values.terms import Value, has_holes, show, to_text
 from lintrules.walk import includes
+from lintrules.walk.repeats import Dependencies
 from lintrules.walk.role_arguments import note_call
 from lintrules.walk.role_completion import unless_completed
 from lintrules.walk.role_loading import is_public, load_included_role
@@ -63,7 +64,13 @@ def _find(
     return found
 
 
-def listed_role(walk: Walk, entry: RoleEntry, context: Context, hosts: Walkers) -> None:
+def listed_role(
+    walk: Walk,
+    entry: RoleEntry,
+    context: Context,
+    hosts: Walkers,
+    among: Dependencies | None = None,
+) -> None:
     """A role of `roles:` or of `dependencies:`, which runs once unless its parameters differ."""
     found = _find(walk, entry.name, entry.at, context, hosts)
     if found is None or context.roles.count(role := found.role) > 1:
@@ -82,7 +89,8 @@ def listed_role(walk: Walk, entry: RoleEntry, context: Context, hosts: Walkers) 
 
     def run(hosts: Walkers, is_completed: bool) -> None:
         inner = inside_entry(walk, found, entry, context)._replace(is_completed=is_completed)
-        walk.guarded(entry.keywords, inner, hosts, partial(_run, walk, role, MAIN, passed=passed))
+        body = partial(_run, walk, role, MAIN, passed=passed, among=among)
+        walk.guarded(entry.keywords, inner, hosts, body)
 
     may_repeat = bool(role.meta.get("allow_duplicates"))
     tagged = walk.with_tags(context, entry.keywords).tagged
@@ -151,10 +159,13 @@ def _run(
     context: Context,
     hosts: Walkers,
     passed: tuple[str, ...] | None,
+    among: Dependencies | None = None,
 ) -> None:
     """`passed` names its parameters; it is None where its arguments are not validated."""
     if _is_out_of_focus(walk, role):
         return
+    # Each role around it adds to the cost of its variables.
+    walk.spent += len(context.roles) - 1
     walk.session.reach.roles.setdefault(role.path, walk.project)
     if not walk.trace.lone_role:
         walk.session.reach.groups_given.setdefault(role.path, set()).update(
@@ -174,8 +185,8 @@ def _run(
             hosts,
         )
         return
-    for entry in role.dependencies:
-        listed_role(walk, entry, context, hosts)
+    if role.dependencies:
+        _run_dependencies(walk, role, context, hosts, among or Dependencies(role.name))
     if context.off is None and not walk.handlers.knows(role, parts.handlers):
         walk.handlers.add_role(role, parts.handlers, context)
     if passed is not None:
@@ -186,6 +197,20 @@ def _run(
     if walk.is_role_ending:
         walk.standing.remaining = remaining
     walk.is_role_ending = was_ending
+
+
+def _run_dependencies(
+    walk: Walk, role: Role, context: Context, hosts: Walkers, among: Dependencies
+) -> None:
+    for entry in role.dependencies:
+        if not among.is_spent(entry):
+            start = len(walk.trace.steps)
+            listed_role(walk, entry, context, hosts, among)
+            if len(walk.trace.steps) > start:
+                among.note_run(entry)
+        elif not among.is_reported:
+            among.is_reported = True
+            walk.give_up(entry.at, among.reason(entry), hosts)
 
 
 def _run_tasks(walk: Walk, role: Role, name: str, context: Context, hosts: Walkers) -> None:

@@ -25,6 +25,7 @@ from lintrules.walk.machines import Machines
 from lintrules.walk.planning import plan_for
 from lintrules.walk.probes import Probes
 from lintrules.walk.readings import Planned, Tested
+from lintrules.walk.repeats import NestedLoops
 from lintrules.walk.resolving import Resolver
 from lintrules.walk.session import Session
 from lintrules.walk.simulating import simulated
@@ -52,6 +53,7 @@ class Walk(RunState, ABC):
         self.completed_roles: dict[tuple[tuple[Role, Hashable], Host], Guard] = {}
         # For a visit of a role in which nothing ran: how many steps there were.
         self.role_visits: dict[Hashable, int] = {}
+        self.loops = NestedLoops()
         self.standing = Standing(given=self.standing.given)
         # An `end_role` has been met in the role that is being walked.
         self.is_role_ending = False
@@ -105,7 +107,10 @@ class Walk(RunState, ABC):
             view, reached = host.view, self.standing.reach(host, guard) if remaining else guard
             if view.frame is not frame or view.reached is not reached:
                 view.enter(frame, reached)
-            plan = plan_for(session, task, keywords, view)
+            is_cut = task.loop is not None and self.loops.is_spent(task, host)
+            plan = plan_for(session, task, keywords, view, is_cut)
+            if task.loop and not is_cut:
+                self.loops.note(task, host, len(plan.outcomes))
             plans[host] = simulated(self, task, context, view, plan) if is_checked else plan
             if plan.past_limit:
                 self.give_up(task.at, PAST_LIMIT, [host])

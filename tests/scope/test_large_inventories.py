@@ -58,7 +58,7 @@ SINGLED_OUT = {
         ONE,
     ),
     "included variables": (
-        ["include_vars: 'v{{ 1 if rank == 53 else 0 }}.yml'", failing_if("odd")],
+        ["include_vars: {file: 'v{{ 1 if rank == 53 else 0 }}.yml'}", failing_if("odd")],
         {"v0.yml": "odd: false", "v1.yml": "odd: true"},
         ONE,
     ),

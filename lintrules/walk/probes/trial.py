@@ -59,7 +59,7 @@ class Trial(NamedTuple):
         view, session, keywords = self.host.view, self.state.session, self.context.keywords
         view.enter(self.context.frame, self.reached)
         view.update(answers.items())
-        plan = plan_for(session, self.task, keywords, view)
+        plan = plan_for(session, self.task, keywords, view, self.plan.is_cut)
         for key in answers:
             view.pop(key, None)
         return plan
