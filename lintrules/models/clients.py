@@ -1,13 +1,17 @@
 """Links a step that connects somewhere to the service of this run that would answer."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate, takewhile
+from math import inf
 
 from lintrules.effects.kinds import Call, Service, Write
 from lintrules.knowledge.tables import plain_name
 from lintrules.lazy_regex import regex
 from lintrules.models.files import Files
-from lintrules.models.services import Services, Started, is_patient
+from lintrules.models.services import Services, Started, Waiting, is_patient
 from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
@@ -24,19 +28,44 @@ class Link:
     through: str | None = None
 
 
+def _turn_of(event: Started | Waiting) -> int:
+    return event.step.turn
+
+
 class Clients:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.services = trace.model(Services)
         self._asked: dict[tuple[str | None, ...], list[Started]] = {}
         self._deployed: dict[str, bool] = {}
+        # By the `id` of a list of starts: the earliest notice of any from each place on.
+        self._first_notices: dict[int, list[float]] = {}
+        self._new: dict[int, list[Started]] = {}
 
-    def _links(self, step: Step, call: Call) -> list[Link]:
+    def _starts_asked(self, call: Call) -> list[Started]:
         key = (call.port, call.service, call.container)
         if key not in self._asked:
             self._asked[key] = [each for each in self.services.starts if each.is_asked_by(*key)]
-        found = (self._link(step, call, each) for each in self._asked[key] if step.sees(each.step))
-        return [link for link in found if link]
+        return self._asked[key]
+
+    def _links(self, step: Step, call: Call, starts: Iterable[Started]) -> Iterator[Link]:
+        return filter(None, (self._link(step, call, s) for s in starts if step.sees(s.step)))
+
+    def _links_before(self, step: Step, call: Call, starts: list[Started]) -> Iterator[Link]:
+        """The latest first."""
+        places = reversed(range(bisect_left(starts, step.turn, key=_turn_of)))
+        return self._links(step, call, map(starts.__getitem__, places))
+
+    def _notified_around(self, step: Step, call: Call) -> list[Started]:
+        """The later starts, up to the last that may have been notified before the step."""
+        starts = self._starts_asked(call)
+        if id(starts) not in self._first_notices:
+            turns = (
+                s.step.notified_by[0].turn if s.step.notified_by else inf for s in starts[::-1]
+            )
+            self._first_notices[id(starts)] = [*accumulate(turns, min)][::-1]
+        end = bisect_left(self._first_notices[id(starts)], step.turn)
+        return starts[bisect_left(starts, step.turn, key=_turn_of) : end]
 
     def _link(self, step: Step, call: Call, started: Started) -> Link | None:
         address, start = call.host or "localhost", started.step
@@ -78,17 +107,15 @@ class Clients:
         """The last start of the service, if nothing has waited for it since."""
         if is_patient(step, call):
             return None
-        earlier = [link for link in self._links(step, call) if link.started.step.turn < step.turn]
-        earlier = [link for link in earlier if not self._was_running(link.started)]
-        earlier = [link for link in earlier if not self._has_answered(link.started)]
-        if not earlier or earlier[-1].started.answers_at_once or self._has_a_second_try(step, call):
+        link = next(self._links_before(step, call, self._new_starts(call)), None)
+        if not link or link.started.answers_at_once or self._has_a_second_try(step, call):
             return None
-        link = earlier[-1]
         # What an unknown program needs of an unknown module's container, any wait may provide.
         vague = bool(call.container) and not call.service and link.started.effect.guessed
-        for wait in self.services.waits:
-            between = link.started.step.turn <= wait.step.turn and wait.step.index <= step.index
-            if between and step.sees(wait.step):
+        waits = self.services.waits
+        first = bisect_left(waits, link.started.step.turn, key=_turn_of)
+        for place in range(first, bisect_right(waits, step.index, key=lambda w: w.step.index)):
+            if step.sees((wait := waits[place]).step):
                 # A wait on the service itself does not show that the balancer has noticed.
                 direct = link.through and wait.port and wait.host != link.through
                 meant = vague or wait.port == call.port or link.started.may_be_meant_by(wait)
@@ -106,21 +133,26 @@ class Clients:
             for wait in self.services.waits
         )
 
+    def _new_starts(self, call: Call) -> list[Started]:
+        starts = self._starts_asked(call)
+        if id(starts) not in self._new:
+            new = (s for s in starts if not (self._was_running(s) or self._has_answered(s)))
+            self._new[id(starts)] = list(new)
+        return self._new[id(starts)]
+
     def _was_running(self, started: Started) -> bool:
         """A start does nothing to a service that the run has already started."""
-        step, running = started.step, False
-        for other, effect in (
-            self.trace.effects(Service) if started.effect.action == "start" else ()
-        ):
-            if other.index >= step.index:
-                break
+        step, events = started.step, self.trace.effects(Service)
+        end = bisect_left(events, step.index, key=lambda event: event[0].index)
+        for place in reversed(range(end if started.effect.action == "start" else 0)):
+            other, effect = events[place]
             if (
                 other.machine == step.machine
                 and plain_name(effect.name) == started.name
                 and step.sees(other)
             ):
-                running = effect.action != "stop"
-        return running
+                return effect.action != "stop"
+        return False
 
     def _has_answered(self, started: Started) -> bool:
         """A start only makes sure of a service that an earlier step has used."""
@@ -149,10 +181,12 @@ class Clients:
 
     def pending(self, step: Step, call: Call) -> Link | None:
         """A restart that has been notified, of a service that has not started since."""
-        links = self._links(step, call)
-        if is_patient(step, call) and not any(link.started.step.turn < step.turn for link in links):
+        if not (later := self._notified_around(step, call)):
             return None
-        for link in links:
+        starts = self._starts_asked(call)
+        if is_patient(step, call) and not any(self._links_before(step, call, starts)):
+            return None
+        for link in self._links(step, call, later):
             start = link.started.step
             notifier = start.notified_by[0] if start.notified_by else None
             if (
@@ -161,11 +195,9 @@ class Clients:
                 and step.sees(notifier)
                 and not step.notified_by
             ):
-                fresh = (
-                    notifier.turn < other.started.step.turn < step.turn
-                    and self._is_new(other.started)
-                    for other in links
-                )
+                since, earlier = notifier.turn, self._links_before(step, call, starts)
+                between = takewhile(lambda other: other.started.step.turn > since, earlier)
+                fresh = (self._is_new(other.started) for other in between)
                 # The old process serves as well, unless the port itself is what changes.
                 needs_new = link.started.units or call.port in link.started.own_ports
                 facts = link.started.facts

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -41,6 +42,13 @@ def _is_looked_up(step: Step, read: Read) -> bool:
     return bool(_FILE_LOOKUP.search(written)) and "errors" not in written
 
 
+def _first_of_each_kind(makers: list[Step]) -> list[Step]:
+    """A later one that runs where and when an earlier one does changes no answer."""
+    latest_first = sorted(makers, key=lambda step: -step.index)
+    kinds = {(s.host, s.machine, s.guard, s.side, s.outcome.is_forced): s for s in latest_first}
+    return list(kinds.values())
+
+
 class DryRun:
     def __init__(self, trace: Trace) -> None:
         self._trace, self._files = trace, trace.model(Files)
@@ -55,6 +63,7 @@ class DryRun:
             folder, name = posixpath.split(write.path)
             if write.kind == "file" and folder.endswith(("/systemd/system", "/init.d")):
                 self._services.setdefault(plain_name(name), []).append(step)
+        self._services = {name: _first_of_each_kind(own) for name, own in self._services.items()}
 
     def lacks(self) -> Iterator[Lack]:
         """Each once for a task and its maker, as other hosts and items tell nothing new."""
@@ -119,6 +128,10 @@ class DryRun:
                 )
                 yield from self._path(step, effect, effect.path if is_a_folder else into, "folder")
 
+    @cached_property
+    def _forces_writes(self) -> bool:
+        return any(step.outcome.is_forced for step, _ in self._trace.effects(Write))
+
     def _pretending(self, step: Step, makers: list[Step]) -> Step | None:
         """The first of those before the step, if none of them really runs."""
         earlier = [each for each in makers if each.index < step.index and step.sees(each)]
@@ -148,7 +161,8 @@ class DryRun:
             return
         machine = step.machine_of(effect)
         own = effect if isinstance(effect, Write) else None
-        history = self._files.history(path, step, machine, own)
+        # The later ones matter only if they really run.
+        history = self._files.history(path, step, machine, own, -1 if self._forces_writes else 1)
         history = [(each, write) for each, write in history if each is not step]
         if not history or history[0][0].machine_of(history[0][1]) != machine:
             return

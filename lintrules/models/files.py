@@ -65,24 +65,27 @@ class Files:
 
     @staticmethod
     def before(
-        events: list[Event], step: Step, machine: Machine, own: Write | None = None
+        events: list[Event], step: Step, machine: Machine, own: Write | None = None, most: int = -1
     ) -> list[Event]:
         """What happened on that machine earlier, or in this step before its own write."""
-        found = []
+        found: list[Event] = []
         for event in events:
             other, write = event
-            if other.index > step.index or (other is step and write is own):
+            if other.index > step.index or (other is step and write is own) or len(found) == most:
                 break
             if other.machine_of(write).may_be(machine) and step.sees(other):
                 found.append(event)
         return found
 
     def history(
-        self, path: str, step: Step, machine: Machine, own: Write | None = None
+        self, path: str, step: Step, machine: Machine, own: Write | None = None, most: int = -1
     ) -> list[Event]:
-        """Earlier writes to the path, through it, or over all that lies around it."""
-        events = self.before(self.at.get(path, []), step, machine, own)
-        events += self.before(self.through.get(path, []), step, machine, own)
+        """Earlier writes to the path, through it, or over all that lies around it.
+
+        With `most`, all but so many of the first may be left out.
+        """
+        events = self.before(self.at.get(path, []), step, machine, own, most)
+        events += self.before(self.through.get(path, []), step, machine, own, most)
         for parent in parents(path):
             if parent in self._with_trees:
                 above = self.before(self.at[parent], step, machine, own)

@@ -1,21 +1,41 @@
 """Whether anything waits for a restart, and what is assumed when nothing seems to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from itertools import takewhile
 
 from lintrules.effects.kinds import Call, Opaque
 from lintrules.lazy_regex import regex
 from lintrules.models.services import Started, Waiting
 from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
 from lintrules.values.conditions import changes_asked
 
 _NEXT_FEW_TASKS = 6
 _CHECKS_HEALTH = regex(r"health|ready|readiness|wait|quorum|verify|smoke", re.I)
 
 
+def _first_unawaited(trace: Trace) -> dict[Hashable, int]:
+    return {}
+
+
 def is_awaited(restart: Started) -> bool:
+    """If nothing waits for a like restart before it, only what comes soon can wait for this."""
+    step, known = restart.step, restart.services.trace.model(_first_unawaited)
+    place = step.host, step.machine, step.outcome.delegate, step.play, step.context.role
+    runs = step.guard, step.side, step.once, bool(step.notified_by)
+    key = restart.name, restart.effect.container, (*restart.own_ports,), place, runs
+    waits = restart.services.waits_after(restart)
+    if known.get(key, step.index) < step.index:
+        waits = takewhile(lambda wait: _comes_soon_after(wait.step, step), waits)
+    if not (found := _is_awaited_by(restart, waits)):
+        known.setdefault(key, step.index)
+    return found
+
+
+def _is_awaited_by(restart: Started, waits: Iterator[Waiting]) -> bool:
     step = restart.step
-    for wait in _following(restart):
+    for wait in _following(restart, waits):
         if restart.is_asked_by(wait.port, wait.kind, wait.container):
             return True
         roles = wait.step.context.roles
@@ -38,12 +58,12 @@ def _comes_soon_after(wait: Step, restart: Step) -> bool:
     return wait.turn - restart.turn < _NEXT_FEW_TASKS
 
 
-def _following(restart: Started) -> Iterator[Waiting]:
+def _following(restart: Started, waits: Iterator[Waiting] | None = None) -> Iterator[Waiting]:
     """The waits that run whenever the restart has, on its machine, before the next batch."""
     step = restart.step
     return (
         wait
-        for wait in restart.services.waits_after(restart)
+        for wait in waits or restart.services.waits_after(restart)
         if (wait.step.play is step.play or not step.play.rolling)
         and not restart.is_elsewhere(wait)
         and not _follows_fewer_changes(step, wait.step)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from lintrules.effects.ports import listening_ports
 from lintrules.knowledge.tables import ServiceFacts, plain_name
 from lintrules.lazy_regex import regex
 from lintrules.models.files import Event
+from lintrules.models.service_settings import Gist, NamedWrites
 from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.project.tasks import COMMAND_MODULES, Task
 from lintrules.syntax.ini import parse_ini
@@ -29,6 +30,7 @@ _POLL_AFTER_START = regex(r"ExecStartPost=.*(?:until|while|wait|retry|ready|heal
 _NAME_SUFFIX = regex(r"(?:-+(?:service|daemon|unit|systemd|name))+$")
 _PORT_VARIABLE = regex(r"(\w+?)_+(?:(?:api|https?|listen|client|server|bind|web)_)?port")
 _SERVING = regex(r"api|server|master|proxy|gateway|web|http|front|registry|db|app(?![a-z])")
+_STEM = regex(r"/([^./@\n]*)")
 _UNKNOWN_SERVICE = ServiceFacts()
 # In another service's settings, these ports are where it connects to.
 _BACKEND_PORTS = frozenset("22 53 389 2181 2379 3306 5432 5672 6379 11211 27017".split())
@@ -51,6 +53,31 @@ def _hinted(name: str) -> str:
 
 def is_unit_of(unit: str, service: str) -> bool:
     return unit == service or (unit.endswith("@") and service.startswith(unit))
+
+
+def _that_it_is_there(event: Event, subject: str) -> Hashable:
+    return True
+
+
+def _of_a_unit(event: Event, subject: str) -> Hashable:
+    step, write = event
+    if not unit_written(write.path):
+        return None
+    text = write.content or ""
+    says = _type_stated(write), "Type=" in text, bool(text), bool(_POLL_AFTER_START.search(text))
+    return write.path, write.kind, says, step.guard, step.side
+
+
+def _type_stated(unit: Write) -> str:
+    return str(parse_ini("[Service]\n" + (unit.content or "")).get(("Service", "type"), ""))
+
+
+def _of_a_socket(event: Event, service: str) -> Hashable:
+    return event[1].path.endswith(f"/{service}.socket") or None
+
+
+def _of_ports(event: Event, service: str) -> Hashable:
+    return tuple(listening_ports(event[1].content or "", service)) or None
 
 
 @dataclass(frozen=True)
@@ -82,16 +109,13 @@ class Started:
             like = tables.services[hinted]
             self.facts = ServiceFacts(has_clients=like.has_clients, blocks=like.blocks)
 
-    @cached_property
-    def settings(self) -> list[Event]:
-        """The earlier writes that configure it: those named after it, or that notified it."""
+    def settings(self, gist: Gist, subject: str = "") -> list[Event]:
+        """The earlier writes that configure it: those named after it, or that notified it.
+
+        Of those named after it, one stands for all that have the same gist.
+        """
         step = self.step
-        named = self.services.files_named(self.name)
-        found = [
-            e
-            for e in named
-            if e[0].index < step.index and e[0].host is step.host and step.sees(e[0])
-        ]
+        found = self.services.writes_named(self.name, step.host).seen_by(step, gist, subject)
         for notifier in step.notified_by:
             writes = (e for e in notifier.outcome.effects if isinstance(e, Write))
             found += [(notifier, e) for e in writes if unit_written(e.path) in (None, self.name)]
@@ -99,16 +123,20 @@ class Started:
 
     @cached_property
     def units(self) -> list[Event]:
-        return [e for e in self.settings if is_unit_of(unit_written(e[1].path) or "", self.name)]
+        found = self.settings(_of_a_unit)
+        return [e for e in found if is_unit_of(unit_written(e[1].path) or "", self.name)]
+
+    @property
+    def is_configured(self) -> bool:
+        return bool(self.settings(_that_it_is_there))
 
     @cached_property
     def unit_type(self) -> str | None:
         """`Type=` of the unit that the run certainly deploys; None when it deploys none."""
         found = None
         for step, write in sorted(self.units, key=lambda event: ".d/" in event[1].path):
-            stated = parse_ini("[Service]\n" + (write.content or "")).get(("Service", "type"))
-            if stated and self.step.follows_from(step):
-                found = str(stated)
+            if (stated := _type_stated(write)) and self.step.follows_from(step):
+                found = stated
             elif write.kind == "file" and ".d/" not in write.path and write.content:
                 found = "unknown" if "Type=" in write.content else "simple"
         return found
@@ -138,7 +166,7 @@ class Started:
         polls = any(_POLL_AFTER_START.search(write.content or "") for _, write in self.units)
         notifies = (self.unit_type or "").startswith("notify")
         # A socket unit holds connections until the service takes them.
-        has_socket = any(write.path.endswith(f"/{self.name}.socket") for _, write in self.settings)
+        has_socket = any(_of_a_socket(e, self.name) for e in self.settings(_of_a_socket, self.name))
         return (
             self.effect.blocks
             or has_socket
@@ -151,7 +179,7 @@ class Started:
     def own_ports(self) -> list[str]:
         """The ports that the project gives it."""
         found = list(self.effect.ports)
-        for _, write in self.settings:
+        for _, write in self.settings(_of_ports, self.name):
             found += listening_ports(write.content or "", self.name)
         found += self.services.port_variables.get(self.name, ())
         clients_only = _BACKEND_PORTS.difference(self.facts.ports)
@@ -225,7 +253,7 @@ class Started:
 class Services:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
-        self._named: dict[str, list[Event]] = {}
+        self._named: dict[str, dict[Host, NamedWrites]] = {}
         # By a setting of the switches: those that a start with it may meet.
         self._waits_in: dict[frozenset[str], list[Waiting]] = {}
         self.starts: list[Started] = []
@@ -251,6 +279,22 @@ class Services:
         return found
 
     @cached_property
+    def starts_by_task(self) -> dict[Task, list[Started]]:
+        found = defaultdict(list)
+        for started in self.starts:
+            found[started.step.task].append(started)
+        return found
+
+    @cached_property
+    def _paths_by_stem(self) -> dict[str, list[str]]:
+        """By each name in a path, up to its first dot or `@`."""
+        found = defaultdict(list)
+        for path in self._by_path:
+            for stem in set(_STEM.findall(path)):
+                found[stem].append(path)
+        return found
+
+    @cached_property
     def _by_path(self) -> dict[str, list[Event]]:
         found = defaultdict(list)
         for event in self.trace.effects(Write):
@@ -258,13 +302,18 @@ class Services:
                 found[event[1].path.lower().replace("_", "-")].append(event)
         return found
 
-    def files_named(self, name: str) -> list[Event]:
+    def writes_named(self, name: str, host: Host) -> NamedWrites:
         if name not in self._named:
             stem = name.partition("@")[0]
-            pattern = re.compile(f"/{re.escape(stem)}(?:[./@]|$)")
-            paths = (path for path in self._by_path if stem in path and pattern.search(path))
-            self._named[name] = [event for path in paths for event in self._by_path[path]]
-        return self._named[name]
+            whole = regex(f"/{re.escape(stem)}(?:[./@]|$)")
+            is_plain = _STEM.fullmatch(f"/{stem}")
+            paths = self._paths_by_stem.get(_STEM.findall(f"/{stem}")[0], ())
+            by_host = defaultdict(list)
+            for path in paths if is_plain else filter(whole.search, paths):
+                for event in self._by_path[path]:
+                    by_host[event[0].host].append(event)
+            self._named[name] = {each: NamedWrites(own) for each, own in by_host.items()}
+        return self._named[name].get(host) or NamedWrites([])
 
     @cached_property
     def port_variables(self) -> dict[str, list[str]]:
@@ -350,7 +399,7 @@ class Services:
             ]
         waits = self._waits_in[step.setting]
         first = bisect_left(waits, step.index, key=lambda wait: wait.step.index)
-        for wait in waits[first:]:
+        for wait in map(waits.__getitem__, range(first, len(waits))):
             if step.sees(wait.step) or (wait.step.side and step.side and wait.step.sees(step)):
                 yield wait
 

@@ -68,7 +68,7 @@ def _is_within_reach(started: Started, for_user: bool) -> bool:
         words = (word.strip("'\"") for word in text.partition("systemctl")[2].split())
         return all(word == started.effect.name for word in words if has_holes(word))
     # `service` also runs without systemd, and only its unit shows that a host has it.
-    starts = (each for each in started.services.starts if each.step.task is step.task)
+    starts = started.services.starts_by_task[step.task]
     return all(any(each.step.follows_from(writer) for writer, _ in each.units) for each in starts)
 
 

@@ -45,7 +45,7 @@ def _finding(trace: Trace, step: Step, call: Call, link: Link) -> Finding | None
     if pending and (installed or not started.units):
         assumed.append("the old process, which still answers, is the wrong one to ask")
     elif started.effect.action == "start" and not (
-        started.settings or installed or started.effect.container or started.effect.ports
+        started.is_configured or installed or started.effect.container or started.effect.ports
     ):
         assumed.append("the service was not running before")
     if pending:

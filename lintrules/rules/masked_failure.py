@@ -104,7 +104,7 @@ def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding |
     is_pointless |= not trace.fields_read.get(step.task.at, set()).isdisjoint(
         ("failed", "succeeded")
     )
-    for started in trace.model(Services).starts:
+    for started in trace.model(Services).starts_by_task.get(step.task, ()):
         if started.step is step and (started.unit_type or "").startswith("notify"):
             message += (
                 "; its unit is Type=notify, so the start blocks until the service reports ready,"

@@ -1,4 +1,6 @@
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from lintrules.effects.kinds import DaemonReload, Install
 from lintrules.findings.finding import Finding
@@ -9,12 +11,15 @@ from lintrules.remedies.reloads import reload_first
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
+from lintrules.variables.hosts import Host
 
 ID = "unit-without-reload"
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
-    reloads = [step for step, _ in trace.effects(DaemonReload)]
+    reloads = _by_host(step for step, _ in trace.effects(DaemonReload))
+    # A package's scripts reload systemd too.
+    installs = _by_host(step for step, _ in trace.effects(Install))
     for started in trace.model(Services).starts:
         if started.effect.container or not started.units:
             continue
@@ -22,15 +27,10 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             started.step,
             max((each for each, _ in started.units), key=lambda s: s.index),
         )
-        here = [each for each in reloads if each.host is step.host and each.index > written.index]
-        # A package's scripts reload systemd too.
-        installs = (
-            each
-            for each, _ in trace.effects(Install)
-            if each.host is step.host and each.index > written.index
-        )
-        if any(each.index <= step.index for each in (*here, *installs)):
+        firsts = (next(_after(written, each[step.host]), None) for each in (reloads, installs))
+        if any(each and each.index <= step.index for each in firsts):
             continue
+        here = _after(written, reloads[step.host])
         late = next((each for each in here if each.was_notified_by(written)), None)
         # systemd reads a new unit at its first start, so that matters only if a reload was meant.
         if started.effect.action == "restart" or late:
@@ -43,6 +43,18 @@ def _restart_after(reload: Step, started: Started) -> Step | None:
     steps = (each.step for each in same if each.effect.action == "restart")
     later = (each for each in steps if each.host is reload.host and each.index >= reload.index)
     return next((each for each in later if each.notified_by), None)
+
+
+def _by_host(steps: Iterable[Step]) -> dict[Host, list[Step]]:
+    found = defaultdict(list)
+    for step in steps:
+        found[step.host].append(step)
+    return found
+
+
+def _after(written: Step, steps: list[Step]) -> Iterator[Step]:
+    first = bisect_right(steps, written.index, key=lambda step: step.index)
+    return map(steps.__getitem__, range(first, len(steps)))
 
 
 def _fails(trace: Trace, started: Started, written: Step, late: Step | None) -> Failure:
