@@ -7,6 +7,7 @@ from lintrules.lazy_regex import regex
 from lintrules.project.names import Use
 from lintrules.project.near_miss import bare, near_misses, one_word_apart
 from lintrules.project.own_names import meant_by_ansibles
+from lintrules.project.word_indexes import NearWords
 from lintrules.secrecy.names import is_secret_name
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault
@@ -32,7 +33,7 @@ class NearNames:
         if "-" in name:
             return [with_underscore] if with_underscore in defined else []
         start, end = _ends(name)
-        near = near_misses(name, self._by_ends[start] | self._by_ends[end])
+        near = near_misses(name, self._near.among(name, self._by_ends[start], self._by_ends[end]))
         near = near or list(meant_by_ansibles(name))
         longer = self._by_stem.get(name, [])
         if not near and len(longer) == 1 and "_" in name and self._stands_once(longer[0]):
@@ -44,6 +45,10 @@ class NearNames:
 
     def _stands_once(self, name: str) -> bool:
         return len({mention.at for mention in self.trace.names.mentions(name)}) == 1
+
+    @cached_property
+    def _near(self) -> NearWords:
+        return NearWords([*self.trace.defined, *_MAGIC])
 
     @cached_property
     def _by_ends(self) -> dict[str, set[str]]:

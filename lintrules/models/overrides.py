@@ -133,7 +133,9 @@ def _differ(loser: Definition, winner: Definition) -> bool:
 
 
 def _outer_words(name: str) -> tuple[str, str]:
-    return name.partition("_")[0] + "_", "_" + name.rpartition("_")[2]
+    """With its numbers, which must agree too."""
+    numbers = " ".join(_DIGITS.findall(name))
+    return f"{name.partition('_')[0]}_ {numbers}", f"_{name.rpartition('_')[2]} {numbers}"
 
 
 @lru_cache(maxsize=1 << 16)

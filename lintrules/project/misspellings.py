@@ -4,7 +4,7 @@ A walk meets only the branches that its values take. This reads all of them, as 
 """
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cached_property
@@ -19,6 +19,7 @@ from lintrules.project.names import Names, Use
 from lintrules.project.near_miss import differ_only_in_form, is_a_typing_slip, slips_for
 from lintrules.project.own_names import meant_by_ansibles, meant_facts, meant_output_fields
 from lintrules.project.vocabulary import GROUP_READ, Vocabulary
+from lintrules.project.word_indexes import NearWords
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 
@@ -70,14 +71,14 @@ class Texts:
                 yield kind, word, meant
         for name in sorted(set(GROUP_READ.findall(jinja))):
             if self.whole.count(name) == 1:
-                yield Word.GROUP, name, self._slips(name, self.vocabulary.groups)
+                yield Word.GROUP, name, self._slips(name, self.vocabulary.groups_like(name))
 
     def _near(self, before: str, word: str) -> tuple[Word, list[str]]:
         if before.startswith("|"):
             return Word.FILTER, [] if word in FILTERS else slips_for(word, FILTERS)
         if before.startswith("ansible_facts"):
             return Word.KEY, [*meant_facts(word)]
-        if before == "item." and (near := self._slips(word, self._keys)):
+        if before == "item." and (near := self._slips(word, self._keys_like(word))):
             return Word.KEY, [each for each in near if f"item.{each}" in self.whole] or near
         if before:
             return Word.KEY, [*meant_output_fields(word, before == "stat.")]
@@ -86,11 +87,26 @@ class Texts:
     def _near_variables(self, word: str) -> list[str]:
         if "_" not in word or word in self.vocabulary.settings:
             return []
-        near = self._slips(word, (*self._keys, *self.vocabulary.settings_like(word)))
-        # One that is set beside it and never read may have a word more.
-        unread = (each for each in self._keys if self.counts[each.encode()] == 1)
-        longer = (each for each in unread if _lacks_a_word_of(word, each))
-        return near or [*meant_by_ansibles(word)] or sorted(longer)
+        near = self._slips(word, (*self._keys_like(word), *self.vocabulary.settings_like(word)))
+        return near or [*meant_by_ansibles(word)] or sorted(self._with_a_word_more.get(word, ()))
+
+    @cached_property
+    def _with_a_word_more(self) -> dict[str, set[str]]:
+        """One that is set beside a name and never read may have a word more."""
+        found = defaultdict(set)
+        for key in (each for each in self._keys if self.counts[each.encode()] == 1):
+            words = key.split("_")
+            for name in ("_".join(words[:n] + words[n + 1 :]) for n in range(1, len(words) - 1)):
+                if key.startswith(name[:4]):
+                    found[name].add(key)
+        return found
+
+    def _keys_like(self, word: str) -> Iterable[str]:
+        return self._near_keys.among(word, self._keys)
+
+    @cached_property
+    def _near_keys(self) -> NearWords:
+        return NearWords(self._keys)
 
     @staticmethod
     def _slips(word: str, known: Iterable[str]) -> list[str]:
@@ -114,13 +130,6 @@ class Texts:
         places = (at for node, at in self.names.nodes_with(word, path) if _is(node, kind, word))
         at = next(places, None)
         return at if at and self.vocabulary.stands_once(word) else None
-
-
-def _lacks_a_word_of(name: str, other: str) -> bool:
-    if not other.startswith(name[:4]):
-        return False
-    words = other.split("_")
-    return any("_".join(words[:n] + words[n + 1 :]) == name for n in range(1, len(words) - 1))
 
 
 def _is(node: nodes.Node, kind: Word, word: str) -> bool:

@@ -71,6 +71,7 @@ _MARKS = {
 _BETWEEN_NAME_AND_MARK = frozenset((b"is", b"not", b"un", b"ansible", b"builtin"))
 # The longest name, with the indentation of a test on the next line.
 _REACH = 200
+_MANY_SITES = 500
 _DEMANDS = ("assert", "fail:", "fail ", "end_", "set_fact")
 _CHECKS = (Purpose.ASSERTS, Purpose.STOPS)
 _ONLY_WORDS = bytes(c if bytes([c]).isalnum() or c == ord("_") else ord(" ") for c in range(256))
@@ -209,9 +210,22 @@ class FileUses:
             return self._sites
         return [site for site in self._outline.sites if site.purpose is not Purpose.PLAIN]
 
+    def _sites_with(self, word: str) -> Iterable[Site]:
+        if len(self._sites) < _MANY_SITES or words_in(word) != [word.encode(errors="replace")]:
+            return (each for each in self._sites if word in each.text)
+        return self._sites_by_word.get(word.encode(), ())
+
+    @cached_property
+    def _sites_by_word(self) -> dict[bytes, list[Site]]:
+        found: dict[bytes, list[Site]] = {}
+        for site in self._sites:
+            for word in set(words_in(site.text)):
+                found.setdefault(word, []).append(site)
+        return found
+
     def _in_jinja(self, name: str, use: Use) -> Iterator[Position]:
         in_file: list[Position] = []
-        for site in self._demanding_sites if use is Use.REQUIRED else self._sites:
+        for site in self._demanding_sites if use is Use.REQUIRED else self._sites_with(name):
             if name not in site.text or not _may_show(site, name, use):
                 continue
             if reads := _showing(self._reads_of(site).get(name, []), site, use):
@@ -225,7 +239,7 @@ class FileUses:
 
     def nodes_with(self, word: str) -> Iterator[tuple[nodes.Node, Position]]:
         """All nodes of the Jinja that holds the word, with the place that a fault there has."""
-        for site in (each for each in self._sites if word in each.text):
+        for site in self._sites_with(word):
             at = site.text.at
             if self.kind is Kind.TEMPLATE:
                 at = Position(self.path, next(self._occurrences(word), at).line)

@@ -54,7 +54,9 @@ class Names:
         return any(True for use in uses for _ in self._places(name, use, paths))
 
     def nodes_with(self, word: str, path: str) -> Iterator[tuple[nodes.Node, Position]]:
-        return FileUses(self.project.disk, path, kind_of(path, self.project.root)).nodes_with(word)
+        if path not in self._files:
+            self._files[path] = FileUses(self.project.disk, path, kind_of(path, self.project.root))
+        return self._files[path].nodes_with(word)
 
     @cached_property
     def _own(self) -> frozenset[str]:

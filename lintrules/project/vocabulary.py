@@ -3,6 +3,7 @@
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 
 from lintrules.lazy_regex import regex
@@ -10,6 +11,7 @@ from lintrules.project.manuals import Manuals
 from lintrules.project.name_lines import top_level_keys
 from lintrules.project.project import Project
 from lintrules.project.roots import NEVER_ENTERED
+from lintrules.project.word_indexes import NearWords, WordCounts
 
 _SUFFIXES = (".yml", ".yaml", ".j2", ".ini", ".sample", ".example", ".md", ".rst", ".cfg", ".sh")
 _GALAXY_INSTALL = regex(r"ansible-galaxy (?:\w+ )?install (.*)")
@@ -28,12 +30,6 @@ _PART = regex(r"\w{3,}")
 
 def _ends(name: str) -> tuple[str, str]:
     return f"{name[:3]}*", f"*{name[-3:]}"
-
-
-def _count(word: str, text: str) -> int:
-    """It starts with a literal, which makes the search many times faster."""
-    escaped = re.escape(word)
-    return len(re.findall(rf"{escaped}(?<!\w{escaped})(?!\w)", text))
 
 
 class Vocabulary:
@@ -61,9 +57,17 @@ class Vocabulary:
         """What a program of the project may read by name."""
         return "\n".join(self.project.disk.peek(p) for p in self.project.files if p.endswith(_CODE))
 
+    @cached_property
+    def _in_text(self) -> WordCounts:
+        return WordCounts(self._text)
+
+    @cached_property
+    def _in_code(self) -> WordCounts:
+        return WordCounts(self._code)
+
     def stands_once(self, word: str) -> bool:
         """In the whole project; a role that lies outside it has the word nowhere in it."""
-        return _count(word, self._text) + _count(word, self._code) <= 1
+        return self._in_text.of(word) + self._in_code.of(word) <= 1
 
     @cached_property
     def _fragments(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -81,21 +85,25 @@ class Vocabulary:
         return frozenset(n for p in paths for n, _ in top_level_keys(self.project.disk.peek(p)))
 
     @cached_property
-    def _settings_by_ends(self) -> dict[tuple[str, int], list[str]]:
-        found = defaultdict(list)
+    def _settings_by_ends(self) -> dict[tuple[str, int], set[str]]:
+        found = defaultdict(set)
         for name in self.settings:
             for end in _ends(name):
-                found[end, len(name)].append(name)
+                found[end, len(name)].add(name)
         return found
 
-    def settings_like(self, word: str) -> list[str]:
+    @cached_property
+    def _near_settings(self) -> NearWords:
+        return NearWords(self.settings)
+
+    def settings_like(self, word: str) -> Iterable[str]:
         """With all that are one slip from it, which leaves its start or its end as it was."""
         keys = ((end, len(word) + more) for end in _ends(word) for more in (-1, 0, 1))
-        return [name for key in keys for name in self._settings_by_ends.get(key, ())]
+        return self._near_settings.among(word, *(self._settings_by_ends.get(k, ()) for k in keys))
 
     def is_only_compared(self, word: str) -> bool:
         compared = re.findall(rf"""[=!]= ?["']{re.escape(word)}["']""", self._text)
-        return _count(word, self._text) + _count(word, self._code) <= len(compared)
+        return self._in_text.of(word) + self._in_code.of(word) <= len(compared)
 
     @cached_property
     def groups(self) -> set[str]:
@@ -110,6 +118,13 @@ class Vocabulary:
     def _values(self) -> set[str]:
         return set(_NAME_AS_A_VALUE.findall(self._text))
 
+    @cached_property
+    def _near_groups(self) -> NearWords:
+        return NearWords(self.groups)
+
+    def groups_like(self, name: str) -> Iterable[str]:
+        return self._near_groups.among(name, self.groups)
+
     def has_key(self, key: str) -> bool:
         return any(f"{key}{quote}:" in self._text for quote in ("", "'", '"'))
 
@@ -120,7 +135,7 @@ class Vocabulary:
     def may_use(self, name: str) -> bool:
         """Whether something other than its plain name in Jinja may read the variable."""
         is_quoted = f"'{name}'" in self._text or f'"{name}"' in self._text
-        return is_quoted or self.may_be_put_together(name) or bool(_count(name, self._code))
+        return is_quoted or self.may_be_put_together(name) or bool(self._in_code.of(name))
 
     @cached_property
     def _installed(self) -> set[str]:
