@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 
 from lintrules.findings.agreement import Agreement
 from lintrules.findings.edits import all_of
@@ -32,7 +33,8 @@ class Collector:
         self._best: dict[tuple[object, ...], Finding] = {}
         self._parts: dict[object, dict[object, Finding]] = {}
         self._touched: set[object] = set()
-        self._hosts: dict[tuple[object, Level], set[str]] = {}
+        # By their `id`, as many findings share one long tuple.
+        self._hosts: dict[tuple[object, Level], dict[int, tuple[str, ...]]] = {}
         # By folder: to whom it is given, and in the run of which playbook.
         self._grants: dict[str, set[tuple[str, str]]] = {}
         self._playbooks: dict[object, set[str]] = {}
@@ -64,7 +66,7 @@ class Collector:
             parts[part.site] = min(parts.get(part.site, part), part, key=rank)
         self.agreement.propose(finding)
         self._best[key] = min(self._best.get(key, finding), finding, key=rank)
-        self._hosts.setdefault((key, finding.level), set()).update(finding.hosts)
+        self._hosts.setdefault((key, finding.level), {})[id(finding.hosts)] = finding.hosts
 
     def findings(self) -> list[Finding]:
         distinct: dict[tuple[object, ...], Finding] = {}
@@ -83,7 +85,7 @@ class Collector:
                 distinct[shown_as] = replace(
                     each,
                     folded=best_parts([*weaker, *self._parts[key].values()]),
-                    hosts=tuple(sorted(self._hosts[key, each.level], key=_by_name_and_number)),
+                    hosts=_in_order(*self._hosts[key, each.level].values()),
                     fix=self.agreement.on(each),
                     is_touched=key in self._touched,
                 )
@@ -145,6 +147,11 @@ def _content(finding: Finding) -> tuple[object, ...]:
         (play.at, play.message) if play else (),
         (finding.covers, finding.unless_given or (), finding.origin),
     )
+
+
+@lru_cache(maxsize=16)
+def _in_order(*hosts: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(sorted(set().union(*hosts), key=_by_name_and_number))
 
 
 def _by_name_and_number(host: str) -> tuple[str, str]:

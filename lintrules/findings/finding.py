@@ -89,6 +89,10 @@ class Finding:
     # Where it stands for several faults: one finding for each place, task and play.
     folded: tuple["Finding", ...] = field(default=(), compare=False, repr=False)
 
+    def __hash__(self) -> int:
+        """One that stands for many places has long fields, and is looked up for each."""
+        return hash((self.rule, self.at, self.subject))
+
     @property
     def parts(self) -> tuple["Finding", ...]:
         return self.folded or (self,)

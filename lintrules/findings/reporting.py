@@ -90,8 +90,8 @@ def note(step: Step, message: str, *arguments: str) -> Related:
 
 
 def host_names(steps: Iterable[Step]) -> tuple[str, ...]:
-    hosts = dict.fromkeys(step.host for step in steps)
-    return tuple(name for host in hosts for name in host.names)
+    hosts = tuple(dict.fromkeys(step.host for step in steps))
+    return hosts[0].fleet.names_of(hosts) if hosts else ()
 
 
 class Details(TypedDict, total=False):

@@ -78,6 +78,7 @@ class Fleet:
         # Told of each definition that is put into a layer.
         self.on_assign: Callable[[Layer, Definition], None] | None = None
         self._others: dict[str, Host] = {}
+        self._names: dict[tuple[Host, ...], tuple[str, ...]] = {}
         self._gaps_asked: set[Question] = set()
         self._watched: dict[Key, Definition] = {}
         # The definitions that were looked up and hold a template, and the hosts of each play.
@@ -151,6 +152,12 @@ class Fleet:
                 others = filter(variables.host_values.specimens.__contains__, host.names[1:])
                 layers += (variables.host_layer(name, listed_in[name])[0] for name in others)
         return layers
+
+    def names_of(self, hosts: tuple[Host, ...]) -> tuple[str, ...]:
+        """One object for all the findings of these hosts, which may stand for thousands."""
+        if hosts not in self._names:
+            self._names[hosts] = tuple(name for host in hosts for name in host.names)
+        return self._names[hosts]
 
     def is_implicit(self, host: Host) -> bool:
         return host.name in LOCAL_NAMES and host.at is None
