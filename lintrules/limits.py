@@ -34,6 +34,8 @@ LOOP_ITEMS = 10_000
 NESTED_ITEMS, NESTED_ITEMS_FOLLOWED = 30_000, 1_000
 # Of one entry of `dependencies`, below one role that a play lists or a task brings in.
 DEPENDENCY_RUNS = 16
+# The tasks of one run for whose staged path a fix is sought, each through the whole run.
+STAGING_FIXES = 20
 # The nodes of one guard's decision diagram.
 GUARD_NODES = 40
 # The arms of one value, and the nodes of the guard that chooses between them.

@@ -32,6 +32,8 @@ class Disk:
         self.digests: dict[str, str] = {}
         self.problems: dict[Position, Unreadable] = {}
         self._contents: dict[str, bytes] = {}
+        # Each finding in a large file may ask for its text again.
+        self._last_large = "", ""
         self._trees: dict[str, Yaml] = {}
         self._listings: dict[str, dict[str, bool]] = {}
 
@@ -118,10 +120,15 @@ class Disk:
 
     def peek(self, path: str) -> str:
         """The text of a file that is only a candidate, so that failing to read it is no fault."""
+        if path == self._last_large[0]:
+            return self._last_large[1]
         try:
-            return self.read(path)
+            text = self.read(path)
         except Unreadable:
             return ""
+        if len(text) > _KEPT_BYTES:
+            self._last_large = path, text
+        return text
 
     def parsed(self, path: str) -> Yaml:
         """A YAML tree, VAULTED, or the Unreadable that says why there is none."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lintrules.project.project import Project
 from lintrules.project.tasks import Task
-from lintrules.syntax.position import Position
+from lintrules.syntax.position import Position, lines_of
 from lintrules.trace.steps import Outcome
 from lintrules.trace.trace import Trace
 
@@ -47,13 +47,18 @@ def project_texts(trace: Trace) -> dict[str, str]:
 def lines_with(trace: Trace, part: str) -> Iterator[tuple[str, int, str]]:
     """The path, number and text of each line that holds this, but for comments."""
     for path, text in project_texts(trace).items():
-        for number, line in enumerate(text.split("\n") if part in text else (), 1):
+        number, counted, start = 1, 0, text.find(part)
+        while start >= 0:
+            end = text.find("\n", start) % (len(text) + 1)
+            number, counted = number + text.count("\n", counted, start), start
+            line = text[text.rfind("\n", 0, start) + 1 : end]
             if part in line and not line.lstrip().startswith("#"):
                 yield path, number, line
+            start = text.find(part, end + 1)
 
 
 def text_around(trace: Trace, task: Task, at: Position) -> str:
     """The whole task if the place lies in it, and otherwise its line and those beside it."""
     is_inside = at.path == task.at.path and task.at.line <= at.line <= task.last_line
     first, last = (task.at.line, task.last_line) if is_inside else (at.line - 1, at.line + 1)
-    return "\n".join(trace.project.disk.peek(at.path).split("\n")[max(first - 1, 0) : last])
+    return "\n".join(lines_of(trace.project.disk.peek(at.path))[max(first - 1, 0) : last])

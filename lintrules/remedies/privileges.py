@@ -237,7 +237,10 @@ def _is_needed(trace: Trace, step: Step, write: Write) -> bool:
         # A command's folder shows its need by the writes that follow.
         if is_private or not write.by_shell:
             return True
-    for other in trace.steps[step.index + 1 :]:
+    files = trace.model(Files)
+    inside = (*files.at.get(write.path, ()), *files.below.get(write.path.rstrip("/") or "/", ()))
+    changing = (other for other, _ in inside if other.index > step.index)
+    for other in trace.steps[step.index + 1 :] if is_private else changing:
         outcome = other.outcome
         if other.host is step.host and other.task is not step.task and outcome.effects:
             writes = (each for each in outcome.effects if isinstance(each, Write) and not each.sudo)

@@ -1,13 +1,16 @@
 """The fixes that replace a name with the one that nearly matches, where that is no other thing."""
 
 import os
+from collections import defaultdict
 
 from lintrules.effects.kinds import Write
 from lintrules.findings.edits import Fix, ReplaceText
 from lintrules.findings.occurrences import Occurrence
+from lintrules.models.files import parents
 from lintrules.project.near_miss import are_siblings, differ_only_in_form, near_misses
 from lintrules.remedies.mentions import lines_with, strings_in
 from lintrules.syntax.jinja import is_template
+from lintrules.trace.context import PlayRun
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
@@ -54,8 +57,7 @@ def read_variable(found: Occurrence, near: list[str]) -> Fix | None:
     if not near_misses(old, near) and near[0] in found.step.outcome.reads and "-" not in old:
         return None
     if meant := trace.defined.get(near[0]):
-        pairs = trace.faults(fault.kind)
-        steps = [step for step, other in pairs if other.subject == old and other.at == fault.at]
+        steps = trace.steps_meeting(fault)
         if not all(_reaches(trace, meant, step) and _fits(meant, step, old) for step in steps):
             return None
         if fault.kind is Kind.NO_HOST_VARIABLE and meant.source not in _IN_HOSTVARS:
@@ -119,20 +121,32 @@ def _reaches(trace: Trace, meant: Definition, step: Step) -> bool:
         )
         return is_loaded or name in strings_in(play.get("vars_prompt"))
     if meant.source in (Source.DEFAULTS, Source.ROLE_VARS):
-        roles = {role.path for s in trace.steps if s.play is step.play for role in s.context.roles}
-        return any(meant.at.path.startswith(f"{path}/") for path in roles)
+        return not trace.model(_role_folders)[step.play].isdisjoint(parents(meant.at.path))
+    setters = trace.model(_setters)
     return any(
-        other.host is step.host and _sets(other, meant) and step.follows_from(other)
-        for other in trace.steps[: step.index]
+        other.host is step.host and other.index < step.index and step.follows_from(other)
+        for key in (name, meant.source)
+        for other in setters[key]
     )
 
 
-def _sets(step: Step, meant: Definition) -> bool:
-    task = step.task
-    if task.module == "include_vars":
-        return meant.source is Source.INCLUDED
-    is_fact = task.module == "set_fact" and meant.name in step.outcome.arguments
-    return is_fact or task.register == meant.name
+def _role_folders(trace: Trace) -> dict[PlayRun, set[str]]:
+    found: dict[PlayRun, set[str]] = defaultdict(set)
+    for play, roles in {(step.play, step.context.roles) for step in trace.steps}:
+        found[play].update(role.path for role in roles)
+    return found
+
+
+def _setters(trace: Trace) -> dict[object, list[Step]]:
+    """By the name that they set. One that includes variables may set any of that source."""
+    found: dict[object, list[Step]] = defaultdict(list)
+    for step in trace.steps:
+        task = step.task
+        facts = step.outcome.arguments if task.module == "set_fact" else ()
+        is_loader = task.module == "include_vars"
+        for key in (Source.INCLUDED,) if is_loader else filter(None, (*facts, task.register)):
+            found[key].append(step)
+    return found
 
 
 def _fits(meant: Definition, step: Step, old: str) -> bool:

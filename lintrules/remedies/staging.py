@@ -4,6 +4,7 @@ import posixpath
 import re
 from fnmatch import fnmatchcase
 
+from lintrules import limits
 from lintrules.effects.kinds import Opaque, Read, Write
 from lintrules.findings.edits import Fix, ReplaceText
 from lintrules.findings.visits import Visits
@@ -46,8 +47,16 @@ _SCRATCH_SUFFIX = regex(r"[._-](?:new|tmp|temp|staged|out|next|j2)$")
 _HOLDS_ONLY_FILES = regex(r".*(?:/s?bin|\.d|/default|/sysconfig|/sites-\w+)")
 
 
+def _stagers(trace: Trace) -> set[Task]:
+    return set()
+
+
 def name_the_host(trace: Trace, staged: Event, read: Read) -> Fix | None:
     stager, write = staged
+    tried = trace.model(_stagers)
+    if stager.task not in tried and len(tried) >= limits.STAGING_FIXES:
+        return None
+    tried.add(stager.task)
     written = _spelling(stager, write)
     if written is None or not (read.moves or _is_scratch(trace, staged)):
         return None

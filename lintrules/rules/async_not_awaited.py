@@ -1,4 +1,5 @@
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 
 from lintrules.effects.kinds import Call, Read, SeeProcess, Write
@@ -8,6 +9,7 @@ from lintrules.findings.reporting import finding, note, place_of, whenever
 from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
 from lintrules.models.services import Services
+from lintrules.project.tasks import Task
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
@@ -63,15 +65,27 @@ def _unfollowed(trace: Trace, step: Step, what: str, module: str) -> Finding | N
     )
 
 
+def _possible_ends(trace: Trace) -> tuple[set[Step], list[Step], dict[Task, int]]:
+    """The waits, all steps that may end a job, and the last turn at which each task recurs."""
+    waits = {wait.step for wait in trace.model(Services).waits}
+    polls = [step for step in trace.steps if step.task.module == "async_status"]
+    recurring = {s.task: s.turn for s in polls if s.context.files.count(s.task.at.path) > 1}
+    ends = {
+        *waits,
+        *(s for s in polls if s.task in recurring),
+        *filter(_waits_for_an_end, trace.steps),
+    }
+    return waits, sorted(ends, key=lambda step: step.index), recurring
+
+
 def _end_of(trace: Trace, step: Step) -> int | None:
     """The index of the step that waits for the job."""
-    waits = {wait.step for wait in trace.model(Services).waits}
-    later = [other for other in trace.steps[step.index :] if other.turn > step.turn]
-    # A file that includes itself is a loop, as `until` is.
-    repeated = {s.task for s in later if s.context.files.count(s.task.at.path) > 1}
-    for other in later:
+    waits, ends, last_repeats = trace.model(_possible_ends)
+    for other in ends[bisect_right(ends, step.turn, key=lambda each: each.turn) :]:
         if other.task.module == "async_status":
-            if (other in waits or other.task in repeated) and _polls(trace, other, step):
+            # A file that includes itself is a loop, as `until` is.
+            is_repeated = last_repeats.get(other.task, -1) > step.turn
+            if (other in waits or is_repeated) and _polls(trace, other, step):
                 return other.index
         elif (other in waits or _waits_for_an_end(other)) and _may_rescue(other, step):
             is_for_the_job = other.play is step.play or other.outcome.arguments.text("path")
@@ -122,7 +136,7 @@ def _sees_it_begin(wait: Step, job: Step) -> bool:
 
 def _first_use(trace: Trace, step: Step, end: int | None) -> tuple[Step, str] | None:
     outputs = _outputs(step)
-    for other, read in trace.effects(Read):
+    for other, read in trace.effects(Read) if outputs else ():
         meanwhile = (
             other.turn > step.turn and (end is None or other.index < end) and other.sees(step)
         )

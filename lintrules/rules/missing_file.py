@@ -1,7 +1,6 @@
 import os
 from collections.abc import Iterator
 
-from lintrules.effects.kinds import Opaque, Write
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
@@ -10,6 +9,7 @@ from lintrules.findings.unevaluated import idle_tasks, misspelt
 from lintrules.jinja.finding_files import PLAY_VARIABLES, ROLE_VARIABLES, WITH_DOTS
 from lintrules.jinja.first_found import NO_CANDIDATE, ONLY_IN_FILES
 from lintrules.lazy_regex import regex
+from lintrules.models.controller_files import MadeOnController
 from lintrules.models.files import is_within
 from lintrules.models.links import stray_links
 from lintrules.models.outside import Outside
@@ -17,11 +17,9 @@ from lintrules.project.near_miss import near_misses, suggestion
 from lintrules.remedies.renaming import use_file
 from lintrules.rules.rule import Message, Rule
 from lintrules.syntax.yaml_tree import Text, has_yaml_suffix
-from lintrules.trace.machines import CONTROLLER
 from lintrules.trace.trace import Trace
 from lintrules.values.choices import Owner
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.terms import has_holes
 
 ID = "missing-file"
 _EXISTENCE_TEST = regex(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fileglob")
@@ -268,20 +266,12 @@ def _file(found: Occurrence) -> Finding | None:
 def _may_be_made(found: Meeting) -> list[str] | None:
     """None when an earlier step makes the file on the controller; else what is in doubt."""
     trace, step, base = found.trace, found.step, os.path.basename(found.fault.subject.rstrip("/"))
-    assumed = []
-    for other, write in trace.effects(Write):
-        if other.index < step.index and other.machine_of(write) == CONTROLLER:
-            around = any(is_within(path, write.path) for path in found.fault.options)
-            if os.path.basename(write.path) == base or (around and write.recursive):
-                return None
-            if has_holes(write.path) and write.kind != "folder":
-                assumed = ["no earlier step makes it"]
-    for other, opaque in trace.effects(Opaque):
-        if other.index < step.index and other.machine_of(opaque) == CONTROLLER:
-            # A build on the controller may leave any file behind.
-            if found.fault.detail == "files" or any(base in word for word in opaque.words):
-                return None
-    return assumed
+    made = trace.model(MadeOnController)
+    # A build on the controller may leave any file behind.
+    built = made.may_be_built("" if found.fault.detail == "files" else base, step)
+    if built or made.is_written(base, found.fault.options, step):
+        return None
+    return ["no earlier step makes it"] if made.has_unknown_write_before(step) else []
 
 
 RULE = Rule(

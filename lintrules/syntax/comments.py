@@ -3,6 +3,7 @@
 from itertools import takewhile
 
 from lintrules.lazy_regex import regex
+from lintrules.syntax.position import lines_of
 
 # Words, and not a setting that is put aside or a mark for a linter.
 _REMARK = regex(r"(?:^|\s)[#;]+\s*(?!noqa|yamllint|[\w.-]+\s*[=:])\w")
@@ -10,6 +11,6 @@ _REMARK = regex(r"(?:^|\s)[#;]+\s*(?!noqa|yamllint|[\w.-]+\s*[=:])\w")
 
 def is_commented(text: str, line: int) -> bool:
     """At its end, or in the comment that stands right above it."""
-    *before, own = text.split("\n")[: max(line, 1)]
+    *before, own = lines_of(text)[: max(line, 1)]
     above = takewhile(lambda each: each.startswith(("#", ";")), map(str.strip, reversed(before)))
     return bool(_REMARK.search(own)) or any(map(_REMARK.match, above))

@@ -1,5 +1,6 @@
 """A place in a file."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -26,3 +27,9 @@ class TooLarge(Unreadable):
 
 class Malformed(Unreadable):
     """One entry of a file whose other entries can still be checked."""
+
+
+@lru_cache(maxsize=4)
+def lines_of(text: str) -> tuple[str, ...]:
+    """Kept, as the findings of one file ask one after another."""
+    return tuple(text.split("\n"))

@@ -208,6 +208,17 @@ class Trace:
     def faults(self, *kinds: Kind) -> list[tuple[Step, Fault]]:
         return [pair for kind in kinds for pair in self._faults[kind]]
 
+    def steps_meeting(self, fault: Fault) -> list[Step]:
+        """One of its kind, subject and place. Only for a walk that has ended."""
+        return self._steps_by_fault.get(fault[:3], [])
+
+    @cached_property
+    def _steps_by_fault(self) -> dict[object, list[Step]]:
+        found: dict[object, list[Step]] = defaultdict(list)
+        for step, fault in self.faults(*self._faults):
+            found[fault[:3]].append(step)
+        return found
+
     @cached_property
     def steps_by_task(self) -> dict[Task, list[Step]]:
         """Only for a walk that has ended."""
