@@ -150,7 +150,7 @@ def items_of(evaluation: Evaluation, value: Value) -> Items:
         ]
         return Items(visits, False)
     if isinstance(value, (list, tuple, dict)):
-        sample = _sample(evaluation, list(value))
+        sample = _sample(evaluation, value if isinstance(value, list) else list(value))
         return Items([(ALWAYS, item) for item in sample], len(sample) == len(value))
     if value is None or value == "":
         return Items([], True)
@@ -169,6 +169,8 @@ def _sample(evaluation: Evaluation, items: list[Value]) -> list[Value]:
     leads = evaluation.value_of(SAMPLE) if are_hosts else None
     if not isinstance(leads, dict):
         return items
+    if isinstance(items, Members):
+        return items.among(leads) or items[:3]
     return [item for item in items if isinstance(item, str) and item in leads] or items[:3]
 
 

@@ -31,6 +31,7 @@ from lintrules.values.terms import (
     placeholder,
     to_text,
 )
+from lintrules.variables.objects import Members
 from lintrules.variables.structures import Reader, Structure
 
 # Starts each line of a file that is there only under an undecided condition.
@@ -245,7 +246,7 @@ def _for(evaluation: Evaluation, node: nodes.For, output: Output) -> None:
     elif node.else_ and none is not NEVER:
         _undecided(evaluation, none, partial(_run, evaluation, node.else_), output)
     if items and not complete and not is_unknown(source):
-        output.append(derive("more", source))
+        output.append(source.rest if type(source) is Members else derive("more", source))
 
 
 def _is_not_empty(visited: Guard, source: Value) -> Guard:

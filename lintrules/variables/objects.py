@@ -29,6 +29,18 @@ class Members(list[Value]):
     def as_set(self) -> frozenset[Value]:
         return frozenset(self)
 
+    @cached_property
+    def _places(self) -> dict[Value, int]:
+        return {name: place for place, name in enumerate(self)}
+
+    @cached_property
+    def rest(self) -> Unknown:
+        """What a loop that takes a sample of them leaves out."""
+        return derive("more", self)
+
+    def among(self, few: Iterable[Value]) -> list[Value]:
+        return sorted(filter(self._places.__contains__, few), key=self._places.__getitem__)
+
 
 def is_among(container: Value, item: Value) -> Truth:
     """Where that cannot be worked out."""
