@@ -21,7 +21,7 @@ _OF_ANSIBLE = ("inventory_hostname", "inventory_hostname_short", "inventory_dir"
 # A variable with more values than this names a host or a place, and no kind of host.
 _FEW_VALUES = 24
 _DEPTH = 6
-_NUMBER, _WORD = regex(r"\d+"), regex(r"[A-Za-z0-9]+")
+_NUMBER, _WORD = regex(r"\d+"), regex(r"0?[A-Za-z][A-Za-z0]*")
 
 
 class Bearing(IntEnum):
@@ -38,6 +38,11 @@ def without_numbers(text: str, host: str) -> str:
     return _NUMBER.sub("", text.replace(host, "").replace(host.partition(".")[0], ""))
 
 
+def form_of_text(text: str) -> str:
+    """Its punctuation, and where it has words and where numbers."""
+    return _WORD.sub("a", _NUMBER.sub("0", text))
+
+
 def _form(value: object, depth: int = _DEPTH) -> Hashable:
     """Its types, keys and punctuation."""
     if isinstance(value, dict) and depth:
@@ -47,7 +52,7 @@ def _form(value: object, depth: int = _DEPTH) -> Hashable:
     if isinstance(value, str) and not isinstance(value, VaultText):
         if is_template(value) or value.lower() in BOOLEAN_WORDS:
             return str(value)
-        return _WORD.sub(lambda word: "0" if word[0].isdecimal() else "a", value)
+        return form_of_text(value)
     return value if value is None or isinstance(value, bool) else type(value).__name__
 
 
@@ -70,12 +75,10 @@ class Spread:
 
     def may_tell_apart(self, hosts: list[str], bearing: Bearing) -> bool:
         """Though they are of one of its `kinds`."""
-        if bearing is Bearing.SHOWN or self.has_few:
-            return False
         values = ((self.exact.get(host, ""), host) for host in hosts)
         if bearing is Bearing.SPELLED:
             return len({without_numbers(*each) for each in values}) > 1
-        return len({text for text, _ in values}) > 1
+        return bearing is Bearing.TESTED and len({text for text, _ in values}) > 1
 
 
 class HostValues:

@@ -20,27 +20,27 @@ from lintrules.walk.readings import Readings
 from lintrules.walk.walk import Walk
 
 # A run that still asks for new groups after so many walks is taken to ask for all.
-_PATIENT_WALKS = 4
+_PATIENT_WALKS = 6
 
 
 def walk_sorted(walk_in: WalkIn, first: Detail, allowance: Allowance) -> Walk:
-    detail, tried, walks = first, set[Hashable](), 0
+    detail, tried, walks, has_trials = first, set[Hashable](), 0, True
     while True:
         readings, walks = Readings(), walks + 1
         walk = walk_in(detail, readings.listen_to)
-        sorting, leads = _Sorting(walk, readings, allowance), walk.fleet.leads
-        finer = sorting.by_what_is_read(takes_every_group=walks > _PATIENT_WALKS)
-        trial = None
-        if len(finer) == len(leads) and (trial := sorting.trial()) and trial.topics - tried:
-            if (by_course := trial.parted(walk_in, allowance)) is not None:
-                finer, tried = by_course, tried | trial.topics
+        sorting, count = _Sorting(walk, readings, allowance, walks), len(walk.fleet.leads)
+        finer = sorting.by_what_is_read(has_trials)
+        trial = sorting.trial() if len(finer) == count else None
+        if trial and trial.topics <= tried:
+            trial = None
+        elif trial and (by_course := trial.parted(walk_in, allowance)):
+            finer, tried, trial = by_course, tried | trial.topics, None
+        elif trial:
+            finer = sorting.by_what_is_read(has_trials := False)
         whole = sorting.takers_of_whole_lists()
-        if len(finer) == len(leads) and whole == detail.whole_lists:
-            left = trial if trial and trial.topics - tried else None
-            together = left_together(
-                walk.trace, left.leads if left else (), left.at if left else None
-            )
-            walk.trace.unfollowed += together
+        if len(finer) == count and whole == detail.whole_lists:
+            leads, at = (trial.leads, trial.at) if trial else ([], None)
+            walk.trace.unfollowed += left_together(walk.trace, leads, at)
             return walk
         detail = Detail(finer, whole, dict([*finer.items()][:FEW_HOSTS]) if whole else None)
 
@@ -52,7 +52,8 @@ def at_the_start(environment: Environment) -> Detail:
 
 
 class _Sorting:
-    def __init__(self, walk: Walk, readings: Readings, allowance: Allowance) -> None:
+    def __init__(self, walk: Walk, readings: Readings, allowance: Allowance, walks: int) -> None:
+        self._takes_every_group = walks > _PATIENT_WALKS
         self._walk, self._readings, self._allowance = walk, readings, allowance
         self._fleet = fleet = walk.fleet
         environments = {fleet.environment: None} | walk.trace.environments
@@ -61,10 +62,10 @@ class _Sorting:
         self._flow = NameFlow(walk, readings)
         self._bearing_of: Callable[[str], Bearing] = cache(self._flow.bearing_of)
 
-    def _read_by(self, host: Host) -> Iterator[tuple[str, Spread, Bearing]]:
+    def _read_by(self, host: Host) -> Iterator[tuple[str, Spread]]:
         for values in self._values:
             for name in sorted(values.names.intersection(host.asked)):
-                yield name, values.spread_of(name), self._bearing_of(name)
+                yield name, values.spread_of(name)
 
     @cached_property
     def _groups_read(self) -> frozenset[str]:
@@ -72,22 +73,30 @@ class _Sorting:
         asked = (groups_asked(host.asked) - host.groups for host in self._fleet.hosts.values())
         return frozenset(self._flow.groups.union(*asked))
 
-    def by_what_is_read(self, takes_every_group: bool) -> Leads:
+    def by_what_is_read(self, has_trials: bool) -> Leads:
         fleet = self._fleet
         groups: Mapping[str, Hashable] = fleet.environment.groups_of
-        if not takes_every_group:
+        if not self._takes_every_group:
             read = cache(self._groups_read.intersection)
             groups = {name: read(own) for name, own in fleet.environment.groups_of.items()}
         common = [groups, *(dict.fromkeys(names, True) for names in fleet.targeted)]
         common += (each for own in self._values for each in (own.gaps, own.shared_addresses))
-        marks = {
-            host.name: [*common, *(each.kinds(how) for _, each, how in self._read_by(host))]
-            for host in self._standing_for_others
-        }
-        finer = parted_by(fleet.leads, marks)
+        finer = self._parted(common, self._bearing_of)
+        # A trial shows which of the values that a test tells apart come to the same.
+        if has_trials and len(finer) > max(FEW_HOSTS, len(fleet.leads)):
+            finer = self._parted(common, cache(self._flow.bearing_as_a_copy))
         if len(finer) == len(fleet.leads):
             finer = self._with_each_of_a_few()
         return self._with_those_singled_out(finer)
+
+    def _parted(
+        self, common: list[Mapping[str, Hashable]], bearing_of: Callable[[str], Bearing]
+    ) -> Leads:
+        marks = {
+            host.name: [*common, *(each.kinds(bearing_of(n)) for n, each in self._read_by(host))]
+            for host in self._standing_for_others
+        }
+        return parted_by(self._fleet.leads, marks)
 
     def _with_each_of_a_few(self) -> Leads:
         trace = self._walk.trace
@@ -124,8 +133,8 @@ class _Sorting:
         spreads: dict[Host, list[Spread]] = defaultdict(list)
         bearings: dict[str, Bearing] = {}
         for host in self._standing_for_others:
-            for name, spread, bearing in self._read_by(host):
-                if spread.may_tell_apart(host.names, bearing):
+            for name, spread in self._read_by(host):
+                if spread.may_tell_apart(host.names, bearing := self._bearing_of(name)):
                     spreads[host].append(spread)
                     bearings[name] = bearing
         if not spreads:

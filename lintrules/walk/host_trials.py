@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 
+from lintrules.effects.kinds import Write
 from lintrules.project.tasks import Task
 from lintrules.syntax.jinja_mentions import ANY_NAME
 from lintrules.syntax.position import Position
@@ -10,14 +11,16 @@ from lintrules.trace.context import Part
 from lintrules.trace.steps import Outcome
 from lintrules.values.faults import Fault
 from lintrules.values.guards import ALWAYS
+from lintrules.values.terms import HOLE
 from lintrules.variables.host_classes import FEW_HOSTS, Detail, Leads, parted_by
-from lintrules.variables.host_values import Spread, without_numbers
+from lintrules.variables.host_values import Spread, form_of_text, without_numbers
 from lintrules.variables.hosts import Host
 from lintrules.variables.questions import Key, Question
 from lintrules.walk.changes import changes_the_state
 from lintrules.walk.detail import COST_OF_A_HOST, Allowance
 from lintrules.walk.include_names import INCLUDE_MODULES
 from lintrules.walk.kept import Plan
+from lintrules.walk.name_flow import is_a_program
 from lintrules.walk.readings import Readings
 from lintrules.walk.state import RunState
 from lintrules.walk.walk import Walk
@@ -57,7 +60,7 @@ class HostTrial:
         self.at: Position | None = min((task.at for task in self._deciding), default=None)
         varying = names | decided
         self._parts: set[Part] = {each.part for each in readings.tested if varying & each.reads}
-        self.topics |= self._parts
+        self.topics |= self._parts | {(name,) for host in spreads for name in host.names}
 
     def parted(self, walk_in: WalkIn, allowance: Allowance) -> Leads | None:
         """None if that would cost too much."""
@@ -168,4 +171,12 @@ def _likeness(task: Task, outcome: Outcome, host: str) -> Hashable:
         tuple(getattr(effect, "mode", None) for effect in outcome.effects),
         without_numbers(str([outcome.user.name, *names]), host),
         repr(outcome.arguments) if task.module in _CHOOSE_BY_ARGUMENTS else "",
+        tuple(_gist(each.content or "", host) for each in outcome.effects if type(each) is Write),
     )
+
+
+def _gist(content: str, host: str) -> Hashable:
+    """As much of it as a rule reads."""
+    if is_a_program(content):
+        return without_numbers(content, host)
+    return frozenset(form_of_text(HOLE.sub("a", content)).split("\n"))

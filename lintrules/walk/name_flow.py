@@ -81,15 +81,20 @@ class NameFlow:
         self.groups = {group for each in self._texts for group in each.mentions.groups}
 
     def bearing_of(self, name: str) -> Bearing:
-        if ANY_NAME in self._mentioning:
-            return Bearing.TESTED
         names = self.following_from([name])
-        found = [Bearing.SPELLED if _is_a_setting(each) else Bearing.SHOWN for each in names]
-        for each in names:
-            texts = self._mentioning.get(each, ())
-            found += (Bearing.TESTED if each in text.tested else text.bearing for text in texts)
+        texts = ((each, text) for each in names for text in self._mentioning.get(each, ()))
+        is_tested = ANY_NAME in self._mentioning or any(n in text.tested for n, text in texts)
         # Two hosts may come to one address.
-        return max(found) if (names - {name}).isdisjoint(ADDRESSES) else Bearing.TESTED
+        if is_tested or not (names - {name}).isdisjoint(ADDRESSES):
+            return Bearing.TESTED
+        return self.bearing_as_a_copy(name)
+
+    def bearing_as_a_copy(self, name: str) -> Bearing:
+        """Apart from where it is tested."""
+        names = self.following_from([name])
+        texts = (text for each in names for text in self._mentioning.get(each, ()))
+        is_spelled = any(t.bearing is Bearing.SPELLED and names & t.mentions.copied for t in texts)
+        return Bearing.SPELLED if is_spelled or any(map(_is_a_setting, names)) else Bearing.SHOWN
 
     def following_from(self, names: Iterable[str]) -> set[str]:
         """With the variables that are made from these."""
@@ -148,14 +153,14 @@ class NameFlow:
             ):
                 yield _Text(found, Bearing.TESTED, made, task)
             else:
-                is_shown = key in (*_CONTENT, "var") and not _is_a_program(str(value))
+                is_shown = key in (*_CONTENT, "var") and not is_a_program(str(value))
                 yield _Text(found, shown if is_shown else Bearing.SPELLED, (), task)
         for text, tree in (each for path in paths for each in self._templates.get(path, ())):
             _add(found := Mentions(), tree)
             if task.module != "template":
                 yield _Text(found, Bearing.TESTED, made, task)
             else:
-                yield _Text(found, Bearing.SPELLED if _is_a_program(text) else shown, (), task)
+                yield _Text(found, Bearing.SPELLED if is_a_program(text) else shown, (), task)
 
 
 def _made_by(task: Task) -> Iterator[str]:
@@ -178,7 +183,7 @@ def _of_definitions(met: set[Definition]) -> Iterator[_Text]:
             yield _Text(mentions_in(each.value), Bearing.SHOWN, (name,))
 
 
-def _is_a_program(text: str) -> bool:
+def is_a_program(text: str) -> bool:
     return any(mark in text for mark in _OF_A_PROGRAM)
 
 
