@@ -15,12 +15,15 @@ from lintrules.variables.hosts import Host
 from lintrules.variables.questions import SAMPLE, groups_asked
 from lintrules.walk.detail import COST_OF_A_HOST, Allowance, left_together, told_apart
 from lintrules.walk.host_trials import HostTrial, WalkIn
+from lintrules.walk.kept import Plan
 from lintrules.walk.name_flow import NameFlow
 from lintrules.walk.readings import Readings
 from lintrules.walk.walk import Walk
 
 # A run that still asks for new groups after so many walks is taken to ask for all.
 _PATIENT_WALKS = 6
+# The leads of so many go through whole lists of hosts, besides the first hosts and the last.
+_LARGEST_KINDS = 4
 
 
 def walk_sorted(walk_in: WalkIn, first: Detail, allowance: Allowance) -> Walk:
@@ -148,16 +151,17 @@ class _Sorting:
         before, takers, loops = self._fleet.detail.whole_lists, set[str](), 0
         if self._fleet.sample is None:
             return before
-        served: set[Hashable] = set()
+        looping: dict[Hashable, dict[Host, Plan]] = defaultdict(dict)
         for task, context, plans in self._readings.planned:
-            looping = {host.name: plan for host, plan in plans.items() if SAMPLE in plan.reads}
-            running = [name for name, plan in looping.items() if plan.skipped_by is None]
-            if looping and (key := (task, context.play.play, bool(running))) not in served:
-                served.add(key)
-                names = running or list(looping)
-                chosen = {*names[:2], names[-1]} if before.isdisjoint(names) else set()
-                takers |= chosen
-                loops += len({looping[name] for name in chosen})
-        hosts = len(self._fleet.environment.inventory.hosts)
-        cost = hosts * (loops + (0 if before else COST_OF_A_HOST))
+            for host, plan in plans.items():
+                if SAMPLE in plan.reads:
+                    looping[task, context.play.play, plan.skipped_by is None][host] = plan
+        for plans in looping.values():
+            hosts = list(plans)
+            largest = sorted(hosts, key=lambda host: -len(host.names))[:_LARGEST_KINDS]
+            chosen = [host for host in (*hosts[:2], hosts[-1], *largest) if host.name not in before]
+            takers.update(host.name for host in chosen)
+            loops += len({plans[host] for host in chosen})
+        everyone = len(self._fleet.environment.inventory.hosts)
+        cost = everyone * (loops + (0 if before else COST_OF_A_HOST))
         return before | takers if takers and self._allowance.spend(cost) else before
