@@ -3,12 +3,10 @@
 Each gives None when it cannot tell.
 """
 
-import itertools
-import math
 from collections.abc import Callable
 
 from lintrules import limits
-from lintrules.jinja.operations import TOO_LARGE, Range, merge
+from lintrules.jinja.operations import Range, merge
 from lintrules.values.guarded import Guarded
 from lintrules.values.terms import Unknown, Value, is_known, is_unknown
 from lintrules.values.upgrades import ListFromText
@@ -87,15 +85,6 @@ def _zip(*lists: Value) -> Value:
     return [list(row) for row in zip(*known, strict=False)] if len(known) == len(lists) else None
 
 
-def _product(*lists: Value) -> Value:
-    known = [each for each in lists if isinstance(each, (list, dict))]
-    if len(known) < len(lists):
-        return None
-    if math.prod(map(len, known)) > limits.VALUE_ITEMS:
-        return TOO_LARGE
-    return [list(row) for row in itertools.product(*known)]
-
-
 def _combine(*values: Value, recursive: bool = False, list_merge: str = "replace") -> Value:
     given = flatten(list(values), 1) or []
     mappings = [each for each in given if isinstance(each, dict)]
@@ -135,7 +124,6 @@ COLLECTION_FILTERS: dict[str, Callable[..., Value]] = {
     "items2dict": _items2dict,
     "community.general.dict": from_pairs,
     "zip": _zip,
-    "product": _product,
     "combine": _combine,
     "list": _list,
     "sort": _sort,

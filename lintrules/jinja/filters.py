@@ -1,6 +1,7 @@
 """Jinja's and Ansible's filters. One that is not here gives an unknown."""
 
 import json
+import math
 import posixpath
 import re
 import shlex
@@ -124,6 +125,8 @@ def _computed(
     """None where it cannot be worked out."""
     if name in _STAY_LONG and any(each is TOO_LARGE for each in (value, *arguments)):
         return TOO_LARGE
+    if name == "product" and math.prod(map(_rows, (value, *arguments))) > limits.VALUE_ITEMS:
+        return TOO_LARGE
     if name in _WITH_EVALUATION:
         return _WITH_EVALUATION[name](evaluation, name, value, *arguments, **options)
     if name in COLLECTION_FILTERS and isinstance(value, (list, dict)):
@@ -135,6 +138,13 @@ def _computed(
     if name in ("list", "unique", "int", "string") and isinstance(value, Unknown):
         return None if isinstance(value, Test) else _cast(value, name)
     return value if name == "sort" and isinstance(value, OpenGroup) else None
+
+
+def _rows(factor: Value) -> int:
+    """A product is not worked out, but its length is known if those of its lists are."""
+    if isinstance(factor, Unknown) and factor.origin and factor.origin[0] == "product":
+        return math.prod(map(_rows, factor.origin[1]))
+    return len(factor) if isinstance(factor, (list, dict)) else 1
 
 
 def _cast(term: Unknown, name: str) -> Unknown:
