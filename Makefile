@@ -62,7 +62,7 @@ corpus: $(VENV)/.installed
 	"$(BIN)/python" tools/corpus.py $(CORPUS_FOLDER) $(ARGS)
 
 benchmark: $(VENV)/.installed-dev
-	"$(BIN)/python" tools/benchmark.py $(CORPUS_FOLDER) $(ARGS)
+	"$(BIN)/python" tools/benchmark.py $(if $(CORPUS),$(CORPUS_FOLDER)) $(ARGS)
 
 hook-benchmark: $(VENV)/.installed
 	"$(BIN)/python" tools/hook_benchmark.py $(CORPUS_FOLDER) $(ARGS)

@@ -31,7 +31,7 @@ VALUE_ITEMS = 100_000
 LOOP_ITEMS = 10_000
 # The items of a loop times those of the looped includes around it; and past that, how many of its
 # items are still followed.
-NESTED_ITEMS, NESTED_ITEMS_FOLLOWED = 30_000, 1_000
+NESTED_ITEMS, NESTED_ITEMS_FOLLOWED = 30_000, 300
 # Of one entry of `dependencies`, below one role that a play lists or a task brings in.
 DEPENDENCY_RUNS = 16
 # The tasks of one run for whose staged path a fix is sought, each through the whole run.

@@ -6,6 +6,7 @@ Both must be on PATH. They work on copies, so the corpus stays as it is.
 from __future__ import annotations
 
 import argparse
+import fnmatch
 import os
 import platform
 import re
@@ -21,12 +22,15 @@ from pathlib import Path
 from statistics import median, median_high
 
 from corpus import projects_in
+from endless_projects import ENDLESS
 from generated_inputs import ONE_PLAYBOOK, grown_inventory, write_project_with_roles
+from growing_projects import SHAPES
+from growth import endless, growth
 from measuring import Cost, measure
 
 import lintrules as package
 
-PARTS = ("projects", "one-file", "roles", "hosts")
+PARTS = ("projects", "one-file", "roles", "hosts", "growth", "endless")
 HOST_COUNTS = (50, 5000)
 PARSE_ONLY = Path(__file__).resolve().with_name("parse_only.py")
 # Each program prints these only once it has been through the files.
@@ -41,18 +45,30 @@ def main() -> None:
     print(
         f"CPU is user and system time, with children: the median of {options.repeat} runs or more,"
     )
-    print("and one run of ansible-lint on a project. Memory is the peak of the largest process.")
+    print("the least of them in growth and endless, and one run of ansible-lint on a project.")
+    print("Memory is the peak of the largest process.")
     compile_lintrules()
+    measured = {"projects": projects, "one-file": one_file, "roles": roles, "hosts": hosts}
+    gates = {"growth": growth, "endless": endless}
+    failures: list[str] = []
     for part in options.parts:
         print(f"\n{part}", flush=True)
-        {"projects": projects, "one-file": one_file, "roles": roles, "hosts": hosts}[part](options)
+        if part in gates:
+            failures += gates[part](options.shapes, options.repeat)
+        else:
+            measured[part](options)
+    if failures:
+        sys.exit("\n".join(["", *failures]))
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="a folder that holds one folder for each project")
+    parser.add_argument(
+        "corpus", type=Path, nargs="?", help="a folder that holds one folder for each project"
+    )
     parser.add_argument("--parts", nargs="+", choices=PARTS, help="default: all that can run")
     parser.add_argument("--projects", nargs="+", metavar="NAME", help="default: all")
+    parser.add_argument("--shapes", nargs="+", default=["*"], metavar="GLOB", help="default: all")
     parser.add_argument("--skip-ansible-lint", action="store_true", help="it takes minutes")
     parser.add_argument("--repeat", type=int, default=3, metavar="N", help="default: 3")
     parser.add_argument(
@@ -67,7 +83,12 @@ def parse_arguments() -> argparse.Namespace:
     options = parser.parse_args()
     if options.repeat < 1 or options.roles < 1:
         parser.error("--repeat and --roles must be at least 1")
-    options.parts = options.parts or [part for part in PARTS if part != "hosts" or options.hosts]
+    can_run = {"projects": options.corpus, "hosts": options.hosts}
+    options.parts = options.parts or [part for part in PARTS if can_run.get(part, True)]
+    if not options.corpus and not can_run.keys().isdisjoint(options.parts):
+        parser.error("the projects and hosts parts need a corpus")
+    if not any(fnmatch.filter([*SHAPES, *ENDLESS], each) for each in options.shapes):
+        parser.error(f"--shapes matches none of {', '.join([*SHAPES, *ENDLESS])}")
     if "hosts" in options.parts and not options.hosts:
         parser.error("the hosts part needs --hosts")
     return options

@@ -5,6 +5,9 @@ from __future__ import annotations
 from ipaddress import IPv4Address
 from pathlib import Path
 
+# By path.
+Files = dict[str, str]
+
 ONE_PLAYBOOK = """\
 ---
 - name: Web servers
@@ -99,9 +102,18 @@ def write_project_with_roles(folder: Path, count: int) -> None:
         "group_vars/all.yml": "base_folder: /opt\n",
         "site.yml": f"- hosts: all\n  become: true\n  roles: [{', '.join(roles)}]\n",
     }
-    for port, role in enumerate(roles, 20000):
-        for name, text in ROLE.items():
-            files[f"roles/{role}/{name}"] = text.replace("APP", role).replace("PORT", str(port))
+    write_files(folder, files | role_files(roles))
+
+
+def role_files(roles: list[str]) -> Files:
+    return {
+        f"roles/{role}/{name}": text.replace("APP", role).replace("PORT", str(port))
+        for port, role in enumerate(roles, 20000)
+        for name, text in ROLE.items()
+    }
+
+
+def write_files(folder: Path, files: Files) -> None:
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
