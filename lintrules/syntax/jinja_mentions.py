@@ -11,9 +11,10 @@ _OWN_NAME = "inventory_hostname"
 # These fail or not by the form of their input, whatever its letters and digits.
 _COPYING_FILTERS = frozenset(
     """default d mandatory string int float upper lower capitalize trim quote list sort unique join
-    indent comment b64encode to_json to_nice_json to_yaml to_nice_yaml""".split()
+    indent comment b64encode hash checksum urlencode to_json to_nice_json to_yaml
+    to_nice_yaml""".split()
 )
-_PLAY_HOSTS = ("ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch", "play_hosts")
+_PLAY_HOSTS = ("ansible_play_hosts", "ansible_play_hosts_all")
 _BY_NAME = ("vars", "ansible.builtin.vars")
 
 
@@ -24,6 +25,18 @@ class Mentions:
     # Those that it names outright. To ask whether the host is in one tests no variable.
     groups: set[str] = field(default_factory=set)
 
+    # The variables of loops over hosts.
+    _peers: set[str] = field(default_factory=set)
+
+    def _is_like_for_all(self, host: nodes.Node) -> bool:
+        """Each host meets itself in a loop, and those at the ends of a list are walked anyway."""
+        match host:
+            case nodes.Getitem(node=hosts, arg=nodes.Const(value=0)):
+                return _is_a_host_list(hosts)
+            case nodes.Filter(node=hosts, name="first" | "last") if hosts:
+                return _is_a_host_list(hosts)
+        return _is_name(host, *self._peers)
+
     def add(self, found: Iterable[nodes.Node], is_copied: bool) -> None:
         for node in found:
             self._add(node, is_copied)
@@ -31,6 +44,13 @@ class Mentions:
     def _add(self, node: nodes.Node, is_copied: bool) -> None:
         if group := _group_named(node) or _membership_asked(node):
             self.groups.add(group)
+        elif group := _place_asked(node):
+            self.groups.add(group)
+            (self.copied if is_copied else self.tested).add(_OWN_NAME)
+        elif (other := _compared_with_the_host(node)) and self._is_like_for_all(other):
+            self._add(other, False)
+        elif isinstance(node, nodes.Getitem) and _is_an_own_fact(node):
+            self._add(node.arg, False)
         elif _reads_by_name(node):
             self.tested.add(ANY_NAME)
         elif isinstance(node, nodes.Name):
@@ -49,6 +69,8 @@ class Mentions:
             self._add(node.node, False)
             (self.copied if is_copied else self.tested).add(_OWN_NAME)
         elif isinstance(node, (nodes.If, nodes.For)):
+            if isinstance(node, nodes.For) and isinstance(node.target, nodes.Name):
+                self._peers.update([node.target.name] * _is_a_host_list(node.iter))
             for child in node.iter_child_nodes():
                 self._add(child, is_copied and isinstance(child, nodes.Stmt))
         else:
@@ -94,6 +116,34 @@ def _group_named(node: nodes.Node) -> str:
     return ""
 
 
+def _is_a_host_list(node: nodes.Node) -> bool:
+    return bool(_group_named(node)) or _is_name(node, *_PLAY_HOSTS)
+
+
+def _is_an_own_fact(node: nodes.Getitem) -> bool:
+    """As in `hostvars[inventory_hostname]['ansible_' + interface]`."""
+    is_joined = isinstance(node.arg, (nodes.Add, nodes.Concat))
+    start = next(node.arg.iter_child_nodes(), node.arg)
+    return _is_own_hostvars(node.node) and is_joined and _text_of(start) == "ansible_"
+
+
+def _compared_with_the_host(node: nodes.Node) -> nodes.Node | None:
+    match node:
+        case nodes.Compare(expr=left, ops=[nodes.Operand(op="eq" | "ne", expr=right)]):
+            if _is_name(left, _OWN_NAME):
+                return right
+            return left if _is_name(right, _OWN_NAME) else None
+    return None
+
+
+def _place_asked(node: nodes.Node) -> str:
+    """The group in which it looks for the host's index."""
+    match node:
+        case nodes.Call(node=nodes.Getattr(node=hosts, attr="index"), args=[sought]):
+            return _group_named(hosts) if _is_name(sought, _OWN_NAME) else ""
+    return ""
+
+
 def _membership_asked(node: nodes.Node) -> str:
     if not isinstance(node, nodes.Compare) or [each.op for each in node.ops] not in (
         ["in"],
@@ -108,7 +158,7 @@ def _membership_asked(node: nodes.Node) -> str:
 
 def _drops_the_own_host(node: nodes.Filter) -> bool:
     """From a group, which leaves as many for one member as for another."""
-    if not (node.node and (_group_named(node.node) or _is_name(node.node, *_PLAY_HOSTS))):
+    if not (node.node and _is_a_host_list(node.node)):
         return False
     match node.name, node.args:
         case "difference", [nodes.List(items=[only])]:

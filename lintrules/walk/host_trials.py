@@ -32,6 +32,8 @@ _TELLING = ("path", "name", "owner", "group", "action", "kind")
 _CHOOSE_BY_ARGUMENTS = frozenset({*INCLUDE_MODULES, "group_by", "meta"})
 # So many steps of an evaluation cost as much as one of the walk.
 _EVALUATION_STEPS = 10
+# In steps, where no other host shares it.
+_COST_OF_A_PLAN = 4
 _SAMPLED_HOSTS = 6
 
 
@@ -57,7 +59,7 @@ class HostTrial:
         }
         # What a trial has settled needs none again.
         self.topics: set[Hashable] = {*names, *self._deciding}
-        self.at: Position | None = min((task.at for task in self._deciding), default=None)
+        self.at: Position | None = min((t.at for t in tasks or self._deciding), default=None)
         varying = names | decided
         self._parts: set[Part] = {each.part for each in readings.tested if varying & each.reads}
         self.topics |= self._parts | {(name,) for host in spreads for name in host.names}
@@ -115,8 +117,8 @@ class HostTrial:
         costs: Counter[str] = Counter()
         for task, _, plans in self._readings.planned:
             for host, plan in plans.items() if task in kept else ():
-                work = plan.work // _EVALUATION_STEPS if task in self._deciding else 0
-                costs[host.name] += len(plan.outcomes) + work
+                afresh = len(plan.outcomes) * _COST_OF_A_PLAN + plan.work // _EVALUATION_STEPS
+                costs[host.name] += afresh if task in self._deciding else len(plan.outcomes)
         return costs
 
     def _courses(self, walk: Walk, readings: Readings) -> dict[str, int]:

@@ -43,6 +43,12 @@ SINGLED_OUT = {
     "name": ([failing_if("inventory_hostname == 'node53'")], {}, ONE),
     "address": ([failing_if("hostvars[inventory_hostname].ansible_host == '10.0.0.53'")], {}, ONE),
     "place": ([failing_if("inventory_hostname == groups.rack13[1]")], {}, ONE),
+    "first": ([failing_if("inventory_hostname == groups.rack13[0]")], {}, ["node52"]),
+    "index": (
+        [failing_if("'rack13' in group_names and groups.rack13.index(inventory_hostname) == 1")],
+        {},
+        ONE,
+    ),
     "by name": ([failing_if("lookup('vars', 'ra' ~ 'nk') == 53")], {}, ONE),
     "variable": ([failing_if("odd")], {"group_vars/all": "odd: '{{ rank == 53 }}'"}, ONE),
     "fact": (["set_fact: {n: '{{ rank + 1 }}'}", failing_if("n | int == 54")], {}, ONE),
