@@ -18,6 +18,8 @@ SYSTEM_FOLDERS = PLACES.system
 TEMPORARY_FOLDERS = PLACES.temporary
 Event = tuple[Step, Write]
 
+_MANY_EVENTS = 50
+
 
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
@@ -61,15 +63,37 @@ class Files:
         self._opaque: dict[str, list[Step]] = defaultdict(list)
         for step, opaque in trace.effects(Opaque):
             self._opaque["\0".join(opaque.words)].append(step)
+        # By the `id` of a list, which is kept: the places in it of the events at each address.
+        self._places: dict[int, tuple[dict[str | None, list[int]], list[Event]]] = {}
         self._naming: dict[str, list[Step]] = {}
 
-    @staticmethod
+    def near(self, events: list[Event], machine: Machine) -> list[Event]:
+        """At least those that may be on that machine, of a list that does not change."""
+        if len(events) < _MANY_EVENTS or machine.vague:
+            return events
+        if id(events) not in self._places:
+            places: dict[str | None, list[int]] = defaultdict(list)
+            for place, (step, write) in enumerate(events):
+                where = step.machine_of(write)
+                places[None if where.vague else where.address].append(place)
+            self._places[id(events)] = places, events
+        places = self._places[id(events)][0]
+        own, vague = places[machine.address], places[None]
+        # Where one machine has many, a search that ends early is cheaper than their list.
+        is_crowded = len(own) + len(vague) >= _MANY_EVENTS
+        return events if is_crowded else [events[place] for place in sorted([*own, *vague])]
+
     def before(
-        events: list[Event], step: Step, machine: Machine, own: Write | None = None, most: int = -1
+        self,
+        events: list[Event],
+        step: Step,
+        machine: Machine,
+        own: Write | None = None,
+        most: int = -1,
     ) -> list[Event]:
         """What happened on that machine earlier, or in this step before its own write."""
         found: list[Event] = []
-        for event in events:
+        for event in self.near(events, machine):
             other, write = event
             if other.index > step.index or (other is step and write is own) or len(found) == most:
                 break

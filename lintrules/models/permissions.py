@@ -82,7 +82,8 @@ class Permissions:
         if any(other.turn < step.turn and write.kind != "remove" for other, write in made):
             return True
         if isinstance(effect, Write) and not effect.by_shell:
-            earlier = [other for other, write in self.files.at[effect.path] if write == effect]
+            events = self.files.near(self.files.at[effect.path], step.machine_of(effect))
+            earlier = [other for other, write in events if write == effect]
         elif isinstance(effect, Administer):
             earlier = self._administering_as_root
         else:
