@@ -1,9 +1,11 @@
 """Where a run becomes root, and so where a step that does not has lost its `become`."""
 
 import posixpath
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from lintrules.effects.kinds import Administer, Effect, Opaque, Write
 from lintrules.knowledge.tables import PLACES
@@ -18,6 +20,8 @@ from lintrules.values.choices import Owner
 
 # With more places that lack `become` than this, it is the caller who escalates.
 _SLIPS, _TASKS_FOR_EACH_SLIP = 3, 8
+
+_VAGUE = "*"
 
 
 def is_in_roots_tree(path: str) -> bool:
@@ -94,12 +98,30 @@ class Escalation:
 
     def neighbour(self, step: Step, kind: str = "") -> Step | None:
         """The nearest step that becomes root for this work, or to write in this folder."""
-        alike = (
-            other
-            for other in self._as_root.get(kind, ())
-            if other.machine.may_be(step.machine) and not _is_for_another_platform(other, step)
+        machine, nearest = step.machine, list[Step]()
+        places = (None,) if machine.vague else (machine.address, _VAGUE)
+        for steps in (self._as_root_at.get((kind, place), []) for place in places):
+            middle = bisect_left(steps, step.index, key=lambda other: other.index)
+            for way in (range(middle - 1, -1, -1), range(middle, len(steps))):
+                alike = (
+                    other
+                    for other in map(steps.__getitem__, way)
+                    if other.machine.may_be(machine) and not _is_for_another_platform(other, step)
+                )
+                nearest += islice(alike, 1)
+        return min(
+            nearest, key=lambda each: (abs(each.index - step.index), each.index), default=None
         )
-        return min(alike, key=lambda other: abs(other.index - step.index), default=None)
+
+    @cached_property
+    def _as_root_at(self) -> dict[tuple[str, str | None], list[Step]]:
+        """By the work, and by the address or None for any."""
+        found: dict[tuple[str, str | None], list[Step]] = defaultdict(list)
+        for kind, steps in self._as_root.items():
+            for step in sorted(steps, key=lambda each: each.index):
+                for place in (None, _VAGUE if step.machine.vague else step.machine.address):
+                    found[kind, place].append(step)
+        return found
 
     def lost_at(self, step: Step) -> Position:
         """The widest play, role, include or block around the step in which nothing escalates."""
