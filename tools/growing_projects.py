@@ -167,6 +167,12 @@ _DELEGATED = {
     loop: "{{ ansible_play_hosts }}"
     run_once: true
 """,
+    "include": """\
+  - include_tasks: each.yml
+    vars: {number: N}
+    loop: "{{ groups['web'] }}"
+    run_once: true
+""",
     "facts": """\
   - set_fact: {seenN: "{{ item }}"}
     delegate_to: "{{ item }}"
@@ -179,9 +185,19 @@ _DELEGATED = {
 }
 
 
+_FOR_ONE_HOST = """\
+- copy: {content: "port = 8420", dest: "/etc/relay{{ number }}.conf"}
+  delegate_to: "{{ item }}"
+  become: false
+- service: {name: "relay{{ number }}", state: restarted}
+  delegate_to: "{{ item }}"
+- wait_for: {host: "{{ item }}", port: 8420}
+"""
+
+
 def _delegated(task: str, size: int, **fleet: object) -> Files:
     tasks = "".join(_DELEGATED[task].replace("N", str(number)) for number in range(3))
-    return _fleet(size, **fleet) | _play(tasks)
+    return _fleet(size, **fleet) | _play(tasks) | {"each.yml": _FOR_ONE_HOST}
 
 
 # NUMBER tells each from the others.
@@ -319,9 +335,9 @@ SHAPES = {
     "restarts-roles": _linear(300, _restarting_roles),
     "hostvars-group": _linear(900, _peer_template, "group"),
     "hostvars-items": _linear(900, _peer_template, "items", written_as=_host_vars),
-    "hostvars-filter": _linear(900, _peer_template, "filter", written_as=_yaml),
-    "hostvars-facts": _linear(100, _peer_template, "facts"),
-    "hostvars-racks": _linear(100, _peer_template, "facts", groups_of=_in_racks),
+    "hostvars-filter": _linear(400, _peer_template, "filter", written_as=_yaml),
+    "hostvars-facts": _linear(400, _peer_template, "facts"),
+    "hostvars-racks": _linear(400, _peer_template, "facts", groups_of=_in_racks),
     **{f"delegated-{kind}": _linear(300, _delegated, kind) for kind in _DELEGATED},
     "delegated-racks": _linear(300, _delegated, "each", groups_of=_in_racks, written_as=_yaml),
 }
