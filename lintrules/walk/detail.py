@@ -10,13 +10,15 @@ from collections.abc import Iterable, Iterator
 from lintrules import limits
 from lintrules.syntax.position import Position
 from lintrules.trace.trace import Trace, Unfollowed
+from lintrules.variables.fleet import Fleet
 from lintrules.variables.host_classes import Detail
 from lintrules.variables.hosts import Host
 from lintrules.variables.questions import SAMPLE
 
 # In steps.
-COST_OF_A_HOST = 10
+_COST_OF_A_HOST = 10
 _STEPS_FOR_EACH_LOOP = 20
+_VARIABLES_FOR_EACH_STEP = 20
 _PAST_LIMIT = f"as walking each would pass the limit of {limits.HOST_STEPS:,} steps"
 
 
@@ -32,6 +34,12 @@ class Allowance:
         return is_enough
 
 
+def cost_of_a_host(fleet: Fleet) -> int:
+    """Each has its own copy of its groups' variables."""
+    most = max(len(host.inventory) for host in fleet.hosts.values())
+    return _COST_OF_A_HOST + most // _VARIABLES_FOR_EACH_STEP
+
+
 def with_every_host(trace: Trace, allowance: Allowance) -> Detail | None:
     """As far as it goes, the cheapest classes first."""
     fleet, apart = trace.fleet, told_apart(trace)
@@ -39,7 +47,7 @@ def with_every_host(trace: Trace, allowance: Allowance) -> Detail | None:
     # The second walk repeats the first.
     if not (apart or has_sampled(trace)) or not allowance.spend(len(trace.steps)):
         return None
-    costs = {host: (len(host.names) - 1) * (steps[host] + COST_OF_A_HOST) for host in apart}
+    costs = {host: (len(host.names) - 1) * (steps[host] + _COST_OF_A_HOST) for host in apart}
     split = {
         name: [name]
         for host in sorted(apart, key=costs.__getitem__)
@@ -47,7 +55,7 @@ def with_every_host(trace: Trace, allowance: Allowance) -> Detail | None:
         for name in host.names
     }
     hosts = len(fleet.environment.inventory.hosts)
-    turns = hosts * (COST_OF_A_HOST + len(trace.steps) // _STEPS_FOR_EACH_LOOP)
+    turns = hosts * (_COST_OF_A_HOST + len(trace.steps) // _STEPS_FOR_EACH_LOOP)
     whole = frozenset(fleet.leads if has_sampled(trace) and allowance.spend(turns) else ())
     return Detail(fleet.leads | split, whole, fleet.leads) if split or whole else None
 

@@ -13,7 +13,7 @@ from lintrules.variables.host_classes import FEW_HOSTS, Detail, Leads, leads_of,
 from lintrules.variables.host_values import ADDRESSES, Bearing, Spread
 from lintrules.variables.hosts import Host
 from lintrules.variables.questions import SAMPLE, groups_asked
-from lintrules.walk.detail import COST_OF_A_HOST, Allowance, left_together, told_apart
+from lintrules.walk.detail import Allowance, cost_of_a_host, left_together, told_apart
 from lintrules.walk.host_trials import HostTrial, WalkIn
 from lintrules.walk.kept import Plan
 from lintrules.walk.name_flow import NameFlow
@@ -163,5 +163,5 @@ class _Sorting:
             takers.update(host.name for host in chosen)
             loops += len({plans[host] for host in chosen})
         everyone = len(self._fleet.environment.inventory.hosts)
-        cost = everyone * (loops + (0 if before else COST_OF_A_HOST))
+        cost = everyone * (loops + (0 if before else cost_of_a_host(self._fleet)))
         return before | takers if takers and self._allowance.spend(cost) else before

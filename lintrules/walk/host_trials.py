@@ -17,9 +17,10 @@ from lintrules.variables.host_values import Spread, form_of_text, without_number
 from lintrules.variables.hosts import Host
 from lintrules.variables.questions import Key, Question
 from lintrules.walk.changes import changes_the_state
-from lintrules.walk.detail import COST_OF_A_HOST, Allowance
+from lintrules.walk.detail import Allowance, cost_of_a_host
 from lintrules.walk.include_names import INCLUDE_MODULES
 from lintrules.walk.kept import Plan
+from lintrules.walk.machines import Machines
 from lintrules.walk.name_flow import is_a_program
 from lintrules.walk.readings import Readings
 from lintrules.walk.state import RunState
@@ -71,7 +72,8 @@ class HostTrial:
         tried = parted_by(fleet.leads, marks, room=0)
         costs = self._costs(kept)
         walked_for = (fleet.walked_for[name] for name in tried.keys() - fleet.leads.keys())
-        if not allowance.spend(sum(COST_OF_A_HOST + costs[lead] for lead in walked_for)):
+        of_a_host = cost_of_a_host(fleet)
+        if not allowance.spend(sum(of_a_host + costs[lead] for lead in walked_for)):
             return None
         readings = Readings()
 
@@ -133,10 +135,10 @@ class HostTrial:
         for step in walk.trace.steps:
             if step.outcome.skipped:
                 courses.setdefault(step.host.name, []).append(_kinds_of(step.outcome.faults))
-        sharing = defaultdict(list)
+        sharing, machines = defaultdict(list), Machines(walk)
         for context, _, _ in [*walk.trace.reached.values()][-1:] if self._may_move_hosts else ():
             for host in walk.fleet.hosts.values():
-                sharing[walk.machines.of(host, context, None)].append(host.name)
+                sharing[machines.of(host, context, None)].append(host.name)
         for machine, names in sharing.items():
             for name in names if names[1:] else ():
                 courses[name].append(machine)
