@@ -177,9 +177,9 @@ def playbook_traces(session: Session, run: Run) -> Iterator[Trace]:
 def role_traces(session: Session, role: Role, run: Run) -> Iterator[Trace]:
     """Walk a role as a play of its own, from each task file that nothing has reached."""
     folder = f"{role.path}/tasks"
-    names = [name for name in session.project.disk.entries(folder) if has_yaml_suffix(name)]
+    below = filter(has_yaml_suffix, session.project.disk.files_below(folder))
     main = role.entry_file("tasks")
-    for path in filter(None, [main, *(f"{folder}/{name}" for name in names)]):
+    for path in filter(None, [main, *sorted(below, key=lambda path: path.count("/"))]):
         if _is_unreached(session, path):
             if path == main or not includes.is_included_by_sibling(session, path):
                 play = lone_plays.for_tasks(

@@ -15,7 +15,7 @@ from lintrules.syntax.jinja import names_in_condition
 from lintrules.syntax.yaml_tree import Yaml, as_list
 from lintrules.trace.context import Walkers
 from lintrules.trace.steps import Step
-from lintrules.values.choices import Owner
+from lintrules.values.choices import Choice, Owner
 from lintrules.values.guards import ALWAYS, NEVER, any_of, stated
 from lintrules.values.platforms import is_platform
 from lintrules.values.terms import named
@@ -24,6 +24,7 @@ from lintrules.variables.hosts import Host
 from lintrules.walk.flag_variables import variables_of_flags
 from lintrules.walk.state import RunState
 
+_GOES_ON = "the run does not stop at"
 _FACT_TEST = regex(r"(?<![\w.])(ansible_\w+) +is +(?:not +|un)?defined")
 
 
@@ -33,6 +34,8 @@ def check(state: RunState, step: Step, host: Host) -> None:
     is_assertion = task.module == "assert"
     conditions = as_list(task.arguments.get("that") if is_assertion else task.written.get("when"))
     stops = step.guard & ~outcome.passes if is_assertion else step.guard
+    # Past one stop that the walk has gone through, a second is as certain as the first.
+    stops = stops.for_some(_is_about_an_earlier_stop)
     if not (is_assertion and step.undecided):
         _expect_facts(state, host, conditions)
     if stops is NEVER or outcome.ignores:
@@ -49,6 +52,10 @@ def check(state: RunState, step: Step, host: Host) -> None:
         state.standing.establish(host, ~stops)
     elif not step.context.rescued:
         _stop(state, step, host, _is_switched(state, step, tested))
+
+
+def _is_about_an_earlier_stop(choice: Choice) -> bool:
+    return choice.owner is Owner.ANALYSER and choice.words(True).startswith(_GOES_ON)
 
 
 def _is_switched(state: RunState, step: Step, tested: list[str]) -> bool:
@@ -87,7 +94,7 @@ def _stop(state: RunState, step: Step, host: Host, is_switched: bool) -> None:
         state.standing.go_on(host, NEVER)
     elif is_switched or (task.module != "meta" and not host.invented and state.side is None):
         place = f"{os.path.basename(task.at.path)}:{task.at.line}"
-        state.standing.go_on(host, stated(f"the run does not stop at {place}", Owner.ANALYSER))
+        state.standing.go_on(host, stated(f"{_GOES_ON} {place}", Owner.ANALYSER))
 
 
 def _asks_for_the_flags(state: RunState, step: Step) -> bool:
