@@ -271,7 +271,8 @@ def test_each_written_task_counts_once(run, tmp_path):
         - debug: msg={{ item }}
           loop: [a, b]
         - ping:
-        -- roles/shop/tasks/old/unused.yml --
+        # - include_tasks: unused.yml
+        -- roles/shop/tasks/unused.yml --
         - name: Forgotten
           ping:
     """
@@ -279,7 +280,7 @@ def test_each_written_task_counts_once(run, tmp_path):
     summary = json_report(tmp_path)["summary"]
     assert (summary["tasks_followed"], summary["tasks"]) == (2, 3)
     assert "Followed 2 of 3 tasks in 1 playbook or role." in lines
-    assert any(line.startswith("roles/shop/tasks/old/unused.yml:1") for line in lines)
+    assert any(line.startswith("roles/shop/tasks/unused.yml:1") for line in lines)
 
 
 def test_inputs_are_listed_once_with_the_setting_that_declares_them(run):

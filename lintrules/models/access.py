@@ -19,6 +19,8 @@ from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.terms import has_holes, show
 
+RUN_WITH_BECOME = "the role is run with `become`"
+
 
 class Access:
     """For one user at one step. Each answer is what a refusal assumes, or None for no refusal."""
@@ -73,9 +75,7 @@ class Access:
         user = self.user
         if user in UNNAMED:
             if (owner, user) == (CALLER, LOGIN):
-                # A role that escalates task by task is run without it.
-                escalates = any(each.outcome.user.becomes_root for each in self.trace.steps)
-                return None if escalates else ["the role is run with `become`"]
+                return [RUN_WITH_BECOME]
             return [] if owner in ("root", "0") or self._is_a_service_account(owner) else None
         if owner in UNNAMED:
             return [f"{owner} is not {user}"]

@@ -6,6 +6,7 @@ from lintrules.findings.edits import all_of
 from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import Failure
 from lintrules.findings.reporting import finding, gravest_first, note, parts_of, place_of, whenever
+from lintrules.models.access import RUN_WITH_BECOME
 from lintrules.models.escalation import Escalation
 from lintrules.models.ownership import LOGIN, UNNAMED, Owners
 from lintrules.models.permissions import ENTER, WRITE_IN, Permissions, Refusal
@@ -100,6 +101,9 @@ def _finding(trace: Trace, step: Step, effect: Effect, refusal: Refusal) -> Find
 def _with_that_login(trace: Trace, step: Step, fails: Failure) -> Failure:
     """Who logs in is the inventory's word, and this may be another playbook's inventory."""
     user, inventory = step.outcome.user, trace.fleet.environment.inventory
+    # A role that escalates task by task is most often run without it.
+    if RUN_WITH_BECOME in fails.assumptions and trace.model(Escalation).neighbour(step):
+        return fails.as_minor(RUN_WITH_BECOME)
     if user.escalated or not inventory.hosts:
         return fails
     is_from_it = bool(user.at and user.at.path in trace.fleet.environment.files)

@@ -44,10 +44,16 @@ _FILE_KINDS = {"template": "templates", "include_vars": "vars", "include_tasks":
 _FILE_KINDS["include"] = "tasks"
 
 
+def kept_plan(
+    session: Session, task: Task, keywords: Keywords, view: View, is_cut: bool = False
+) -> Entry[Plan] | None:
+    return session.kept.plans.find((task, keywords, is_cut), view)
+
+
 def plan_for(
     session: Session, task: Task, keywords: Keywords, view: View, is_cut: bool = False
 ) -> Plan:
-    if found := session.kept.plans.find((task, keywords, is_cut), view):
+    if found := kept_plan(session, task, keywords, view, is_cut):
         return found.value
     made = session.evaluator.run(view, partial(_Planner(session, task, keywords).plan, is_cut))
     plan = made.value or Plan(past_limit=True)

@@ -23,6 +23,7 @@ from lintrules.variables.hosts import Frame, Host, Sight, View
 from lintrules.variables.memo import Entry
 from lintrules.variables.questions import Key, of_any_host
 from lintrules.walk.kept import Plan
+from lintrules.walk.planning import kept_plan
 from lintrules.walk.state import RunState
 from lintrules.why.answering import Answering, Moment, as_if
 from lintrules.why.answers import Answer, Reader
@@ -105,7 +106,7 @@ class Lookout:
         walk, at = self._walk, self._query.at
         through_hostvars: _Occasion | None = None
         for host in hosts:
-            if not (entry := walk.kept.plans.find((task, context.keywords), host.view)):
+            if not (entry := kept_plan(walk.session, task, context.keywords, host.view)):
                 continue
             self._answering.hiding.note(task, entry.value, entry.reads, host.view)
             if task.module == "set_fact":

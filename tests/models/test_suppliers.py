@@ -44,7 +44,7 @@ def test_a_gap_explains_only_what_it_could_define(check):
 @table(
     "gap level",
     tasks=(UNKNOWN_TASKS, None),
-    unknown_file=(UNKNOWN_VARIABLES, "warning"),
+    unknown_file=(UNKNOWN_VARIABLES, "note"),
     none=("ping:", "warning"),
 )
 def test_unfollowed_tasks_may_set_a_fact_in_the_other_runs(check):

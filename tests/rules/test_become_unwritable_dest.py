@@ -453,7 +453,7 @@ def test_a_sample_inventory_may_not_be_meant_for_a_play_that_never_escalates(che
         """
         - hosts: all
           tasks:
-            - lineinfile: path=/etc/sudoers line="deploy ALL=(ALL) ALL"  <- warning
+            - lineinfile: path=/etc/sudoers line="deploy ALL=(ALL) ALL"  <- note
         -- inventory.sample.ini --
         [web]
         web1 ansible_user=deploy

@@ -45,7 +45,7 @@ def test_the_message_quotes_nothing_of_the_file(check):
     [found] = check.tasks("""
         - template: src=app.toml.j2 dest=/etc/app.toml
         -- templates/app.toml.j2 --
-        [hunter2]  <- error
         [hunter2]
+        [hunter2]  <- error
     """)
     assert "hunter2" not in found.message

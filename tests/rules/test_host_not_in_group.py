@@ -398,6 +398,8 @@ def test_a_file_that_no_play_reaches_is_run_on_the_hosts_of_its_role(check):
         -- roles/store/tasks/spare.yml --
         - debug: msg={{ groups.db.index(inventory_hostname) }}
         - debug: msg={{ groups.web.index(inventory_hostname) }}  <- warning
+        -- roles/store/README.md --
+        Enter it with `tasks_from: spare`.
     """,
         inventory=False,
         arguments=".",
