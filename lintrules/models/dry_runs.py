@@ -72,7 +72,7 @@ class DryRun:
         for step in self._trace.steps:
             outcome = step.outcome
             if step.task.module in _NEEDY or outcome.user.name in self._users or step in looking_up:
-                key = step.task, id(outcome.arguments), step.guard
+                key = step.task, id(outcome.arguments), step.guard, step.play.play
                 if key not in seen and not (outcome.skipped or self._is_spared(step)):
                     seen.add(key)
                     yield from islice(self._of(step), 1)

@@ -8,7 +8,7 @@ from lintrules.findings.reporting import finding, finding_in_file, note, place_o
 from lintrules.findings.unevaluated import idle_tasks, misspelt
 from lintrules.jinja.finding_files import PLAY_VARIABLES, ROLE_VARIABLES, WITH_DOTS
 from lintrules.jinja.first_found import NO_CANDIDATE, ONLY_IN_FILES
-from lintrules.lazy_regex import regex
+from lintrules.models import absent_files
 from lintrules.models.controller_files import MadeOnController
 from lintrules.models.files import is_within
 from lintrules.models.links import stray_links
@@ -16,19 +16,12 @@ from lintrules.models.outside import Outside
 from lintrules.project.near_miss import near_misses, suggestion
 from lintrules.remedies.renaming import use_file
 from lintrules.rules.rule import Message, Rule
-from lintrules.syntax.yaml_tree import Text, has_yaml_suffix
+from lintrules.syntax.yaml_tree import Text
 from lintrules.trace.trace import Trace
 from lintrules.values.choices import Owner
 from lintrules.values.faults import Fault, Kind
 
 ID = "missing-file"
-_EXISTENCE_TEST = regex(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fileglob")
-# The name is made of a sample value, or of one that is empty.
-_PLACEHOLDER = regex(r"\bexample\.(?:com|org|net)\b|^\.ya?ml$|\w\.\.\w|AAAA|XXXX")
-_FILE_AS_A_FOLDER = regex(r"\.ya?ml/")
-_SETS_THE_ROLES_PATH = regex("roles_path|ROLES_PATH")
-_STEPS_BACK = 20
-_MANY_PLAYBOOKS = 5
 _NOUNS = {"files": "file", "templates": "template", "vars": "variables file", "tasks": "task file"}
 _NOUNS |= dict.fromkeys((ROLE_VARIABLES, PLAY_VARIABLES), "variables file")
 # Ansible does not take these, though they are there. Each with the message and the cure.
@@ -65,7 +58,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             yield _off_the_path(found)
         elif not (
             trace.model(Outside).supplies_role(found.step, found.fault)
-            or _has_its_own_settings(found)
+            or absent_files.is_on_another_roles_path(trace, name)
         ):
             near = _near_roles(trace, found.fault)
             yield found.report(
@@ -84,13 +77,6 @@ def _lacks_a_role(met: Meeting) -> Failure:
     if is_off and not met.trace.alternative and not _near_roles(met.trace, met.fault):
         return fails.as_minor("the role was not retired with its switch")
     return fails
-
-
-def _has_its_own_settings(found: Occurrence) -> bool:
-    """The playbook names another ansible.cfg, and the project has the role somewhere."""
-    project, inner = found.trace.project, f"/{found.fault.subject}/tasks/"
-    says_so = "ANSIBLE_CONFIG" in project.disk.peek(found.trace.playbook)
-    return says_so and any(inner in path for path in project.files)
 
 
 def _near_roles(trace: Trace, fault: Fault) -> list[str]:
@@ -118,11 +104,7 @@ def _of_idle_tasks(trace: Trace) -> Iterator[Finding | None]:
 
 def _off_the_path(found: Occurrence) -> Finding | None:
     trace, name = found.trace, found.fault.subject
-    if trace.lone_role or trace.vocabulary.mentions(_SETS_THE_ROLES_PATH):
-        return None
-    # So many playbooks are not all broken: with no ansible.cfg, the path is set on the controller.
-    beside = filter(has_yaml_suffix, trace.project.disk.entries(found.step.play.folder))
-    if not trace.project.config.path and len(list(beside)) >= _MANY_PLAYBOOKS:
+    if absent_files.may_have_a_roles_path(trace, found.step):
         return None
     return found.report(
         ID,
@@ -184,25 +166,15 @@ def _fails(met: Meeting) -> Failure:
     ):
         return NO_FAILURE
     conditions = (step.task.written.get("when"), *step.context.keywords.when)
-    is_tested = met.is_undecided and any(_EXISTENCE_TEST.search(str(each)) for each in conditions)
-    # It may lie in a checkout beside this one.
-    is_beside = fault.subject.startswith("../") and not all(map(trace.project.holds, fault.options))
-    # Our guess at an unknown part has put a file where a folder was meant.
-    if (
-        is_beside
-        or _FILE_AS_A_FOLDER.search(fault.subject)
-        or _is_demanded(met)
-        or _PLACEHOLDER.search(os.path.basename(fault.subject))
-    ):
+    is_tested = met.is_undecided and any(
+        absent_files.EXISTENCE_TEST.search(str(each)) for each in conditions
+    )
+    if absent_files.is_no_real_name(fault.subject) or absent_files.is_demanded(trace, step, fault):
         return NO_FAILURE
     if step.outcome.ignores or is_tested or trace.project.is_ignored(fault.options):
         return NO_FAILURE
     if fault.detail in _OUT_OF_REACH:
         return met.fails()
-    # Whoever copies a sample of the inventory puts their own files beside it.
-    folders = trace.fleet.environment.inventory.folders if trace.inventory_guessed else ()
-    if any(is_within(fault.subject, folder) for folder in folders):
-        return NO_FAILURE
     if (assumed := _may_be_made(met)) is None:
         return NO_FAILURE
     fails = met.fails().assuming(*assumed)
@@ -211,29 +183,13 @@ def _fails(met: Meeting) -> Failure:
     fails = fails if kind == fault.detail else fails.only(SOMETIMES)
     if _near(trace, fault):
         return fails
-    if kind != fault.detail and not _has_neighbours(trace, fault):
+    if absent_files.lies_elsewhere(trace, fault):
+        return NO_FAILURE
+    if kind != fault.detail and not absent_files.has_neighbours(trace, fault):
         fails = fails.as_minor("something reads one of its variables")
     if kind in ("files", "vars") and trace.manuals.ask_for_file(os.path.basename(fault.subject)):
         return fails.as_minor("its user has not supplied it, as the manual asks")
     return fails.unless(trace.model(Outside).supplies_file(step, kind, met.is_undecided))
-
-
-def _has_neighbours(trace: Trace, fault: Fault) -> bool:
-    """A folder without any file of variables is one that somebody has yet to fill."""
-    return any(
-        map(has_yaml_suffix, (n for f in _folders(fault) for n in trace.project.disk.entries(f)))
-    )
-
-
-def _is_demanded(met: Meeting) -> bool:
-    """A step shortly before it stops the run, with a message of its own, unless a file is there."""
-    before = met.trace.steps[max(met.step.index - _STEPS_BACK, 0) : met.step.index]
-    return any(
-        each.task.module in ("fail", "assert")
-        and each.task.at.path == met.step.task.at.path
-        and _EXISTENCE_TEST.search(str(each.task.written))
-        for each in before
-    )
 
 
 def _file(found: Occurrence) -> Finding | None:

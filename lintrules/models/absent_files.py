@@ -1,0 +1,63 @@
+"""Whether a file or role that the project lacks is one that it should have."""
+
+import os
+
+from lintrules.lazy_regex import regex
+from lintrules.models.files import is_within
+from lintrules.syntax.yaml_tree import has_yaml_suffix
+from lintrules.trace.steps import Step
+from lintrules.trace.trace import Trace
+from lintrules.values.faults import Fault
+
+EXISTENCE_TEST = regex(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fileglob")
+# The name is made of a sample value, or of one that is empty.
+_PLACEHOLDER = regex(r"\bexample\.(?:com|org|net)\b|^\.ya?ml$|\w\.\.\w|AAAA|XXXX")
+# Our guess at an unknown part has put a file where a folder was meant.
+_FILE_AS_A_FOLDER = regex(r"\.ya?ml/")
+_SETS_THE_ROLES_PATH = regex("roles_path|ROLES_PATH")
+_VARIABLE = regex(r"\{\{ *(\w+)")
+_STEPS_BACK = 20
+_MANY_PLAYBOOKS = 5
+
+
+def is_no_real_name(name: str) -> bool:
+    return bool(_PLACEHOLDER.search(os.path.basename(name)) or _FILE_AS_A_FOLDER.search(name))
+
+
+def lies_elsewhere(trace: Trace, fault: Fault) -> bool:
+    """In a checkout beside this one, or beside the copy that a user makes of a sample inventory."""
+    name = fault.subject
+    if name.startswith("../") and not all(map(trace.project.holds, fault.options)):
+        return True
+    folders = trace.fleet.environment.inventory.folders if trace.inventory_guessed else ()
+    return any(is_within(name, folder) for folder in folders)
+
+
+def is_demanded(trace: Trace, step: Step, fault: Fault) -> bool:
+    """A step shortly before stops the run, with a message of its own, unless that file is there."""
+    words = [os.path.basename(fault.subject), *_VARIABLE.findall(str(step.task.arguments))]
+    before = trace.steps[max(step.index - _STEPS_BACK, 0) : step.index]
+    stops = (str(each.task.written) for each in before if each.task.module in ("fail", "assert"))
+    return any(EXISTENCE_TEST.search(text) and any(w in text for w in words) for text in stops)
+
+
+def has_neighbours(trace: Trace, fault: Fault) -> bool:
+    """A folder without any file of variables is one that somebody has yet to fill."""
+    entries = trace.project.disk.entries
+    names = (name for path in fault.options for name in entries(os.path.dirname(path)))
+    return any(map(has_yaml_suffix, names))
+
+
+def is_on_another_roles_path(trace: Trace, name: str) -> bool:
+    """The playbook names another ansible.cfg, and the project has the role somewhere."""
+    project = trace.project
+    says_so = "ANSIBLE_CONFIG" in project.disk.peek(trace.playbook)
+    return says_so and any(f"/{name}/tasks/" in path for path in project.files)
+
+
+def may_have_a_roles_path(trace: Trace, step: Step) -> bool:
+    if trace.lone_role or trace.vocabulary.mentions(_SETS_THE_ROLES_PATH):
+        return True
+    # So many playbooks are not all broken: with no ansible.cfg, the path is set on the controller.
+    beside = filter(has_yaml_suffix, trace.project.disk.entries(step.play.folder))
+    return not trace.project.config.path and len(list(beside)) >= _MANY_PLAYBOOKS
