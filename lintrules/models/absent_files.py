@@ -4,6 +4,7 @@ import os
 
 from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
+from lintrules.project.config import is_searched_by_default
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
@@ -49,8 +50,11 @@ def has_neighbours(trace: Trace, fault: Fault) -> bool:
 
 
 def is_on_another_roles_path(trace: Trace, name: str) -> bool:
-    """The playbook names another ansible.cfg, and the project has the role somewhere."""
+    """The settings name a folder of the controller, or the playbook names other settings."""
     project = trace.project
+    outside = (each for each in project.config.paths("roles_path") if not project.holds(f"{each}/"))
+    if any(not (project.disk.exists(each) or is_searched_by_default(each)) for each in outside):
+        return True
     says_so = "ANSIBLE_CONFIG" in project.disk.peek(trace.playbook)
     return says_so and any(f"/{name}/tasks/" in path for path in project.files)
 

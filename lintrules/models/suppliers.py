@@ -116,6 +116,9 @@ class Suppliers:
     def before_the_hosts(self, name: str) -> Guard:
         """For a name that a host has, where only `-e`, the play or a role could give it."""
         trace = self.trace
+        # An empty value in the inventory only marks the place of an input.
+        if name in trace.defined and trace.defined[name].value is None:
+            return _AS_AN_INPUT
         if (
             self.is_input(name)
             or name in trace.launching.passed

@@ -116,3 +116,8 @@ class Config:
     @property
     def caches_facts(self) -> bool:
         return not (self.get("fact_caching") or "memory").endswith("memory")
+
+
+def is_searched_by_default(path: str) -> bool:
+    """One that Ansible searches by default, and that many settings only repeat."""
+    return path.startswith(("/etc/ansible/", "/usr/share/ansible")) or "/.ansible/" in path

@@ -106,8 +106,11 @@ class Modules:
         return found
 
     def _of_collection(self, name: str, release: Release, folder: str, depth: int = 0) -> Module:
-        if name.startswith(f"{BUILT_IN}."):
-            return self.find(name, release, folder, ())
+        collection, _, short = name.rpartition(".")
+        if collection == BUILT_IN:
+            # A collection may send a name back to core, which sends it to that collection.
+            is_sent_back = depth and short in moved_modules(release)
+            return Module(Status.UNSEEN) if is_sent_back else self.find(name, release, folder, ())
         path = self.project.collection_of(name, folder)
         if not path or depth > _LONGEST_REDIRECT:
             return Module(Status.UNSEEN)

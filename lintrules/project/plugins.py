@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 
 from lintrules.lazy_regex import regex
-from lintrules.project.config import Config
+from lintrules.project.config import Config, is_searched_by_default
 from lintrules.project.disk import Disk
 from lintrules.project.module_sources import python_nodes
 
@@ -31,9 +31,16 @@ class Plugins:
             f"{folder}/{name}" for folder in configured for name in self.disk.entries(folder)
         ]
 
+    def _lie_outside(self, *keys: str) -> bool:
+        """A folder of the controller that the settings name, and that is not here."""
+        folders = (f for config in self.configs for key in keys for f in config.paths(key))
+        return any(not (self.disk.exists(each) or is_searched_by_default(each)) for each in folders)
+
     @cached_property
     def _jinja_names(self) -> set[str] | None:
         """The filters and tests that the plugins list; None when one names its own elsewhere."""
+        if self._lie_outside("filter_plugins", "test_plugins"):
+            return None
         names: set[str] = set()
         for path in self._sources(_JINJA_FOLDERS, "filter_plugins", "test_plugins"):
             text = self.disk.peek(path) if path.endswith(".py") else ""
@@ -52,7 +59,7 @@ class Plugins:
         return {os.path.splitext(os.path.basename(path))[0] for path in paths}
 
     def may_define_lookup(self, name: str) -> bool:
-        return name in self._lookups
+        return name in self._lookups or self._lie_outside("lookup_plugins")
 
     @cached_property
     def module_files(self) -> list[str]:
