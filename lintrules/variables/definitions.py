@@ -22,7 +22,7 @@ from lintrules.values.guards import ALWAYS, NEVER, Guard
 from lintrules.values.terms import Unknown, Value, named, placeholder
 
 NOWHERE = Position("")
-_TO_BE_FILLED_IN = regex(r"(?i)<(?:replace|change|fill|insert|enter|your|todo)[^<>]{0,60}>")
+_TO_BE_FILLED_IN = regex(r"(?i)undef|<(?:replace|change|fill|insert|enter|your|todo)[^<>]{0,60}>")
 
 
 class Source(Enum):
