@@ -109,8 +109,8 @@ class LostNames:
         words = set(name.split("_"))
         unread = [each for each in (*results, *defaults) if self._is_unread(each.name)]
         unread.sort(key=lambda each: -len(words.intersection(each.name.split("_"))))
-        # Among several that nothing reads, one that is unlike it shows little.
-        is_a_guess = len(unread) > (1 if self._takes_many_inputs else _MOST_LOST + 1)
+        # Where inputs abound, one unlike name among several that nothing reads shows little.
+        is_a_guess = len(unread) > 1 and self._takes_many_inputs
         if not unread or (is_a_guess and not _are_akin(name, unread[0].name)):
             return None
         return Renamed(unread, is_clear=False)
