@@ -63,6 +63,8 @@ class Pairing:
         candidates = [e for e in candidates if self._is_named_after(playbook, e)] or candidates
         names, has_open_play = self._targets(playbook)
         fitting = [each for each in candidates if any(self._knows(each, name) for name in names)]
+        others = [e for e in fitting if e.is_sample and self._is_for_another(e, playbook)]
+        fitting = [each for each in fitting if each not in others] or fitting
         if not fitting:
             own = [each for each in candidates if not self._is_for_another(each, playbook)]
             candidates = own or candidates

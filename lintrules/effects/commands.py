@@ -135,6 +135,9 @@ class CommandReader:
             name, words = posixpath.basename(words[0]), words[1:]
             if name in _WRAPPERS:
                 options, words = leading_options(words, _WRAPPERS[name])
+                # This only says where the program is.
+                if name == "command" and options.keys() & {"v", "V"}:
+                    return
                 words = words[1:] if name == "timeout" else words
                 if name in ("sudo", "doas"):
                     sudo = options.get("u") or options.get("user") or "root"

@@ -157,6 +157,7 @@ class Places:
         )
         self.modes = cast(dict[str, str], table["modes"])
         self.homes = cast(dict[str, str], table["homes"])
+        self.packages = cast(dict[str, list[str]], table["packages"])
         self.of_account = cast(dict[str, list[str]], table["accounts"])
 
     def may_be_stock(self, path: str) -> bool:

@@ -4,7 +4,8 @@ import os
 
 from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
-from lintrules.project.config import is_searched_by_default
+from lintrules.project.config import Config, is_searched_by_default
+from lintrules.project.roots import folders_above
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
@@ -16,6 +17,11 @@ _PLACEHOLDER = regex(r"\bexample\.(?:com|org|net)\b|^\.ya?ml$|\w\.\.\w|AAAA|XXXX
 # Our guess at an unknown part has put a file where a folder was meant.
 _FILE_AS_A_FOLDER = regex(r"\.ya?ml/")
 _SETS_THE_ROLES_PATH = regex("roles_path|ROLES_PATH")
+_SET_THE_ENVIRONMENT = (
+    *(".env", ".envrc", "mise.toml", ".mise.toml", ".mise/config.toml", ".config/mise.toml"),
+    *("flake.nix", "shell.nix", "tox.ini", "Makefile", "justfile", ".gitlab-ci.yml"),
+)
+_SAMPLE_ENDINGS = ("example", "sample", "dist", "template", "default")
 _VARIABLE = regex(r"\{\{ *(\w+)")
 _STEPS_BACK = 20
 _MANY_PLAYBOOKS = 5
@@ -42,6 +48,18 @@ def is_demanded(trace: Trace, step: Step, fault: Fault) -> bool:
     return any(EXISTENCE_TEST.search(text) and any(w in text for w in words) for text in stops)
 
 
+def has_a_sample(trace: Trace, fault: Fault) -> bool:
+    """Its user is meant to copy that."""
+    samples = (f"{path}.{ending}" for path in fault.options for ending in _SAMPLE_ENDINGS)
+    return any(map(trace.project.disk.is_file, samples))
+
+
+def is_named_by_an_input(trace: Trace, step: Step) -> bool:
+    """The project's own commands replace a variable in its name."""
+    written = f"{step.task.arguments} {step.task.loop}"
+    return not trace.launching.passed.isdisjoint(_VARIABLE.findall(written))
+
+
 def has_neighbours(trace: Trace, fault: Fault) -> bool:
     """A folder without any file of variables is one that somebody has yet to fill."""
     entries = trace.project.disk.entries
@@ -50,10 +68,15 @@ def has_neighbours(trace: Trace, fault: Fault) -> bool:
 
 
 def is_on_another_roles_path(trace: Trace, name: str) -> bool:
-    """The settings name a folder of the controller, or the playbook names other settings."""
+    """The settings name a folder of the controller, or it may be run with other settings."""
     project = trace.project
     outside = (each for each in project.config.paths("roles_path") if not project.holds(f"{each}/"))
     if any(not (project.disk.exists(each) or is_searched_by_default(each)) for each in outside):
+        return True
+    above = (f"{folder}/ansible.cfg" for folder in folders_above(project.root))
+    others = (Config(project.disk, path) for path in above if project.disk.is_file(path))
+    folders = (folder for each in others for folder in each.paths("roles_path"))
+    if any(project.disk.is_folder(f"{folder}/{name}") for folder in folders):
         return True
     says_so = "ANSIBLE_CONFIG" in project.disk.peek(trace.playbook)
     return says_so and any(f"/{name}/tasks/" in path for path in project.files)
@@ -61,6 +84,10 @@ def is_on_another_roles_path(trace: Trace, name: str) -> bool:
 
 def may_have_a_roles_path(trace: Trace, step: Step) -> bool:
     if trace.lone_role or trace.vocabulary.mentions(_SETS_THE_ROLES_PATH):
+        return True
+    homes = (trace.project.root, trace.project.top)
+    settings = (f"{home}/{name}" for home in homes for name in _SET_THE_ENVIRONMENT)
+    if any("ANSIBLE_ROLES_PATH" in trace.project.disk.peek(path) for path in settings):
         return True
     # So many playbooks are not all broken: with no ansible.cfg, the path is set on the controller.
     beside = filter(has_yaml_suffix, trace.project.disk.entries(step.play.folder))

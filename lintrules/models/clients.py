@@ -18,6 +18,7 @@ from lintrules.trace.trace import Trace
 from lintrules.values.terms import HOLE, has_holes, varies_by_host
 
 _OWN_ADDRESS = regex(r"inventory_hostname|ansible_")
+_TASKS_FOR_A_START = 10
 
 
 @dataclass
@@ -122,6 +123,12 @@ class Clients:
                 if meant and not direct and not link.started.is_elsewhere(wait):
                     return None
         return link
+
+    def has_had_time(self, link: Link, step: Step) -> bool:
+        """Each task that reaches a host takes a moment."""
+        between = self.trace.steps[link.started.step.index + 1 : step.index]
+        tasks = {each.task for each in between if each.outcome.effects and not each.side}
+        return len(tasks) >= _TASKS_FOR_A_START
 
     def _has_a_second_try(self, step: Step, call: Call) -> bool:
         """Its `rescue` waits for the same service."""

@@ -10,6 +10,7 @@ from itertools import islice
 from lintrules.effects.kinds import Administer, Effect, Opaque, Write
 from lintrules.knowledge.tables import PLACES
 from lintrules.models.files import is_temporary, is_within
+from lintrules.project.habits import Habits
 from lintrules.project.roles import Role
 from lintrules.project.tasks import Task
 from lintrules.syntax.position import Position
@@ -95,6 +96,15 @@ class Escalation:
         if (role or trace.lone_role) and self._is_a_habit(role, everywhere=False):
             return True
         return not trace.lone_role and self._is_a_habit(None, everywhere=True)
+
+    def root_may_be_given(self, step: Step) -> str | None:
+        """What must be assumed, where the project shows that its login may have root already."""
+        trace, role = self.trace, step.context.role
+        if trace.manuals.show_a_login_as_root:
+            return "it is not run as the manual shows"
+        if trace.lone_role and role and trace.project.built(Habits).leave_it_to_the_caller(role):
+            return "its caller does not escalate, as the roles beside it need"
+        return None
 
     def neighbour(self, step: Step, kind: str = "") -> Step | None:
         """The nearest step that becomes root for this work, or to write in this folder."""

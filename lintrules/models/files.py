@@ -12,6 +12,7 @@ from lintrules.knowledge.tables import PLACES, plain_name
 from lintrules.trace.machines import Machine
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
+from lintrules.values.guards import taken
 from lintrules.values.terms import has_holes, known_parts
 
 SYSTEM_FOLDERS = PLACES.system
@@ -42,6 +43,12 @@ def parents(path: str) -> tuple[str, ...]:
     while (parent := posixpath.dirname(path)) not in (path, ""):
         found.append(path := parent)
     return tuple(found)
+
+
+def is_on_no_new_host(step: Step) -> bool:
+    """It runs only where it has found an earlier run's files."""
+    found = (taken(each) for each in step.guard.choices if each.subject.endswith(".stat.exists"))
+    return any(map(step.guard.implies, found))
 
 
 class Files:
@@ -181,6 +188,7 @@ class Files:
         tables = self.trace.tables
         words = {word for word in re.split(r"[/_.\s-]+", known_parts(name)) if len(word) > 2}
         words -= {"etc", "var", "lib", "usr", "opt", "log", "srv", "conf", "share", "local"}
+        words.update(*(each for top, each in PLACES.packages.items() if is_within(top, name)))
         kinds = {tables.service_named(word) for word in words} - {None}
         for other, install in self.trace.effects(Install):
             if other.index < step.index and other.machine.may_be(step.machine) and step.sees(other):

@@ -6,6 +6,8 @@ is made good. If that is plausible, no finding rests on its not being so. If it 
 finding assumes that it is not.
 """
 
+import os
+
 from lintrules.models.files import Files
 from lintrules.project.set_aside import is_an_example
 from lintrules.syntax.yaml_tree import as_list
@@ -86,7 +88,10 @@ class Outside:
         collections = (*(role.collections if role else ()), *as_list(listed))
         absent = (each for each in collections if each not in (*project.collections, *_BUILT_IN))
         names = (name, *(f"{each}.{name}" for each in absent))
-        paths = (f"{folder}/{name}" for folder in fault.options)
+        paths = [f"{folder}/{name}" for folder in fault.options]
+        # A link may lead to where a requirement will be installed.
+        links = (os.path.basename(project.disk.snapshot.real_path(path)) for path in paths)
+        names = (*names, *links)
         return (
             any(project.requirements.lists(n) or trace.vocabulary.installs(n) for n in names)
             or name in trace.settings.supplied_roles

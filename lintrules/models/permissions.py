@@ -9,7 +9,7 @@ from lintrules.knowledge.tables import PLACES
 from lintrules.models import modes
 from lintrules.models.access import Access
 from lintrules.models.escalation import Escalation
-from lintrules.models.files import SYSTEM_FOLDERS, Files, is_within, parents
+from lintrules.models.files import SYSTEM_FOLDERS, Files, is_on_no_new_host, is_within, parents
 from lintrules.models.ownership import CALLER, UNNAMED, Owners, Ownership, is_home
 from lintrules.trace.machines import CONTROLLER
 from lintrules.trace.steps import Step
@@ -18,6 +18,7 @@ from lintrules.values.platforms import FAMILIES
 from lintrules.values.terms import has_holes, show
 
 WRITE_IN, ENTER = "write in", "enter"
+NOT_ROOT = "the login user is not root"
 # Nothing in these is given to a login user.
 _ALWAYS_ROOTS = ("/etc", "/usr", "/lib", "/boot", "/root")
 
@@ -57,7 +58,11 @@ class Permissions:
         if isinstance(effect, Administer):
             found = self._administering(access, effect)
         elif isinstance(effect, Write) and self._is_judged(step, effect.path):
-            found = _entering(access, effect.path) or self._writing(access, effect)
+            found = _entering(access, effect.path)
+            # The module takes what it cannot see to be gone already.
+            if found and effect.kind == "remove" and not effect.by_shell:
+                return None
+            found = found or self._writing(access, effect)
         elif isinstance(effect, Read) and self._is_judged(step, effect.path):
             found = _entering(access, effect.path) or _reading(access, effect)
         elif isinstance(effect, Need) and self._is_judged(step, effect.name):
@@ -116,8 +121,19 @@ class Permissions:
         accounts = (each.name for each in step.outcome.effects if isinstance(each, Account))
         if (access.user in UNNAMED and step.outcome.delegate) or access.user in accounts:
             return None
+        if self._only_asks_for_an_account(step):
+            return None
         assumed = ["there is something to change"]
         return Refusal("", "which takes root", assumed, verb=effect.work)
+
+    def _only_asks_for_an_account(self, step: Step) -> bool:
+        """It sets nothing, and wants the result or finds what a package has made."""
+        arguments = step.outcome.arguments
+        if step.task.module not in ("user", "group") or arguments.keys() - {"name", "state"}:
+            return False
+        name = arguments.text("name") or ""
+        is_there = step.task.register or self.files.package_may_supply(name, step, False)
+        return bool(is_there) and arguments.get("state") != "absent"
 
     def _writing(self, access: Access, write: Write) -> Refusal | None:
         own = access.state(write.path, write)
@@ -135,6 +151,8 @@ class Permissions:
             if write.kind == "remove" and not (own and own.step):
                 found.assumptions.append("there is something to remove")
             may_exist = write.kind in ("folder", "stream", "append") and not (own and own.step)
+            if may_exist and is_on_no_new_host(access.step):
+                return None
             if may_exist and not found.maker and self.files.install_before(access.step):
                 found.assumptions.append("no package has made it for that user")
         return found
@@ -145,7 +163,7 @@ class Permissions:
         """The login user may be root; only the project's own habits show that it expects not."""
         step, folder, maker = access.step, found.folder, found.maker
         escalation = self.trace.model(Escalation)
-        found.assumptions.append("the login user is not root")
+        found.assumptions.append(NOT_ROOT)
         if maker and self.owners.actor(maker, Effect()) == CALLER:
             return found if access.user != CALLER else None
         if access.machine == CONTROLLER:

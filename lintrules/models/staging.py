@@ -230,6 +230,9 @@ class Handovers:
                 e for host in stager.play.hosts for e in self._withheld.get((write.path, host), ())
             )
             events = [*events, *(e for e in would_write if e[0].task is stager.task)]
+        # A key that is made only if there is none is meant for all of them.
+        if is_generated(stager, write) and stager.outcome.arguments.get("creates"):
+            return "no"
         if stager.task.module != "fetch":
             # Files of the project, or addresses, that differ by host have their own content.
             sources = {each.outcome.arguments.text("src", "url") for each, _ in events}
@@ -303,7 +306,8 @@ class Handovers:
     def is_only_made_by_the_run(self, handover: Handover) -> bool:
         """Whether a new host, a package or a shared mount would not have the file as well."""
         read, (stager, write) = handover.read, handover.elsewhere[-1]
-        if self.is_scratch(read.path) or read.path in self._listed:
+        is_shipped = read.path.startswith(("/usr/share/", "/usr/lib/", "/lib/"))
+        if self.is_scratch(read.path) or (read.path in self._listed and not is_shipped):
             return True
         places = [*PLACES.shared, *PLACES.anyones, "/etc/ssh", "/usr", "/lib"]
         # What a program generates there is no file that the system ships.

@@ -17,6 +17,7 @@ from lintrules.models.outside import (
     plausibly,
     possibly,
 )
+from lintrules.project.name_lines import top_level_keys
 from lintrules.project.names import Use
 from lintrules.project.near_miss import near_misses
 from lintrules.project.patterns import LOCAL_NAMES
@@ -132,6 +133,8 @@ class Suppliers:
         name = fault.subject
         if self.is_input(name) or self.is_optional(name):
             return _AS_AN_INPUT
+        if is_walked_apart(step) and self._is_in_a_file_of_variables(step, name):
+            return WITH_THE_SWITCH
         # `port: "{{ ports }}"` hands an input on, and `_port` is private to a role that is absent.
         twin = self.trace.defined.get(meant)
         if twin and (twin.at.path, twin.at.line) == (fault.at.path, fault.at.line):
@@ -141,6 +144,12 @@ class Suppliers:
         is_own = meant in step.context.frame.role_defaults and bool(near_misses(name, [meant]))
         gaps = (_by_gap(gap, not is_own and _may_define(gap, name, None)) for gap in fault.gaps)
         return any_of(gaps) | NOT_SUPPLIED
+
+    def _is_in_a_file_of_variables(self, step: Step, name: str) -> bool:
+        """One of the role's, which the same switch may have had an earlier task load."""
+        role, disk = step.context.role, self.trace.project.disk
+        texts = map(disk.peek, disk.files_below(f"{role.path}/vars")) if role else ()
+        return any(key == name for text in texts for key, _ in top_level_keys(text))
 
     def of_a_name_out_of_reach(
         self, step: Step, fault: Fault, definition: Definition | None

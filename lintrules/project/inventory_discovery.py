@@ -17,6 +17,7 @@ from lintrules.syntax.yaml_tree import has_yaml_suffix
 
 _FILE_NAME = regex(r"^[^.]+$|\.(?:ini|ya?ml|json|inv|hosts)$|^(?:hosts|inventory)\.", re.I)
 _OWN_NAME = regex(r"(?:hosts|inventory)(?:[-_.]|$)")
+_PREFIX = regex(r"/(?:hosts|inventory)[-_](?=[^/]+$)")
 _BACKUP = regex(r"(?:~|\.(?:bak|orig|old|retry|j2|md|rst))$")
 _FOLDER_NAME = regex(r"inventor|inv$|env|hosts")
 _SAMPLE = regex(r"sample|example|template|\.dist$", re.I)
@@ -39,7 +40,8 @@ class FoundInventory:
     @property
     def name(self) -> str:
         """That of its environment: `staging` for `staging.ini`, and for `staging/hosts`."""
-        parts = (part.partition(".")[0] for part in self.path[len(self.home) :].split("/")[::-1])
+        path = _PREFIX.sub("/", self.path[len(self.home) :])
+        parts = (part.partition(".")[0] for part in path.split("/")[::-1])
         return next((part for part in parts if part and not _FOLDER_NAME.match(part)), "inventory")
 
 

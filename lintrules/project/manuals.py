@@ -6,8 +6,10 @@ from functools import cache, cached_property
 
 from lintrules.lazy_regex import regex
 from lintrules.project.project import Project
+from lintrules.project.roots import NEVER_ENTERED
 
-_BECOME_FLAG = regex(r" (?:--become|-b[Kkv]*)(?![\w-])")
+_BECOME_FLAG = regex(r" (?:--become|-b[Kkv]*|(?:-u|--user)[ =]root)(?![\w-])")
+_LOGS_IN_AS_ROOT = regex(r"ansible_(?:(?:ssh_)?user(?:=|: )root|become(?:=|: )(?i:true|yes))\b")
 _BRINGS_A_FILE = regex(r"(?i)\b(?:cp|copy|create|place|put|download|save|generate|provide|add)\b")
 _SAMPLE_FILE = regex(r"[._-](?:example|sample|dist)(?:\.ya?ml)?$")
 
@@ -37,7 +39,17 @@ class Manuals:
 
     @cached_property
     def _runs(self) -> list[str]:
-        return re.findall(r"ansible-playbook .*\.ya?ml.*", self.text.replace("\\\n", " "))
+        scripts = (self.project.disk.peek(p) for p in self.project.files if p.endswith(".sh"))
+        text = "\n".join([self.text, *scripts]).replace("\\\n", " ")
+        return re.findall(r"ansible-playbook .*\.ya?ml.*", text)
+
+    @cached_property
+    def show_a_login_as_root(self) -> bool:
+        """In an inventory that its user is to write."""
+        project = self.project
+        above = project.disk.files_below(project.top, NEVER_ENTERED)
+        manuals = (path for path in above if path.endswith((".md", ".rst")))
+        return any(_LOGS_IN_AS_ROOT.search(project.disk.peek(path)) for path in manuals)
 
     def _is_run_with_become(self, playbook: str) -> bool:
         """Whether they escalate on the command line: for this playbook, or as a rule."""

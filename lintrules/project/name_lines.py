@@ -23,7 +23,7 @@ _PAIR = regex(rf"(?<!\S)(?:\\?[\"'])?([A-Za-z_]\w*)=(?:\\?(?:{_QUOTED}))?")
 _JSON_PART = regex(r"""[{,]\s*\\?["']?(\w+)\\?["']?\s*:|[][{}]""")
 _INI_VARIABLE = regex(r"\s*(\w+)\s*=")
 _INI_HOST = regex(r"\s*[\w.\[\]:@%-]+\s+(?=\w+=)")
-_COMMENTED = regex(r"# ?([A-Za-z_]\w*)(?::(?!\S)|=)")
+_COMMENTED = regex(r"# {0,4}([A-Za-z_]\w*)(?::(?!\S)|=)")
 _TOP_KEY = regex(r"^(\w+):(?!\S)", re.MULTILINE)
 
 

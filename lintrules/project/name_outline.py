@@ -22,7 +22,7 @@ _NO_VARIABLES = {
     "add_host": {FREE_FORM, "name", "host", "hostname", "groups", "group", "groupname"},
 }
 _NO_PARAMETERS = ROLE_KEYWORDS | {"src", "version", "scm"}
-_MODULES = (*_NO_VARIABLES, "assert", "debug", "fail", "meta", "action")
+_MODULES = (*_NO_VARIABLES, "assert", "debug", "fail", "meta", "action", "include_vars")
 _GROUP_KEYS = {"hosts", "children", "vars"}
 
 
@@ -156,6 +156,8 @@ class Outline:
             for name in names if task.module == "set_fact" else ():
                 values = templated_strings(task.arguments[name])
                 self.sites += (Site(value, False, Purpose.SETS_FACT, name) for value in values)
+        elif task.module == "include_vars":
+            _record(self.defined, [task.arguments.get("name")])
         elif task.module == "assert":
             self._add_conditions(task.arguments.get("that"), Purpose.ASSERTS)
         elif task.module == "debug":

@@ -11,6 +11,7 @@ from lintrules.project.built import Built
 from lintrules.project.config import Config
 from lintrules.project.disk import Disk
 from lintrules.project.documents import Documents
+from lintrules.project.manifests import collections_among
 from lintrules.project.plugins import Plugins
 from lintrules.project.requirements import Requirements
 from lintrules.project.roles import Role, is_role
@@ -163,6 +164,9 @@ class Project:
                 is_off_the_path = folder not in (*searched, self.root, *installed)
                 return FoundRole(self.role_at(path), own, own, is_off_the_path)
         own = name.split(".", 2)[2] if name.count(".") > 1 else name
+        if own != name and (beside := self._collections_of_the_checkout.get(name[: -len(own) - 1])):
+            if self.disk.is_folder(path := f"{beside}/roles/{own}"):
+                return FoundRole(self.role_at(path), own, name)
         return FoundRole(role, own, name) if (role := self._declared(name, folders)) else None
 
     def _declared(self, name: str, folders: list[str]) -> Role | None:
@@ -179,15 +183,13 @@ class Project:
     @cached_property
     def collections(self) -> dict[str, str]:
         """The folder of each one that the project is or holds."""
-        found = {}
         above = (f"{folder}/galaxy.yml" for folder in folders_above(self.root))
-        for path in (*self.files, *filter(self.disk.is_file, above)):
-            if path.endswith(("/galaxy.yml", "/MANIFEST.json")):
-                tree = self.disk.parsed(path)
-                info = tree.get("collection_info", tree) if isinstance(tree, dict) else None
-                if isinstance(info, dict):
-                    found[f"{info.get('namespace')}.{info.get('name')}"] = os.path.dirname(path)
-        return found
+        return collections_among(self.disk, (*self.files, *filter(self.disk.is_file, above)))
+
+    @cached_property
+    def _collections_of_the_checkout(self) -> dict[str, str]:
+        """One that lies beside the playbooks is installed before they are run."""
+        return collections_among(self.disk, self.disk.files_below(self.top, NEVER_ENTERED))
 
     def collection_of(self, name: str, playbook_folder: str) -> str | None:
         """The folder of the collection that a name such as `a.b.c` belongs to."""

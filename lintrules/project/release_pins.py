@@ -33,6 +33,9 @@ _PIN_FILES = [
 _PACKAGE_MARKS = ("pyproject.toml", "setup.py", "setup.cfg")
 _BUILDS = ("Dockerfile", "Containerfile", ".travis.yml", ".gitlab-ci.yml")
 _IN_A_VARIABLE = regex(r"""\bANSIBLE(?:_CORE)?_VERSION ?[:?]?[=-] ?["']?(\d+\.\d+[\d.]*)""")
+_LISTS_OF_PACKAGES = (".packages", "/packages.txt", "/bindep.txt", "/Dockerfile", "/Containerfile")
+# As dnf and apt take it.
+_AS_A_PACKAGE = regex(r"(?m)^[^#\n]*?(?<![\w./-])ansible(?:-core)?[-=](2\.\d+\.\d+)")
 _PINS_BELOW = regex(r"/requirements\.txt$|/requirements/[^/]+\.txt$")
 _OF_A_CHORE = regex(r"doc|test|molecule|lint|example")
 _BOUND = r"(?:[<>=!~]=|[<>^~])\s{0,3}[0-9][\w.*]{0,20}"
@@ -113,6 +116,9 @@ def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
         # A matrix of several releases shows no one of them to be the project's.
         if len(set(_PIN.findall(_COMMENT.sub("", disk.peek(path))))) == 1:
             yield from _pins_in(disk, path)
+    for path in (each for each in project.files if each.endswith(_LISTS_OF_PACKAGES)):
+        if len(versions := set(_AS_A_PACKAGE.findall(disk.peek(path)))) == 1:
+            yield path, _allowed(min(versions)), True
     for path in (each for each in wrappers_beside(project) if each.endswith((".sh", "Makefile"))):
         yield from _set_by_a_script(disk, path)
     for path in project.files:

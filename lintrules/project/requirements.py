@@ -5,11 +5,16 @@ from functools import cached_property
 
 from lintrules.lazy_regex import regex
 from lintrules.project.disk import Disk
+from lintrules.project.manifests import TEMPLATE_OF_A_MANIFEST
 from lintrules.project.roots import folders_above
 from lintrules.syntax.yaml_tree import Yaml, as_list, has_yaml_suffix
 
 _IN_THE_NAME = ("requirements", "galaxy", "ansiblefile", "collections")
 _OF_AN_IMAGE = regex(r"(?m)^dependencies:\s*\n(?:.*\n){0,60}?\s+galaxy:")
+_SHOWS_COMMANDS = regex(r"(?:\.(?:md|rst|sh)|/Makefile)$")
+_GIVEN_TO_GALAXY = regex(
+    r"ansible-galaxy [^\n]{0,200}?(?:-r|--r\w+-file)[ =](?:\S{0,200}/)?([\w.-]+\.ya?ml)"
+)
 _FOR_USERS = regex(r"example|sample|(?:^|/)(?:molecule|tests?|docs?)/")
 _ZUUL = ("zuul.yaml", ".zuul.yaml", "zuul.d", ".zuul.d")
 
@@ -25,11 +30,20 @@ class Requirements:
         """Requirements files, and the definitions of execution environments."""
         disk = self.disk
         above = [f"{f}/{name}" for f in folders_above(self.root) for name in disk.entries(f)]
+        paths = (*self.files, *above)
+        shown = (disk.peek(path) for path in paths if _SHOWS_COMMANDS.search(path))
+        given = {name for text in shown for name in _GIVEN_TO_GALAXY.findall(text)}
+
+        def is_a_list(path: str) -> bool:
+            name = os.path.basename(path)
+            if name in given or any(word in name.lower() for word in _IN_THE_NAME):
+                return True
+            return " galaxy:" in disk.peek(path) and bool(_OF_AN_IMAGE.search(disk.peek(path)))
+
         return {
             path: disk.parsed(path)
-            for path in filter(has_yaml_suffix, (*self.files, *above))
-            if any(word in os.path.basename(path).lower() for word in _IN_THE_NAME)
-            or (" galaxy:" in disk.peek(path) and _OF_AN_IMAGE.search(disk.peek(path)))
+            for path in paths
+            if TEMPLATE_OF_A_MANIFEST.search(path) or (has_yaml_suffix(path) and is_a_list(path))
         }
 
     @cached_property

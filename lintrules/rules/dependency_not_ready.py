@@ -62,6 +62,8 @@ def _finding(trace: Trace, step: Step, call: Call, link: Link) -> Finding | None
     ]
     related += [note(each, "notified here") for each in start.notified_by[:1]]
     fails = whenever(trace, step, start).assuming(*assumed)
+    if trace.model(Clients).has_had_time(link, step):
+        fails = fails.as_minor("the tasks between take less time than its start")
     fails = fails.unless(trace.model(Outside).notifies_apart(step, start))
     return finding(
         ID,
@@ -70,6 +72,7 @@ def _finding(trace: Trace, step: Step, call: Call, link: Link) -> Finding | None
         message,
         subject=started.label,
         label="may be refused",
+        kin=f"{start.task.at} {step.task.at.path}",
         fails=fails.only(SOMETIMES) if retries else fails,
         related=related,
         ansible_says="Connection refused",

@@ -175,12 +175,16 @@ def _fails(met: Meeting) -> Failure:
         return NO_FAILURE
     if fault.detail in _OUT_OF_REACH:
         return met.fails()
+    if fault.detail != "templates" and absent_files.has_a_sample(trace, fault):
+        return NO_FAILURE
     if (assumed := _may_be_made(met)) is None:
         return NO_FAILURE
     fails = met.fails().assuming(*assumed)
     # Ansible passes over it, and fails only where one of its variables is missed.
     kind = "vars" if fault.detail == PLAY_VARIABLES else fault.detail
     fails = fails if kind == fault.detail else fails.only(SOMETIMES)
+    if absent_files.is_named_by_an_input(trace, step):
+        return fails.as_minor("it is run without the variables that the project's commands pass")
     if _near(trace, fault):
         return fails
     if absent_files.lies_elsewhere(trace, fault):

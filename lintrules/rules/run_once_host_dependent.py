@@ -97,8 +97,10 @@ def _conflict(trace: Trace, conflict: OnceConflict) -> Finding | None:
     if (
         mine
         and theirs
+        and step.task.module != "debug"
         and names_its_host(mine[0], step.host.name)
         and names_its_host(theirs[0], other.name)
+        and not names_its_host(mine[0], other.name)
     ) and mine[0].arguments != theirs[0].arguments:
         return _report(
             trace, step, f"its arguments name the host, so {other.name} is never dealt with"

@@ -7,6 +7,7 @@ from lintrules.findings.occurrences import Meeting, occurrences
 from lintrules.findings.unevaluated import idle_tasks, misspellings, misspelt, unevaluated
 from lintrules.jinja.compiling import EXTENSIONS
 from lintrules.knowledge.plugin_names import FILTERS, LOOKUPS, TESTS
+from lintrules.knowledge.releases import OLDEST, Release
 from lintrules.models.outside import Outside
 from lintrules.project.misspellings import Word
 from lintrules.project.near_miss import suggestion
@@ -15,7 +16,7 @@ from lintrules.syntax.jinja import Broken, parse_expression
 from lintrules.syntax.yaml_tree import Text, as_list
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
-from lintrules.values.guards import NEVER
+from lintrules.values.guards import ALWAYS
 
 ID = "template-error"
 _SYNTAX_ERROR = "Syntax error in template"
@@ -69,9 +70,11 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 
 
 def _fails(met: Meeting) -> Failure:
-    """Nobody brings a filter that is named as a test is."""
-    brought = NEVER if met.fault.subject in TESTS else met.trace.model(Outside).brings_plugin()
-    return met.fails().unless(brought)
+    """Nobody brings a filter that is named as a test is, but Ansible took one until 2.9."""
+    if met.fault.subject in TESTS:
+        is_refused = met.trace.chosen_release.stated >= Release(2, 9)
+        return met.fails().only(ALWAYS if is_refused else met.trace.since(OLDEST))
+    return met.fails().unless(met.trace.model(Outside).brings_plugin())
 
 
 RULE = Rule(

@@ -12,6 +12,7 @@ from lintrules.knowledge.tables import plain_name
 from lintrules.models.accounts import account_makers
 from lintrules.models.files import (
     Files,
+    is_on_no_new_host,
     is_stock_folder,
     is_within,
     parents,
@@ -21,7 +22,7 @@ from lintrules.models.ownership import is_home
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
-from lintrules.values.guards import ALWAYS, Guard, taken
+from lintrules.values.guards import ALWAYS, Guard
 from lintrules.values.terms import has_holes, show
 
 ID = "used-before-created"
@@ -134,9 +135,7 @@ def _finding(
 ) -> Finding | None:
     later = maker.index > step.index
     fails = whenever(files.trace, step, maker, curable=True).only(when)
-    # A step that runs only where it has found an earlier run's files is on no new host.
-    found = (taken(each) for each in step.guard.choices if each.subject.endswith(".stat.exists"))
-    if any(map(step.guard.implies, found)):
+    if is_on_no_new_host(step):
         return None
     fails = (
         fails.unless(files.trace.model(Outside).prepares_the_host(step))

@@ -15,10 +15,14 @@ class Machine:
     shared: bool = field(default=False, compare=False)
     # The setting that put the host there.
     cause: Position | None = field(default=None, compare=False)
+    # It is vague, as its connection is worked out at run time and may be the local one.
+    may_be_local: bool = field(default=False, compare=False)
 
     def may_be(self, other: "Machine") -> bool:
+        if self.may_be_local or other.may_be_local:
+            return True
         if self.vague or other.vague:
-            # The controller, which has no address, is never in doubt.
+            # The controller, which has no address, is not otherwise in doubt.
             return bool((self.vague or self.address) and (other.vague or other.address))
         return self.address == other.address
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from dataclasses import replace
 
 from lintrules.jinja.evaluator import Evaluator
 from lintrules.lazy_regex import regex
@@ -37,6 +38,9 @@ def machine_of(evaluator: Evaluator, host: Host, connection: Value, at: Position
     address, address_at = setting("ansible_host", "ansible_ssh_host")
     if host.invented:
         return Machine(f"a host of {host.fleet.invented_pattern}", vague=True)
+    connected_by = evaluator.definition("ansible_connection")
+    if has_holes(kind) and connected_by and "local" in str(connected_by.value):
+        return Machine(host.name, vague=True, may_be_local=True)
     port = setting("ansible_port", "ansible_ssh_port")[0]
     if has_holes(address + port + kind) or not address or _PLACEHOLDER.search(address):
         address, address_at = host.name, None
@@ -94,4 +98,4 @@ class Machines:
         if delegate is None or has_holes(delegate):
             return found
         shared = target is not host or found == CONTROLLER
-        return Machine(found.address, found.vague, shared, keywords.places.get("delegate_to"))
+        return replace(found, shared=shared, cause=keywords.places.get("delegate_to"))

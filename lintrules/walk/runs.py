@@ -192,7 +192,7 @@ def role_traces(session: Session, role: Role, run: Run) -> Iterator[Trace]:
 
 def _is_unreached(session: Session, path: str) -> bool:
     tasks = session.project.tasks(path)
-    return bool(tasks) and session.reached.isdisjoint(tasks or ())
+    return bool(tasks) and not session.has_reached(tasks or ())
 
 
 def file_trace(session: Session, path: str, run: Run) -> Trace:

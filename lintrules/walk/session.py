@@ -1,6 +1,7 @@
 """What all walks of one project share."""
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -77,6 +78,14 @@ class Session:
         self._extra_variables: dict[tuple[str, ...], tuple[Layer, Gaps]] = {}
         self._inventories: dict[tuple[str, ...], Inventory] = {}
         self._environments: dict[tuple[tuple[str, ...], str], Environment] = {}
+
+    def has_reached(self, tasks: Collection[Task]) -> bool:
+        """Whether this project has, or one around it, such as that of a collection's playbooks."""
+        root, by_project = f"{self.project.root}/", self.reach.tasks_by_project
+        around = (
+            each for project, each in by_project.items() if root.startswith(f"{project.root}/")
+        )
+        return not all(reached.isdisjoint(tasks) for reached in around)
 
     def _keywords_for(self, tags: tuple[str, ...]) -> Keywords:
         """Those that a run starts with. It takes what these tags ask for, and all the rest."""

@@ -42,8 +42,10 @@ def check(state: RunState, step: Step, host: Host) -> None:
         return
     tested = _names_in([outcome.refused_by] if is_assertion else conditions)
     blanks = [each for name in tested if (each := host.view[name]) and _is_a_placeholder(each)]
-    if stops.usually is ALWAYS and not step.context.rescued:
-        for blank in blanks:
+    if stops.usually is ALWAYS:
+        # A fact that is refused for being empty was most likely made from an input.
+        empty = [each for name in tested if (each := host.view[name]) and _is_an_empty_fact(each)]
+        for blank in empty if step.context.rescued else (*blanks, *empty):
             supplied = state.definitions.fixed(blank.name, named(blank.name), Source.FACT, blank.at)
             state.fleet.assign(host, host.set, blank.name, supplied)
     if blanks or any(_is_an_input(state, host, name) for name in tested):
@@ -133,6 +135,10 @@ def _is_a_placeholder(definition: Definition) -> bool:
     if isinstance(value, str):
         return definition.final and value.lower() not in BOOLEAN_WORDS
     return value in (None, [], {})
+
+
+def _is_an_empty_fact(definition: Definition) -> bool:
+    return definition.source is Source.FACT and not definition.arms and definition.value in ([], {})
 
 
 def support(state: RunState, hosts: Walkers, found: Found) -> None:

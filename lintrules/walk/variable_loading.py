@@ -111,8 +111,8 @@ def include_vars(walk: Walk, step: Step, host: Host, complete: bool) -> None:
             guard &= stated(f"{show(name)} is loaded", Owner.ANALYSER)
         layer = _layer(walk, host, paths, Source.INCLUDED, step.handles_secrets)
         layers.append((step.guard & guard, layer))
-    if layers and (namespace := arguments.text("name")):
-        (guard, entries), *others = layers
+    if namespace := arguments.text("name"):
+        (guard, entries), *others = layers or [(step.guard, {})]
         value = placeholder(namespace, to_text(name))
         whole = walk.definitions.fixed(namespace, value, Source.INCLUDED, step.task.at)
         if (

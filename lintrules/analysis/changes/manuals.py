@@ -27,11 +27,13 @@ def can_matter(outline: Outline, path: str, old: str, new: str) -> bool:
         return True
     if _is_used_by_a_task(outline, os.path.basename(path)):
         return True
-    # Above its projects, a manual only shows commands.
+    if words.clues(old) != words.clues(new):
+        return True
+    # Above its projects, a manual only shows commands and logins.
     if not is_under(path, outline.roots):
         return False
     lines = set(old.split("\n")) ^ set(new.split("\n"))
-    if any(map(_CODE.search, lines)) or words.clues(old) != words.clues(new):
+    if any(map(_CODE.search, lines)):
         return True
     # It may have told its reader to bring a file that a task needs.
     asked_for = set(_FILE_NAME.findall("\n".join(lines.intersection(old.split("\n")))))

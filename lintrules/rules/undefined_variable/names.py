@@ -20,7 +20,7 @@ from lintrules.rules.undefined_variable.identity import ID
 from lintrules.syntax.position import Position
 from lintrules.trace.trace import Trace
 from lintrules.values.choices import Owner
-from lintrules.values.conditions import is_supplied
+from lintrules.values.conditions import asks_if_defined, is_supplied
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.gaps import Unseen
 from lintrules.values.guards import ALWAYS
@@ -140,6 +140,8 @@ def _as_far_as_it_matters(met: Meeting, fails: Failure) -> Failure:
     )
     if is_partly_seen and met.trace.gap_before(step) and (fault.cause or step.side):
         return fails.as_minor("nothing that could not be followed cures it")
+    if fault.cause and _comes_with_another_input(met):
+        return fails.as_minor("inputs that go together are not given together")
     # A search of a list that finds nothing, or a reply that lacks something, ends the run anyway.
     is_by_chance = any(each.owner is Owner.RUN_TIME or each.shifting for each in fault.bad.choices)
     if fault.cause and (_is_set_in_a_loop(met) or (is_by_chance and step.host.invented)):
@@ -156,6 +158,15 @@ def _as_far_as_it_matters(met: Meeting, fails: Failure) -> Failure:
     if met.trace.lone_role and step.side and not step.side.is_whole and _is_known(met.trace, fault):
         return fails.as_minor("whoever turns the switch on leaves out what goes with it")
     return fails
+
+
+def _comes_with_another_input(met: Meeting) -> bool:
+    """Its task sets several names, and is skipped where one of the others is there already."""
+    cause = met.fault.cause
+    writers = (each for each in met.trace.reached if cause and each.holds(cause))
+    together = {name for each in writers if each.module == "set_fact" for name in each.arguments}
+    asked = {each.subject for each in met.fault.bad.choices if asks_if_defined(each)}
+    return bool(asked & together - {met.fault.subject})
 
 
 def _is_set_in_a_loop(met: Meeting) -> bool:
