@@ -109,6 +109,8 @@ class Pairing:
             for pattern in (play.written["hosts"] for play in plays if play.written.get("hosts")):
                 terms = [] if "{" in str(pattern) else parse_pattern(pattern)
                 plain = {t.name for t in terms if t.is_plain and t.operator != "!"} - {"all"}
+                # An inventory that has only `live` is not for `web:&live`.
+                plain = plain - {t.name for t in terms if t.operator} or plain
                 names |= plain - LOCAL_NAMES
                 is_open |= not plain
         return names, is_open

@@ -48,6 +48,17 @@ def is_demanded(trace: Trace, step: Step, fault: Fault) -> bool:
     return any(EXISTENCE_TEST.search(text) and any(w in text for w in words) for text in stops)
 
 
+def lies_beside_a_link(trace: Trace, step: Step, fault: Fault) -> bool:
+    """A playbook that is run through a link finds its files from the link's folder."""
+    disk, playbook = trace.project.disk, step.play.play.at.path
+    folder, name = os.path.split(playbook)
+    inner = [path[len(folder) :] for path in fault.options if is_within(path, folder)]
+    namesakes = (path for path in trace.project.files if path.endswith(f"/{name}"))
+    real_path = disk.snapshot.real_path
+    links = (path for path in namesakes if real_path(path) == real_path(playbook))
+    return any(disk.exists(os.path.dirname(link) + path) for link in links for path in inner)
+
+
 def has_a_sample(trace: Trace, fault: Fault) -> bool:
     """Its user is meant to copy that."""
     samples = (f"{path}.{ending}" for path in fault.options for ending in _SAMPLE_ENDINGS)

@@ -102,8 +102,10 @@ class Escalation:
         trace, role = self.trace, step.context.role
         if trace.manuals.show_a_login_as_root:
             return "it is not run as the manual shows"
+        if "{{" in str(step.context.keywords.values.get("become")):
+            return "the variable that decides `become` keeps its value"
         if trace.lone_role and role and trace.project.built(Habits).leave_it_to_the_caller(role):
-            return "its caller does not escalate, as the roles beside it need"
+            return "its caller does not escalate"
         return None
 
     def neighbour(self, step: Step, kind: str = "") -> Step | None:

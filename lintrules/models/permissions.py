@@ -4,7 +4,7 @@ import posixpath
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from lintrules.effects.kinds import Account, Administer, Effect, Need, Read, Write
+from lintrules.effects.kinds import Account, Administer, Effect, Need, Read, Service, Write
 from lintrules.knowledge.tables import PLACES
 from lintrules.models import modes
 from lintrules.models.access import Access
@@ -90,6 +90,8 @@ class Permissions:
             events = self.files.near(self.files.at[effect.path], step.machine_of(effect))
             earlier = [other for other, write in events if write == effect]
         elif isinstance(effect, Administer):
+            if self._only_starts_what_runs(step):
+                return True
             earlier = self._administering_as_root
         else:
             return False
@@ -100,6 +102,19 @@ class Permissions:
             and other.machine.may_be(step.machine)
             for other in earlier
         )
+
+    def _only_starts_what_runs(self, step: Step) -> bool:
+        own = [each for each in step.outcome.effects if isinstance(each, Service)]
+        reloads = step.outcome.arguments.flag("daemon_reload")
+        if reloads or [each.action for each in own] != ["start"]:
+            return False
+        earlier = [
+            effect.action
+            for other, effect in self.trace.effects(Service)
+            if other.index < step.index and other.host is step.host and effect.name == own[0].name
+            if other.outcome.user.becomes_root
+        ]
+        return bool(earlier) and earlier[-1] != "stop"
 
     def _may_prepare_new_hosts(self, step: Step) -> bool:
         """Such a play never escalates, as it is run as root before the usual login user exists."""

@@ -238,9 +238,10 @@ class Handovers:
             sources = {each.outcome.arguments.text("src", "url") for each, _ in events}
             is_unseen = not any(each.content for _, each in events) and stager.task.loop is None
             return "yes" if is_unseen and len(sources) > 1 else contents_differ(events)
-        if stager.once:
-            return "no"
         copied = {e.path for step, _ in events for e in step.outcome.effects if isinstance(e, Read)}
+        is_one_file = stager.machine.shared and len(copied) == 1 and not varies_by_host(min(copied))
+        if stager.once or (is_one_file and len({step.machine for step, _ in events}) == 1):
+            return "no"
         originals = [e for path in copied for e in self.files.at.get(path, ()) if not e[1].local]
         if originals and is_generated(*originals[-1]) and not originals[-1][0].once:
             return "yes"

@@ -1,4 +1,4 @@
-"""What most roles in one folder do, and so what they expect of their caller."""
+"""Whether a role expects its caller to become root for it."""
 
 import os
 from functools import cache
@@ -8,6 +8,7 @@ from lintrules.project.project import Project
 from lintrules.project.roles import Role
 
 _TAKES_ROOT = regex(r"\b(?:apt|yum|dnf|package|service|systemd|systemd_service):|dest[:=] ?.?/etc/")
+_PLAY_THAT_ESCALATES = regex(r"hosts:.*\n(?:.*\n){0,3}? +become: (?i:true|yes)")
 _FEWEST_ROLES = 2
 
 
@@ -17,7 +18,9 @@ class Habits:
         self._seldom_escalate = cache(self._count_in)
 
     def leave_it_to_the_caller(self, role: Role) -> bool:
-        """Whether the roles beside it do root's work without a word of `become`."""
+        """Its README shows a play that escalates, or the roles beside it never do."""
+        if _PLAY_THAT_ESCALATES.search(self.disk.peek(f"{role.path}/README.md")):
+            return True
         folder = os.path.dirname(role.path)
         return os.path.basename(folder) == "roles" and self._seldom_escalate(folder)
 

@@ -124,6 +124,12 @@ class Texts:
         is_swapped = any(sorted(word) == sorted(each) for each in meant)
         if not is_swapped and self.names.has(word, Use.DEFAULTED, within=[path]):
             return None
+        if self.names.has(word, Use.REQUIRED, within=[path]):
+            return None
+        # `_port: "{{ port }}"` hands an input on.
+        lines = (line.lstrip() for line in self.texts[path].split("\n") if word in line)
+        if kind is Word.VARIABLE and any(line.partition(":")[0] in meant for line in lines):
+            return None
         if any(differ_only_in_form(word, each) for each in meant):
             if kind is Word.KEY or self.names.has(word, Use.TESTED, within=[path]):
                 return None

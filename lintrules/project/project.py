@@ -163,6 +163,10 @@ class Project:
                 installed = (f"{each}/roles" for each in self.collections.values())
                 is_off_the_path = folder not in (*searched, self.root, *installed)
                 return FoundRole(self.role_at(path), own, own, is_off_the_path)
+        # A library of roles is checked out as one folder of its user's roles.
+        if parent and is_role(self.disk, path := f"{self.top}/{name.partition('/')[2]}"):
+            if path != f"{self.top}/" and not self.disk.is_folder(f"{self.top}/roles"):
+                return FoundRole(self.role_at(path), name, name)
         own = name.split(".", 2)[2] if name.count(".") > 1 else name
         if own != name and (beside := self._collections_of_the_checkout.get(name[: -len(own) - 1])):
             if self.disk.is_folder(path := f"{beside}/roles/{own}"):
@@ -174,6 +178,11 @@ class Project:
         for path in (*folders_above(folders[-2]), *paths):
             if is_role(self.disk, path) and name in self.role_at(path).declared_names:
                 return self.role_at(path)
+        owner, _, own = name.partition(".")
+        # A collection's roles may also be published one by one, in its namespace.
+        if any(each.startswith(f"{owner}.") for each in self.collections):
+            if named := [p for p in paths if p.endswith(f"/{own}") and is_role(self.disk, p)]:
+                return self.role_at(named[0])
         if "." not in name and "/" not in name:
             # A play's `collections` keyword lets it use a collection's roles by short name.
             found = (f"{folder}/roles/{name}" for folder in self.collections.values())

@@ -42,12 +42,19 @@ def find_root(disk: Disk, folder: str) -> str:
                 return candidate
     for candidate in above:
         if is_role(disk, candidate):
-            return candidate
+            return above[-1] if _is_one_of_a_library(disk, candidate) else candidate
     near = folders_of_one_owner(folder)
     for candidate in near:
         if any(map(_WEAK_MARK.fullmatch, disk.entries(candidate))):
             return candidate
     return next((each for each in (repository_of(folder), os.getcwd()) if each in near), folder)
+
+
+def _is_one_of_a_library(disk: Disk, role: str) -> bool:
+    """Some repositories are themselves a folder of roles."""
+    top = repository_of(role) or role
+    others = (f"{top}/{name}" for name in disk.entries(top))
+    return top != role and any(is_role(disk, folder) for folder in others if folder != role)
 
 
 def find_top(disk: Disk, folder: str) -> str:

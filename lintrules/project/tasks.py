@@ -149,7 +149,8 @@ def _loop(written: Mapping) -> tuple[str, Yaml] | None:
         if key == "loop" and value is not None:
             return "", value
         if isinstance(key, str) and key.startswith("with_"):
-            return key.removeprefix("with_").rpartition(".")[2], value
+            # A later `loop` replaces its argument.
+            return key.removeprefix("with_").rpartition(".")[2], written.get("loop") or value
     return None
 
 

@@ -16,6 +16,8 @@ from lintrules.syntax.yaml_tree import as_list, has_yaml_suffix
 _SHARE_IN_USE = 1 / 2
 _FEWEST_IN_USE = 3
 _MAY_NAME_IT = (".yml", ".yaml", ".md", ".rst")
+_FROM_A_LOOP = regex(r"\{\{ *item\.\w+ *\}\}")
+_VALUE = regex(r"""(?m): +["']?([\w.-]+)["']? *(?:[,}#]|$)""")
 _WORKS_OUT_A_FILE = regex(r"(?:include\w*|import_tasks|tasks_from):\s+(?:file: )?.*\{\{")
 
 
@@ -38,9 +40,11 @@ def unused_roles(project: Project) -> list[str]:
     while named:
         if (name := named.pop()) in seen:
             continue
-        if "{" in name.rpartition("/")[2]:
-            return []
         seen.add(name)
+        if _FROM_A_LOOP.fullmatch(name):
+            named += _spelled_as_values(project, roles)
+        elif "{" in name.rpartition("/")[2]:
+            return []
         last = name.rstrip("/").rpartition("/")[2]
         for path in [
             each for each in unused if os.path.basename(each) in (last, last.rpartition(".")[2])
@@ -50,6 +54,12 @@ def unused_roles(project: Project) -> list[str]:
             named += _named_in_files(project, list(disk.files_below(f"{path}/tasks")))
     in_use = len(roles) - len(unused)
     return sorted(unused) if in_use >= max(_FEWEST_IN_USE, _SHARE_IN_USE * len(roles)) else []
+
+
+def _spelled_as_values(project: Project, roles: list[str]) -> list[str]:
+    texts = (project.disk.peek(path) for path in project.files if has_yaml_suffix(path))
+    values = {value for text in texts for value in _VALUE.findall(text)}
+    return [name for name in map(os.path.basename, roles) if name in values]
 
 
 def is_left_behind(project: Project, path: str) -> bool:

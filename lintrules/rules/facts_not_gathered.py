@@ -8,6 +8,7 @@ from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import as_one
 from lintrules.jinja.evaluator import NOT_INJECTED
 from lintrules.knowledge.facts import FROM_OWN_MODULES
+from lintrules.lazy_regex import regex
 from lintrules.models.gathering import is_left_out
 from lintrules.models.outside import Outside
 from lintrules.rules.rule import Message, Rule
@@ -16,6 +17,8 @@ from lintrules.values.conditions import is_supplied
 from lintrules.values.faults import Kind
 
 ID = "facts-not-gathered"
+_IS_COLD = "the fact cache is cold or has expired"
+_FILLS_THE_CACHE = regex(r"(?:-m|--module-name)[ =](?:ansible\.builtin\.)?(?:setup|gather_facts)\b")
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
@@ -38,7 +41,8 @@ def _fails(met: Meeting) -> Failure:
     fails = met.fails(curable=True).unless(trace.model(Outside).gathers_facts(step))
     fails = fails._replace(reached=fails.reached.for_all(partial(asks_for_its_facts, fault)))
     if trace.project.config.caches_facts:
-        fails = fails.assuming("the fact cache is cold or has expired")
+        is_filled = trace.vocabulary.mentions(_FILLS_THE_CACHE)
+        fails = fails.as_minor(_IS_COLD) if is_filled else fails.assuming(_IS_COLD)
     # Where it is missing, a test that it is defined is false.
     return fails._replace(given=(*fails.given, ~is_supplied(f"ansible_{fault.subject}")))
 
@@ -75,6 +79,7 @@ def _finding(found: Occurrence) -> Finding | None:
         f"the fact '{fault.subject}' {whose}is read before any step has gathered it",
         label="undefined",
         related=[Related(step.play.play.written.key_position("gather_facts"), "not gathered here")],
+        kin=_IS_COLD if found.trace.project.config.caches_facts else "",
         ansible_says=f"'ansible_{fault.subject}' is undefined",
         help=help,
     )

@@ -183,6 +183,8 @@ def _fails(met: Meeting) -> Failure:
     # Ansible passes over it, and fails only where one of its variables is missed.
     kind = "vars" if fault.detail == PLAY_VARIABLES else fault.detail
     fails = fails if kind == fault.detail else fails.only(SOMETIMES)
+    if absent_files.lies_beside_a_link(trace, step, fault):
+        return NO_FAILURE
     if absent_files.is_named_by_an_input(trace, step):
         return fails.as_minor("it is run without the variables that the project's commands pass")
     if _near(trace, fault):

@@ -9,6 +9,7 @@ from lintrules.models.outside import Outside
 from lintrules.models.refusals.refusal import About
 from lintrules.project.tasks import Task
 from lintrules.rules.rule import Message, Rule
+from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Kind
 
@@ -64,11 +65,13 @@ def _fails(met: Meeting) -> Failure:
         fails = fails.only(trace.since(OLDEST))
     elif not _reads_a_key(step.task):
         fails = fails.assuming("that text is not meant")
-    return (
-        fails.unless(trace.model(Outside).fills_a_placeholder(step))
-        if fault.is_of_nothing
-        else fails
-    )
+    is_blank = fault.is_of_nothing or (fault.subject == "else" and _reads_a_blank_default(step))
+    return fails.unless(trace.model(Outside).fills_a_placeholder(step)) if is_blank else fails
+
+
+def _reads_a_blank_default(step: Step) -> bool:
+    defaults = step.context.frame.role_defaults
+    return any(each.value is None for name, each in defaults.items() if name in step.outcome.reads)
 
 
 def _reads_a_key(task: Task) -> bool:

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from lintrules import limits
+from lintrules.project.near_miss import differ_only_in_form, near_misses
 from lintrules.project.roles import Role
 from lintrules.project.tagging import Tagged
 from lintrules.project.tasks import Task
@@ -195,22 +196,26 @@ class Handlers:
             ]
         return self._answers[key]
 
+    def _note_unanswered(self, name: str, step: Step, guard: Guard) -> None:
+        names = tuple(
+            each
+            for handler in self._all()
+            for each in (self._name(handler, step.host), *handler.definition.topics)
+            if each
+        )
+        if self.incomplete:
+            # An absent role may well spell a like name its own way, but not with a slip.
+            if all(differ_only_in_form(name, each) for each in near_misses(name, names)):
+                return
+            guard &= stated("nothing that could not be followed brings it", Owner.ANALYSER)
+        fault = Fault(Kind.NO_HANDLER, str(name), position_of(name, step.task.at), options=names)
+        self._add_faults(step.task, step.context, {step.host: guard}, fault)
+
     def notify(self, step: Step) -> None:
         """Even a `run_once` task notifies only for the host that runs it."""
         for name, chosen in step.outcome.notifies:
-            if name and not (self._answering(name, step) or self.incomplete or has_holes(name)):
-                names = [
-                    each
-                    for h in self._all()
-                    for each in (self._name(h, step.host), *h.definition.topics)
-                ]
-                fault = Fault(
-                    Kind.NO_HANDLER,
-                    str(name),
-                    position_of(name, step.task.at),
-                    options=tuple(filter(None, names)),
-                )
-                self._add_faults(step.task, step.context, {step.host: step.guard & chosen}, fault)
+            if name and not (self._answering(name, step) or has_holes(name)):
+                self._note_unanswered(name, step, step.guard & chosen)
             if has_holes(name):
                 chosen &= stated(f"{show(name)} names this handler", Owner.ANALYSER)
             self._waiting.append(_Notice(name, step, step.host, step.guard & chosen))

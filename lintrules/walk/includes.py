@@ -28,6 +28,7 @@ from lintrules.walk.include_names import candidates_for, file_name, is_static
 from lintrules.walk.planning import may_fail_though_skipped
 from lintrules.walk.role_loading import load_included_file
 from lintrules.walk.session import Session
+from lintrules.walk.sides import explore_with_items
 from lintrules.walk.stopping import support
 from lintrules.walk.switches import conditions_of
 from lintrules.walk.walk import Walk
@@ -97,6 +98,8 @@ def _dynamic(
         walk.switches.note(task, own, next(iter(hosts)).view, walk.turn)
     if own.off is None:
         walk.explore_if_off(task, plans, own, hosts, switched_on)
+        if not any(plan.outcomes for plan in plans.values()):
+            explore_with_items(walk, task, own, next(iter(hosts)), partial(switched_on, own, hosts))
     once = next(iter(plans.values())).once and own.play.batch != 1 and not own.play.is_free
     # Hosts that include the same file with the same item go through it together.
     together: dict[Hashable, tuple[Outcome, Walkers]] = {}

@@ -9,12 +9,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from jinja2 import nodes
 
 from lintrules.jinja import expressions
 from lintrules.jinja.evaluation import entered
 from lintrules.jinja.scope import Scope
+from lintrules.project.tasks import Task
 from lintrules.secrecy.names import is_secret_name
 from lintrules.syntax.jinja import Broken, names_in_condition, parse_condition
 from lintrules.trace.context import Context, Side, Walkers
@@ -23,7 +25,9 @@ from lintrules.values.choices import Owner
 from lintrules.values.guards import all_of, stated
 from lintrules.values.terms import Unknown, Value, named, show
 from lintrules.variables.definitions import Source
+from lintrules.variables.hosts import Host
 from lintrules.walk.state import RunState
+from lintrules.walk.switches import SETTINGS
 
 # What decides by host, by item or by the caller is no switch.
 _FIXED = (Source.EXTRA, Source.PARAMETER, Source.LOOP, Source.MAGIC)
@@ -127,6 +131,26 @@ def explore(
                 return
             context = context._replace(keywords=context.keywords.without(condition))
         body(context, hosts)
+
+
+def explore_with_items(
+    state: RunState, task: Task, context: Context, host: Host, body: Callable[[], None]
+) -> None:
+    """An include that loops over an empty setting is walked with an unknown one."""
+    key = task, "items", context.roles
+    if not (task.loop and state.takes_side_walks) or key in state.explored:
+        return
+    state.explored.add(key)
+    written, wishes = task.loop[1], dict[str, Value]()
+    for name in names_in_condition(written) if isinstance(written, str) else ():
+        definition = host.view[name]
+        if definition and definition.source in SETTINGS and not definition.is_secret:
+            read = partial(state.evaluator.value_of, name)
+            if state.evaluate(host, context.frame, read).value in ([], {}):
+                wishes[name] = named(name)
+    if wishes:
+        with aside(state, new_side(state, wishes)):
+            body()
 
 
 def _is_of_the_platform(name: str) -> bool:

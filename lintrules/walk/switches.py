@@ -17,7 +17,7 @@ from lintrules.variables.definitions import Definition, Source
 from lintrules.variables.hosts import View
 
 # What an operator is meant to override.
-_SETTINGS = (Source.DEFAULTS, Source.INVENTORY, Source.PLAY)
+SETTINGS = (Source.DEFAULTS, Source.INVENTORY, Source.PLAY)
 _SHAPE_THE_RUN = ("add_host", "group_by", "include_vars")
 _STOPS = ("fail", "assert", "meta")
 
@@ -90,7 +90,7 @@ class Switches:
             self._seen.add(condition)
             for name in names_in_condition(condition):
                 definition = view[name]
-                if definition and definition.final and definition.source in _SETTINGS:
+                if definition and definition.final and definition.source in SETTINGS:
                     if others := _other_settings(name, definition.value, condition):
                         self.others.setdefault(name, set()).update(others)
                 elif definition and _is_one_expression(definition):

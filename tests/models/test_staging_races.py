@@ -70,11 +70,11 @@ def test_a_flat_fetch_has_the_content_of_its_source(check):
     """)
 
 
-def test_a_key_that_is_generated_once_is_not_known_to_differ(check):
+def test_one_key_that_every_host_fetches_from_one_machine_cannot_differ(check):
     check.tasks("""
         - {openssl_privatekey: path=/etc/a, delegate_to: lb1, run_once: true}
         - {fetch: src=/etc/a dest=/tmp/a flat=true, delegate_to: lb1}
-        - copy: src=/tmp/a dest=/etc/b  <- warning
+        - copy: src=/tmp/a dest=/etc/b
     """)
 
 

@@ -109,3 +109,29 @@ def test_an_example_has_the_plugins_of_the_role_that_it_lies_in(findings):
         - {hosts: all, roles: [shop]}
     """
     assert findings(text) == []
+
+
+@pytest.mark.parametrize("is_linked", [True, False])
+def test_a_playbook_that_is_run_through_a_link(findings, tmp_path, is_linked):
+    (tmp_path / "project").mkdir()
+    if is_linked:
+        (tmp_path / "project/mounts.yml").symlink_to("core/mounts.yml")
+    text = """
+    -- ansible.cfg --
+    [defaults]
+    -- core/mounts.yml --
+    - {hosts: all, tasks: [template: src=auto.j2 dest=/etc/auto]}
+    -- templates/auto.j2 --
+    a
+    """
+    assert [each.rule for each in findings(text) if each.level == "error"] == (
+        [] if is_linked else ["missing-file"]
+    )
+
+
+@pytest.mark.parametrize(("listed", "rules"), [("acme.nexus", []), ("acme.b", ["missing-file"])])
+def test_a_link_to_a_role_that_is_yet_to_be_installed(findings, tmp_path, listed, rules):
+    (tmp_path / "project/roles").mkdir(parents=True)
+    (tmp_path / "project/roles/store").symlink_to("../galaxy/acme.nexus")
+    text = f"-- requirements.yml --\n- src: {listed}\n-- site.yml --\n"
+    assert [each.rule for each in findings(text + "- {hosts: all, roles: [store]}\n")] == rules

@@ -151,8 +151,10 @@ def of_task(task: Task, release: Release, may_listen: bool, is_strict: bool) -> 
     if task.full_module in _DYNAMIC and isinstance(applied := task.arguments.get("apply"), Mapping):
         yield from of_mapping(applied, Place.BLOCK, release)
     loops = [key for key in loops if written[key] is not None]
-    if loops and (loops[1:] or task.full_module in _IMPORTED):
-        yield _bad_loop(task, str(loops[-1]), is_second=bool(loops[1:]))
+    # Ansible lets `loop` follow a `with_`, and refuses the other order.
+    seconds = [key for key in loops[1:] if key != "loop"]
+    if seconds or (loops and task.full_module in _IMPORTED):
+        yield _bad_loop(task, str((seconds or loops)[-1]), is_second=bool(seconds))
     facts = task.arguments if task.full_module == "set_fact" else ()
     for name in (*as_list(written.get("register")), *facts):
         yield from _of_a_variable(name, task.at, at_load=False)
