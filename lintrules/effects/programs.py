@@ -74,7 +74,8 @@ def _client(words: Words, tables: Tables) -> list[Effect]:
     service = tables.service_of_client(posixpath.basename(words[0]))
     if not service or _OFFLINE_WORDS.intersection(words[1:3]):
         return []
-    if any(word.startswith(("--wait", "await_", "wait")) for word in words[1:]):
+    asked = (word for word in words[1:] if not word.endswith("=false"))
+    if any(word.startswith(("--wait", "await_", "wait")) for word in asked):
         return [Wait()]
     # `-key-shares=3` is one long option, not the letters of several.
     options, _ = parse(

@@ -15,6 +15,8 @@ from lintrules.findings.reporting import (
     setting_of,
     whenever,
 )
+from lintrules.knowledge.keywords import TASK_KEYWORDS
+from lintrules.knowledge.releases import OLDEST
 from lintrules.models.refusals import Refusals
 from lintrules.models.refusals.refusal import About, Refusal
 from lintrules.project.tasks import Task
@@ -101,8 +103,12 @@ def _narrowed(trace: Trace, refusal: Refusal, fails: Failure) -> Failure:
     supplied = (*trace.settings.supplied_modules, *trace.tables.own_modules)
     if refusal.about is About.MODULE and refusal.subject in supplied:
         return NO_FAILURE
+    is_a_slip = refusal.meant or refusal.subject in TASK_KEYWORDS
     if refusal.since:
         fails = fails.only(trace.since(refusal.since))
+    elif refusal.about is About.ARGUMENT and not is_a_slip:
+        # A release that is older than the tables may have taken it.
+        fails = fails.only(trace.since(OLDEST))
     if refusal.needs_whole_run and _may_lack_modules(trace):
         if not refusal.meant:
             return NO_FAILURE

@@ -13,7 +13,7 @@ from lintrules.values.faults import Fault
 
 EXISTENCE_TEST = regex(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fileglob")
 # The name is made of a sample value, or of one that is empty.
-_PLACEHOLDER = regex(r"\bexample\.(?:com|org|net)\b|^\.ya?ml$|\w\.\.\w|AAAA|XXXX")
+_PLACEHOLDER = regex(r"\bexample\.(?:com|org|net)\b|^\.ya?ml$|\w\.\.\w|AAAA|XXXX|<.+>")
 # Our guess at an unknown part has put a file where a folder was meant.
 _FILE_AS_A_FOLDER = regex(r"\.ya?ml/")
 _SETS_THE_ROLES_PATH = regex("roles_path|ROLES_PATH")
@@ -68,7 +68,8 @@ def has_a_sample(trace: Trace, fault: Fault) -> bool:
 def is_named_by_an_input(trace: Trace, step: Step) -> bool:
     """The project's own commands replace a variable in its name."""
     written = f"{step.task.arguments} {step.task.loop}"
-    return not trace.launching.passed.isdisjoint(_VARIABLE.findall(written))
+    names = _VARIABLE.findall(written)
+    return any(name in trace.launching.passed or trace.manuals.pass_a_value(name) for name in names)
 
 
 def has_neighbours(trace: Trace, fault: Fault) -> bool:

@@ -5,13 +5,16 @@ from lintrules.knowledge.tables import PLACES
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 
+_OF_A_NEW_ACCOUNT = ("/sh", "/bash", "/nologin", "/false")
+
 
 def account_makers(trace: Trace) -> dict[tuple[str, str], list[Step]]:
     """By kind and name."""
     made: dict[tuple[str, str], list[Step]] = {}
     there_before = {trace.settings.login_user, *PLACES.stock_accounts}
     for step, account in trace.effects(Account):
-        if account.adjusts and (account.kind, account.name) not in made:
+        adjusts = account.adjusts or _only_picks_a_shell(step)
+        if adjusts and (account.kind, account.name) not in made:
             there_before.add(account.name)
         for kind in {account.kind, *(["group"] if account.has_own_group else [])}:
             made.setdefault((kind, account.name), []).append(step)
@@ -22,3 +25,10 @@ def account_makers(trace: Trace) -> dict[tuple[str, str], list[Step]]:
         there_before |= {str(trace.project.config.get("remote_user"))}
         there_before |= {str(d.value) for n, d in trace.defined.items() if n == "ansible_user"}
     return {key: steps for key, steps in made.items() if key[1] not in there_before}
+
+
+def _only_picks_a_shell(step: Step) -> bool:
+    """As a person does for an account that they have. A new one gets bash, or none."""
+    arguments = step.outcome.arguments
+    shell = arguments.text("shell") or ""
+    return arguments.keys() == {"name", "shell"} and not shell.endswith(_OF_A_NEW_ACCOUNT)

@@ -28,6 +28,7 @@ _AS_A_RESULT = (
 # A role that lacks more names than this takes them from outside, by habit.
 _MOST_LOST = 2
 _MOST_LOST_IN_A_RUN = 8
+_ROLES_OF_A_LIBRARY = 3
 
 
 def _words(name: str) -> list[str]:
@@ -43,6 +44,8 @@ class Renamed(NamedTuple):
     # Defaults, facts and results of the role that nothing reads, the likeliest first.
     unread: list[Definition]
     is_clear: bool
+    # In a library of roles: they have no more in common than any two settings of one.
+    is_unlikely: bool = False
 
 
 class LostNames:
@@ -113,7 +116,18 @@ class LostNames:
         is_a_guess = len(unread) > 1 and self._takes_many_inputs
         if not unread or (is_a_guess and not _are_akin(name, unread[0].name)):
             return None
-        return Renamed(unread, is_clear=False)
+        prefixes = (name.split("_")[0], role.name.replace("-", "_").split("_")[0])
+        is_unlikely = self._is_of_a_library(role) and all(
+            each in defaults and each.name.startswith(prefixes) and not _are_akin(name, each.name)
+            for each in unread
+        )
+        return Renamed(unread, is_clear=False, is_unlikely=is_unlikely)
+
+    def _is_of_a_library(self, role: Role) -> bool:
+        """Its inputs lie in the inventory of another project."""
+        project, folder = self.trace.project, os.path.dirname(role.path)
+        is_inner = self.trace.lone_role and project.holds(f"{folder}/")
+        return is_inner and sum(project.disk.entries(folder).values()) >= _ROLES_OF_A_LIBRARY
 
     @cached_property
     def _takes_many_inputs(self) -> bool:

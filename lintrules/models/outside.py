@@ -100,8 +100,17 @@ class Outside:
                 name.startswith("ansible-")
                 and bool(project.role_at(project.root).entry_file("tasks"))
             )
+            or ("." in name and self._comes_from_galaxy(fault, paths))
             or project.requirements.is_a_step_of_a_job(trace.playbook)
             or any(map(project.is_in_absent_submodule, paths))
+        )
+
+    def _comes_from_galaxy(self, fault: Fault, paths: list[str]) -> bool:
+        """With the published role that depends on it, or into a folder that git ignores."""
+        project = self.trace.project
+        own = tuple(filter(project.holds, paths))
+        return fault.at.path.startswith(f"{project.top}/meta/") or (
+            project.is_ignored(own) and not project.requirements.is_stated
         )
 
     def supplies_group(self, step: Step) -> Guard:

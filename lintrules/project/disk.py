@@ -60,7 +60,10 @@ class Disk:
         return self.entries(folder or "/").get(name) is False
 
     def files_below(self, folder: str, skip: frozenset[str] = frozenset()) -> Iterator[str]:
-        """Every file below a folder, without hidden ones, entering each real folder once."""
+        """Every file below a folder, but for hidden ones that are no templates.
+
+        Each real folder is entered once.
+        """
         seen: set[str] = set()
         folders = [(folder, self.snapshot.real_path(folder))]
         while folders:
@@ -70,7 +73,9 @@ class Disk:
             seen.add(real)
             own, links = [], []
             for name, is_folder in self.entries(current).items():
-                if name.startswith(".") or (is_folder and name in skip):
+                if name.startswith(".") and (is_folder or not _may_be_a_template(current, name)):
+                    continue
+                if is_folder and name in skip:
                     continue
                 path = f"{current}/{name}"
                 if not is_folder:
@@ -164,3 +169,7 @@ class Disk:
 
     def report(self, problem: Unreadable) -> None:
         self.problems.setdefault(problem.at, problem)
+
+
+def _may_be_a_template(folder: str, name: str) -> bool:
+    return name.endswith(".j2") or (folder.endswith("/templates") and not name.endswith(".swp"))

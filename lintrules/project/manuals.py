@@ -11,6 +11,8 @@ from lintrules.project.roots import NEVER_ENTERED
 _BECOME_FLAG = regex(r" (?:--become|-b[Kkv]*|(?:-u|--user)[ =]root)(?![\w-])")
 _LOGS_IN_AS_ROOT = regex(r"ansible_(?:(?:ssh_)?user(?:=|: )root|become(?:=|: )(?i:true|yes))\b")
 _BRINGS_A_FILE = regex(r"(?i)\b(?:cp|copy|create|place|put|download|save|generate|provide|add)\b")
+_GOES_ON = regex(r"\s*(?:[-*] |$)")
+_LONGEST = 400
 _SAMPLE_FILE = regex(r"[._-](?:example|sample|dist)(?:\.ya?ml)?$")
 
 
@@ -35,7 +37,16 @@ class Manuals:
 
     def _ask_for_file(self, name: str) -> bool:
         """Whether one tells its reader to make or bring a file of this name."""
-        return any(_BRINGS_A_FILE.search(line) for line in self.text.split("\n") if name in line)
+        asked = ""
+        for line in self.text.split("\n") if name in self.text else ():
+            # The entries of a list go on with the sentence above it.
+            asked = f"{asked} {line}"[:_LONGEST] if _GOES_ON.match(line) else line
+            if name in line and (_BRINGS_A_FILE.search(asked) or _BRINGS_A_FILE.search(line)):
+                return True
+        return False
+
+    def pass_a_value(self, name: str) -> bool:
+        return any(re.search(rf"\b{name}=", line) for line in self._runs)
 
     @cached_property
     def _runs(self) -> list[str]:

@@ -62,7 +62,9 @@ class Modules:
         if collection == _LEGACY:
             return self._of_library(short) or self._find(short, release, folder, ())
         if collection:
-            return self._of_library(name) or self._by_full_name(name, release, folder)
+            # The loader also takes the name of a module's file.
+            own = self._of_library(name) or self._of_library(name.removesuffix(".py"))
+            return own or self._by_full_name(name, release, folder)
         others = [f"{each}.{name}" for each in listed if each not in (BUILT_IN, _LEGACY)]
         in_listed = [self._of_collection(each, release, folder) for each in others]
         found = next((each for each in in_listed if each.status is Status.FOUND), None)

@@ -36,6 +36,8 @@ _IN_A_VARIABLE = regex(r"""\bANSIBLE(?:_CORE)?_VERSION ?[:?]?[=-] ?["']?(\d+\.\d
 _LISTS_OF_PACKAGES = (".packages", "/packages.txt", "/bindep.txt", "/Dockerfile", "/Containerfile")
 # As dnf and apt take it.
 _AS_A_PACKAGE = regex(r"(?m)^[^#\n]*?(?<![\w./-])ansible(?:-core)?[-=](2\.\d+\.\d+)")
+_MANUALS = ("README", "INSTALL")
+PIN_IN_A_MANUAL = regex(r"(?i)(?<![\w./-])(ansible(?:-core)?) ?== ?(\d+\.\d+(?:\.\d+)?)")
 _PINS_BELOW = regex(r"/requirements\.txt$|/requirements/[^/]+\.txt$")
 _OF_A_CHORE = regex(r"doc|test|molecule|lint|example")
 _BOUND = r"(?:[<>=!~]=|[<>^~])\s{0,3}[0-9][\w.*]{0,20}"
@@ -112,14 +114,16 @@ def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
         ):
             if _PINS_BELOW.search(path) and not _OF_A_CHORE.search(os.path.basename(path)):
                 yield from _pins_in(disk, path)
-    for path in (f"{folder}/{name}" for folder in folders for name in _BUILDS):
+    builds = [f"{f}/{n}" for f in folders for n in disk.entries(f) if n.startswith(_BUILDS)]
+    for path in builds:
         # A matrix of several releases shows no one of them to be the project's.
         if len(set(_PIN.findall(_COMMENT.sub("", disk.peek(path))))) == 1:
             yield from _pins_in(disk, path)
     for path in (each for each in project.files if each.endswith(_LISTS_OF_PACKAGES)):
         if len(versions := set(_AS_A_PACKAGE.findall(disk.peek(path)))) == 1:
             yield path, _allowed(min(versions)), True
-    for path in (each for each in wrappers_beside(project) if each.endswith((".sh", "Makefile"))):
+    scripts = (each for each in wrappers_beside(project) if each.endswith((".sh", "Makefile")))
+    for path in (*builds, *scripts):
         yield from _set_by_a_script(disk, path)
     for path in project.files:
         if has_yaml_suffix(path) and "ansible_version." in disk.peek(path):
@@ -128,6 +132,10 @@ def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
     for path in filter(disk.is_file, (f"{folder}/meta/runtime.yml" for folder in folders)):
         if isinstance(tree := disk.parsed(path), dict):
             yield path, _allowed(str(tree.get("requires_ansible"))), False
+    for path in (f"{f}/{n}" for f in folders for n in disk.entries(f) if n.startswith(_MANUALS)):
+        if len(pins := set(PIN_IN_A_MANUAL.findall(disk.peek(path)))) == 1:
+            name, version = min(pins)
+            yield path, _allowed(version, is_bundle=name.lower() == "ansible"), True
 
 
 def _pins_in(disk: Disk, path: str) -> Iterator[tuple[str, list[Release], bool]]:

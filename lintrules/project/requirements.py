@@ -67,6 +67,10 @@ class Requirements:
         entries = (e for t in trees if isinstance(t, dict) for e in as_list(t.get("collections")))
         return any("/" in _source(entry) for entry in entries)
 
+    @property
+    def is_stated(self) -> bool:
+        return bool(self._names)
+
     def lists(self, role: str) -> bool:
         if role.count(".") > 1 and self._has_an_unnamed_collection:
             return True

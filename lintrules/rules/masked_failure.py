@@ -15,6 +15,7 @@ from lintrules.effects.kinds import (
 from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import SOMETIMES
 from lintrules.findings.reporting import finding, is_tested, note, whenever
+from lintrules.lazy_regex import regex
 from lintrules.models.best_effort import BestEffort
 from lintrules.models.services import Services
 from lintrules.rules.rule import Message, Rule
@@ -23,6 +24,7 @@ from lintrules.trace.trace import Trace
 from lintrules.values.terms import show
 
 ID = "masked-failure"
+_ASKS_IF_FAILED = regex(r"(?:is |not |[.|] ?)(?:succe|failed)")
 _SPARE = (".log", ".old", ".bak", ".backup", ".orig")
 _MAKING_WORDS = frozenset({"create", "activate", "init", "install", "migrate", "import", "join"})
 
@@ -31,9 +33,16 @@ def check(trace: Trace) -> Iterator[Finding | None]:
     for kind in (Service, Wait, Call, Write, Install, Opaque, Validate):
         for step, effect in trace.effects(kind):
             if step.outcome.ignores and not step.context.rescuing and not is_tested(trace, step):
-                action = _relied_on(trace, step, effect)
+                action = None if _fails_at_last(step) else _relied_on(trace, step, effect)
                 if action and not trace.model(BestEffort).is_checked(step):
                     yield _finding(trace, step, effect, action)
+
+
+def _fails_at_last(step: Step) -> bool:
+    """Whatever `failed_when` says, a task fails once its `until` has run out of retries."""
+    until = str(step.task.written.get("until") or "")
+    can_run_out = bool(until) and not _ASKS_IF_FAILED.search(until)
+    return can_run_out and step.outcome.ignores == "failed_when"
 
 
 def _relied_on(trace: Trace, step: Step, effect: Effect) -> str | None:

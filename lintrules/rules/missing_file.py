@@ -58,6 +58,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             yield _off_the_path(found)
         elif not (
             trace.model(Outside).supplies_role(found.step, found.fault)
+            or absent_files.is_no_real_name(name)
             or absent_files.is_on_another_roles_path(trace, name)
         ):
             near = _near_roles(trace, found.fault)

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from lintrules.jinja.finding_files import Found
 from lintrules.lazy_regex import regex
 from lintrules.secrecy.names import BOOLEAN_WORDS
-from lintrules.syntax.jinja import names_in_condition
+from lintrules.syntax.jinja import is_template, names_in_condition
 from lintrules.syntax.yaml_tree import Yaml, as_list
 from lintrules.trace.context import Walkers
 from lintrules.trace.steps import Step
@@ -41,6 +41,10 @@ def check(state: RunState, step: Step, host: Host) -> None:
     if stops is NEVER or outcome.ignores:
         return
     tested = _names_in([outcome.refused_by] if is_assertion else conditions)
+    if task.loop and task.loop_variable in tested:
+        # Each item is the value, or the name, of something that is demanded.
+        by_name = not {"vars", "lookup", "hostvars"}.isdisjoint(tested)
+        tested += _names_in(e for e in as_list(task.loop[1]) if by_name or is_template(str(e)))
     blanks = [each for name in tested if (each := host.view[name]) and _is_a_placeholder(each)]
     if stops.usually is ALWAYS:
         # A fact that is refused for being empty was most likely made from an input.

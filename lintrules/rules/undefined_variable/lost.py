@@ -19,8 +19,11 @@ def fails(met: Meeting) -> Failure:
     lost, suppliers = trace.model(LostNames), trace.model(Suppliers)
     if fault.kind is not Kind.UNDEFINED:
         return NO_FAILURE
-    if _dashed_key(trace, fault) or (lost.renamed(step, fault) and not _needs_an_input(met)):
+    if _dashed_key(trace, fault):
         return met.fails().unless(suppliers.of_a_renamed_name(fault))
+    if (renamed := lost.renamed(step, fault)) and not _needs_an_input(met):
+        fails = met.fails().unless(suppliers.of_a_renamed_name(fault))
+        return fails.as_minor("it is no input") if renamed.is_unlikely else fails
     if step.host.invented or step.side or not (at := lost.elsewhere(fault.subject)):
         return NO_FAILURE
     is_certain = "/group_vars/" in at.path and not trace.inventory_guessed
