@@ -40,7 +40,7 @@ class Manuals:
         asked = ""
         for line in self.text.split("\n") if name in self.text else ():
             # The entries of a list go on with the sentence above it.
-            asked = f"{asked} {line}"[:_LONGEST] if _GOES_ON.match(line) else line
+            asked = f"{asked} {line}"[:_LONGEST] if "." in name and _GOES_ON.match(line) else line
             if name in line and (_BRINGS_A_FILE.search(asked) or _BRINGS_A_FILE.search(line)):
                 return True
         return False
