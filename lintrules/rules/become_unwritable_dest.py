@@ -143,7 +143,9 @@ RULE = Rule(
     A login user that the files do not name may be root, so a task that lacks `become` draws a
     warning only where its neighbours escalate. The setting `login-user` names that user. It is a
     note where the login rests on an inventory that may be another playbook's, or that lacks the
-    play's hosts. A play, role or block that has lost its `become` draws one finding.
+    play's hosts. So it is where a manual shows a login as root, a variable decides `become`, or a
+    lone role's README or neighbours leave it to the caller. A play, role or block that has lost its
+    `become` draws one finding.
     """,
     bad="""
     -- site.yml --

@@ -97,7 +97,8 @@ RULE = Rule(
     service may be running already or opens its port before its start returns. Using a service whose
     restart handler is still pending is an error when the run has only just deployed its unit, and a
     warning when an old process could answer. When the step goes through an address that no wait has
-    checked, such as a balancer's, the finding says so.
+    checked, such as a balancer's, the finding says so. With ten tasks or more between the two, it
+    is a note.
     """,
     bad="""
     -- site.yml --

@@ -94,8 +94,9 @@ RULE = Rule(
     `hostvars` needs an earlier play on that host, or `delegate_facts`. With no inventory, that is
     reported only for a group that the project neither targets nor relates to the play's.
 
-    There is one finding for each play. It is an error, a warning when `ansible.cfg` sets up a fact
-    cache that expires, and nothing when the cache never does.
+    There is one finding for each play. It is an error. Where `ansible.cfg` sets up a fact cache
+    that expires, all are one warning, or a note if a script of the project fills the cache. With a
+    cache that never expires there is none.
     """,
     bad="""
     -- site.yml --

@@ -155,9 +155,10 @@ RULE = Rule(
     success over a broken host.
 
     Probes, stops and clean-ups are fine, and so is a result that is tested before another task
-    registers the same name, or a thing that the next task demands. When the project deploys the
-    unit with `Type=notify`, the finding adds that the start blocks until the service reports ready,
-    which a standby that waits for a lease never does.
+    registers the same name, or a thing that the next task demands. `failed_when` does not hide an
+    `until` that runs out of retries. When the project deploys the unit with `Type=notify`, the
+    finding adds that the start blocks until the service reports ready, which a standby that waits
+    for a lease never does.
 
     It is a warning, and a note where the step is best-effort on purpose: its name says so, as with
     "try" or "optional"; a comment stands at the keyword; it has `# noqa: ignore-errors`; or it

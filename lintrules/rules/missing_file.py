@@ -248,12 +248,14 @@ RULE = Rule(
     template's own include. A file that an earlier step makes on the controller counts as there, and
     so does one that `.gitignore` names, that an `assert` or `fail` demands first, or that lies
     outside the project or in a git submodule that is not checked out. So does one that an example
-    names. A file that a manual tells its reader to supply is a note, as is a variables file whose
-    folder holds none yet.
+    names, that has a sample such as `NAME.example` beside it, or that lies beside a link to the
+    playbook. A file that a manual tells its reader to supply is a note, as is a variables file
+    whose folder holds none yet, and a name that the project's own commands replace with `-e`.
 
     An absent role is a warning, unless the project says where it comes from: a requirements file,
-    an execution environment, an `ansible-galaxy install` line, a git submodule, a Zuul job or
-    ansible-lint's `mock_roles`. Behind a switch that is off it is a note. An absent inventory that
+    an execution environment, an `ansible-galaxy install` line, a git submodule, a Zuul job,
+    ansible-lint's `mock_roles`, the `meta` of the role that the repository is, or a collection in
+    the same checkout. Behind a switch that is off it is a note. An absent inventory that
     `ansible.cfg` names is a warning.
     """,
     bad="""

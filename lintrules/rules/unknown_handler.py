@@ -86,7 +86,8 @@ RULE = Rule(
     The run fails only when the task changes something, which may be months later, and
     `ignore_errors` does not help. Names are case-sensitive. A play sees its own handlers, those of
     the roles that it lists or imports, and those of an included role once that has been included;
-    it never sees another play's. While a role of the play is absent, nothing is reported.
+    it never sees another play's. While a role of the play is absent, only a slip in the name of a
+    visible handler is reported, as a warning.
     """,
     bad="""
     -- site.yml --
