@@ -329,6 +329,8 @@ def _test(evaluation: Evaluation, node: nodes.Test) -> Truth:
     name = node.name.removeprefix("ansible.builtin.")
     if name in ("defined", "undefined"):
         defined = _rescued(evaluation, node.node)[1]
+        if defined is False and _stands_for_a_secret(evaluation, node.node):
+            defined = True
         return defined if name == "defined" else negate(defined)
     if name in jinja_tests.OF_TYPE and not evaluation.release.has(Change.TYPE_TESTS_NEED_A_VALUE):
         start, value = len(evaluation.faults), evaluate(evaluation, node.node)
@@ -342,6 +344,13 @@ def _test(evaluation: Evaluation, node: nodes.Test) -> Truth:
     evaluation.line = node.lineno
     truth = jinja_tests.apply(evaluation, name, value, *arguments(evaluation, node))
     return where(guard_of(defined) & guard_of(truth))
+
+
+def _stands_for_a_secret(evaluation: Evaluation, node: nodes.Node) -> bool:
+    """`port: "{{ vault_port }}"` is defined in a real run, though the vault is kept elsewhere."""
+    definition = evaluation.definition(node.name) if isinstance(node, nodes.Name) else None
+    value = definition.value if definition else None
+    return isinstance(value, str) and value.lstrip("{ ").startswith("vault_")
 
 
 def _call(evaluation: Evaluation, node: nodes.Call) -> Value:

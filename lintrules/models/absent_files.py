@@ -13,7 +13,9 @@ from lintrules.values.faults import Fault
 
 EXISTENCE_TEST = regex(r"\bis (?:file|exists|is_file)\b|\.stat\.exists|fileglob")
 # The name is made of a sample value, or of one that is empty.
-_PLACEHOLDER = regex(r"\bexample\.(?:com|org|net)\b|^\.ya?ml$|\w\.\.\w|AAAA|XXXX|<.+>")
+_PLACEHOLDER = regex(
+    r"\bexample\.(?:com|org|net)\b|AAAA|XXXX|<.+>|^\.ya?ml$|\w\.\.\w|\w[-_]\.(?:ya?ml|j2)"
+)
 # Our guess at an unknown part has put a file where a folder was meant.
 _FILE_AS_A_FOLDER = regex(r"\.ya?ml/")
 _SETS_THE_ROLES_PATH = regex("roles_path|ROLES_PATH")

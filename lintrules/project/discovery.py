@@ -24,6 +24,8 @@ _PLAY_KEY = regex(
     r"""(?:^[-\s]{0,12}|[{\[,]\s{0,12})["']?(?:hosts?|tasks|roles|[\w.]*import_playbook)["']?\s*:""",
     re.M,
 )
+_INCLUDES = frozenset({"include", "include_tasks", "import_tasks"})
+_INCLUDE = regex(r"include:|- (?:include|import)_tasks:")
 _BROKEN_PLAY = regex(
     r"^(?: {0,2}-\s?|  |\t|- *\{(?:.*, *)?)(?:hosts|[\w.]*import_playbook):"
     r"|^hosts: *\S.*\n(?:.*\n){0,20}?(?:tasks|roles):",
@@ -37,7 +39,7 @@ def find_playbooks(disk: Disk, folder: str, skipped: frozenset[str] = _SKIPPED) 
     for path in disk.files_below(folder, skipped | DATA_FOLDERS):
         if _YAML_NAME.search(path) and not _in_role_tasks(disk, path):
             text = _text_of(disk, path)
-            may_be_one = _PLAY_KEY.search(text) or "include:" in text or _USUAL_NAME.search(path)
+            may_be_one = _PLAY_KEY.search(text) or _INCLUDE.search(text) or _USUAL_NAME.search(path)
             if may_be_one and (is_playbook(disk.parsed(path)) or _is_meant_as_one(disk, path)):
                 found.append(path)
     return found
@@ -78,7 +80,8 @@ def _in_role_tasks(disk: Disk, path: str) -> bool:
 def _includes_plays(disk: Disk, path: str, depth: int = 0) -> bool:
     tree = disk.parsed(path)
     for entry in tree[:3] if isinstance(tree, list) and depth < 5 else ():
-        if isinstance(entry, dict) and isinstance(name := entry.get("include"), str):
+        keys = _INCLUDES.intersection(entry) if isinstance(entry, dict) else ()
+        if isinstance(entry, dict) and keys and isinstance(name := entry[min(keys)], str):
             target = os.path.normpath(os.path.join(os.path.dirname(path), name.split(" ")[0]))
             if is_playbook(disk.parsed(target)) or _includes_plays(disk, target, depth + 1):
                 return True

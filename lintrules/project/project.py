@@ -111,7 +111,7 @@ class Project:
             # One name for each role, however many links lead to it.
             for base in (self.top, self.root):
                 real_base = self.disk.snapshot.real_path(base)
-                if real.startswith(real_base + "/"):
+                if f"{real}/".startswith(real_base + "/"):
                     path = base + real[len(real_base) :]
             self._roles[real] = Role(self.disk, path)
         return self._roles[real]

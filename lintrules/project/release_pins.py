@@ -37,7 +37,11 @@ _LISTS_OF_PACKAGES = (".packages", "/packages.txt", "/bindep.txt", "/Dockerfile"
 # As dnf and apt take it.
 _AS_A_PACKAGE = regex(r"(?m)^[^#\n]*?(?<![\w./-])ansible(?:-core)?[-=](2\.\d+\.\d+)")
 _MANUALS = ("README", "INSTALL")
-PIN_IN_A_MANUAL = regex(r"(?i)(?<![\w./-])(ansible(?:-core)?) ?== ?(\d+\.\d+(?:\.\d+)?)")
+_PIN_IN_A_MANUAL = regex(r"(?i)(?<![\w./-])(ansible(?:-core)?) ?== ?(\d+\.\d+(?:\.\d+)?)")
+_RELEASE_IN_A_MANUAL = regex(r"(?i)\bansible(?:-core)? v?(2\.\d+)")
+_WAS_TRIED = regex(r"(?is)\b(?:tested|used) (?:with|on|against)\b.{0,120}?ansible(?:-core)? v?2\.")
+ABOUT_THE_RELEASE = (_PIN_IN_A_MANUAL, _RELEASE_IN_A_MANUAL, _WAS_TRIED)
+_OLD_INCLUDE = regex(r"(?m)^[ -]*include: +\S+\.ya?ml")
 _PINS_BELOW = regex(r"/requirements\.txt$|/requirements/[^/]+\.txt$")
 _OF_A_CHORE = regex(r"doc|test|molecule|lint|example")
 _BOUND = r"(?:[<>=!~]=|[<>^~])\s{0,3}[0-9][\w.*]{0,20}"
@@ -133,9 +137,24 @@ def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
         if isinstance(tree := disk.parsed(path), dict):
             yield path, _allowed(str(tree.get("requires_ansible"))), False
     for path in (f"{f}/{n}" for f in folders for n in disk.entries(f) if n.startswith(_MANUALS)):
-        if len(pins := set(PIN_IN_A_MANUAL.findall(disk.peek(path)))) == 1:
+        if len(pins := set(_PIN_IN_A_MANUAL.findall(disk.peek(path)))) == 1:
             name, version = min(pins)
             yield path, _allowed(version, is_bundle=name.lower() == "ansible"), True
+        if (tested := _tested_with(disk.peek(path))) and _cannot_run_a_known_release(project):
+            yield path, [tested], True
+
+
+def _tested_with(manual: str) -> Release | None:
+    """The newest that it names, if it says that it was tried with only old ones."""
+    named = [release_of(version) for version in _RELEASE_IN_A_MANUAL.findall(manual)]
+    newest = max(filter(None, named), default=OLDEST)
+    return newest if newest < OLDEST and _WAS_TRIED.search(manual) else None
+
+
+def _cannot_run_a_known_release(project: Project) -> bool:
+    """A manual may be out of date, so the files must bear it out."""
+    texts = (project.disk.peek(path) for path in project.files if has_yaml_suffix(path))
+    return any(map(_OLD_INCLUDE.search, texts))
 
 
 def _pins_in(disk: Disk, path: str) -> Iterator[tuple[str, list[Release], bool]]:

@@ -13,6 +13,7 @@ from lintrules.values.faults import Fault, Kind
 from lintrules.variables.definitions import Source
 
 ID = "recursive-variable"
+_PASSES_IT_ON = "bool|int|string|list|mandatory"
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
@@ -52,7 +53,7 @@ def _handed_on(trace: Trace, fault: Fault) -> set[Source] | None:
     """For `x: "{{ x }}"`, which works under `-e`: the other places that give x a value."""
     name = fault.subject
     definitions = [layer[name] for layer in (*trace.loaded, trace.set_names) if name in layer]
-    plain = re.compile(rf"\{{\{{ *{re.escape(name)} *(?:\| *(?:bool|int|string|list) *)?\}}\}}")
+    plain = re.compile(rf"\{{\{{ *{re.escape(name)} *(?:\| *(?:{_PASSES_IT_ON}) *)?\}}\}}")
     handing = [d for d in definitions if isinstance(d.value, str) and plain.fullmatch(d.value)]
     if not any(each.at == fault.at for each in handing):
         return None

@@ -21,6 +21,7 @@ _CLOSERS["do"] = ("for", "while", "until", "select")
 _MAY_BE_BASH = regex(
     r"\[\[|<<<|[<>=]\(|&>|\|&|\$\{|\{\S*[,.]|pipefail|==|source|pushd|shopt|function|declare"
 )
+_ASKS_FOR_BASH = regex(r"\$\{?BASH_VERSION|ps -p \$\$")
 _BASH_COMMANDS = frozenset("declare popd pushd shopt source".split())
 _BASH_TOKENS = {"[[": "`[[`", "<<<": "`<<<`", "<(": "`<(`", ">(": "`>(`", "|&": "`|&`"}
 _BASH_TOKENS |= {"function": "`function`", "declare": "`declare`"}
@@ -58,6 +59,8 @@ def unclosed(script: str) -> str | None:
 def bash_syntax(script: str) -> str | None:
     """The first thing that bash has and a POSIX shell lacks."""
     if len(script) > limits.LINE_CHARACTERS or not _MAY_BE_BASH.search(script):
+        return None
+    if _ASKS_FOR_BASH.search(script):
         return None
     root = syntax_tree(script)
     return None if root.has_error else next(filter(None, map(_of_bash, _nodes(root))), None)

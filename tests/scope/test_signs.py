@@ -135,3 +135,22 @@ def test_a_link_to_a_role_that_is_yet_to_be_installed(findings, tmp_path, listed
     (tmp_path / "project/roles/store").symlink_to("../galaxy/acme.nexus")
     text = f"-- requirements.yml --\n- src: {listed}\n-- site.yml --\n"
     assert [each.rule for each in findings(text + "- {hosts: all, roles: [store]}\n")] == rules
+
+
+def test_a_playbook_that_includes_another_as_tasks_is_the_one_at_fault(findings):
+    text = (
+        "-- all.yml --\n- include_tasks: web.yml\n-- web.yml --\n- {hosts: all, tasks: [ping: ]}\n"
+    )
+    assert {Path(each.at.path).name for each in findings(text)} == {"all.yml"}
+
+
+def test_a_role_that_is_linked_into_its_own_example_draws_each_finding_once(findings, tmp_path):
+    (tmp_path / "project/lab/roles").mkdir(parents=True)
+    (tmp_path / "project/lab/roles/own").symlink_to("../..")
+    text = """
+    -- tasks/main.yml --
+    - file: path=/tmp/a stat=touch
+    -- lab/site.yml --
+    - {hosts: all, roles: [own]}
+    """
+    assert [each.at.path for each in findings(text)] == [f"{tmp_path}/project/tasks/main.yml"]

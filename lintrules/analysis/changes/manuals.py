@@ -10,7 +10,7 @@ from lintrules.analysis.changes.outline import Outline
 from lintrules.analysis.changes.paths import folders_of
 from lintrules.lazy_regex import regex
 from lintrules.project.path_patterns import is_under
-from lintrules.project.release_pins import PIN_IN_A_MANUAL
+from lintrules.project.release_pins import ABOUT_THE_RELEASE
 
 _MANUAL = regex(r"\.(?:md|rst)$|/README\.(?:txt|adoc)$")
 # With the lines that continue it.
@@ -26,7 +26,7 @@ def is_manual(path: str) -> bool:
 def can_matter(outline: Outline, path: str, old: str, new: str) -> bool:
     if _COMMAND.findall(old) != _COMMAND.findall(new):
         return True
-    if PIN_IN_A_MANUAL.findall(old) != PIN_IN_A_MANUAL.findall(new):
+    if any(each.findall(old) != each.findall(new) for each in ABOUT_THE_RELEASE):
         return True
     if _is_used_by_a_task(outline, os.path.basename(path)):
         return True
