@@ -100,6 +100,8 @@ def may_have_a_roles_path(trace: Trace, step: Step) -> bool:
     if trace.lone_role or trace.vocabulary.mentions(_SETS_THE_ROLES_PATH):
         return True
     homes = (trace.project.root, trace.project.top)
+    if not trace.project.config.path and trace.project.is_ignored((f"{homes[0]}/ansible.cfg",)):
+        return True
     settings = (f"{home}/{name}" for home in homes for name in _SET_THE_ENVIRONMENT)
     if any("ANSIBLE_ROLES_PATH" in trace.project.disk.peek(path) for path in settings):
         return True

@@ -124,6 +124,13 @@ class Outside:
             return BY_THE_CALLER
         return WITH_THE_SWITCH if step.side else NEVER
 
+    def replaces_a_variable(self, step: Step) -> Guard:
+        """An action of the project may set any fact, and so outrank the inventory."""
+        plugins = self.trace.project.plugins
+        earlier = (each.task.module for each in self.trace.steps[: step.index])
+        has_run = plugins.fact_actions and not plugins.fact_actions.isdisjoint(earlier)
+        return possibly("no action of the project replaces the value") if has_run else NEVER
+
     def fills_a_placeholder(self, step: Step) -> Guard:
         return self.supplies_key(step) | (BY_THE_INVENTORY if step.host.invented else NEVER)
 

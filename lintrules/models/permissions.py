@@ -136,7 +136,9 @@ class Permissions:
         accounts = (each.name for each in step.outcome.effects if isinstance(each, Account))
         if (access.user in UNNAMED and step.outcome.delegate) or access.user in accounts:
             return None
-        if self._only_asks_for_an_account(step):
+        starts = step.outcome.arguments.get("state") == "started"
+        is_a_probe = starts and step.outcome.ignores and step.task.register
+        if is_a_probe or self._only_asks_for_an_account(step):
             return None
         assumed = ["there is something to change"]
         return Refusal("", "which takes root", assumed, verb=effect.work)

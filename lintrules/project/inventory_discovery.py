@@ -54,7 +54,8 @@ def recognised_inventories(project: Project) -> list[FoundInventory]:
     disk = project.disk
     found = _below(disk, project.root, iter(project.files))
     # Playbooks and roles often have a folder of their own, beside that of the inventories.
-    for folder in [] if found or project.config.path else folders_of_one_owner(project.root)[1:3]:
+    is_whole = configured_sources(project) or (project.config.path and project.root == project.top)
+    for folder in [] if found or is_whole else folders_of_one_owner(project.root)[1:3]:
         if found := _below(disk, folder, _files_beside(disk, folder)):
             break
     return found

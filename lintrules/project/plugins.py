@@ -93,6 +93,12 @@ class Plugins:
             self._fact_names[module] = frozenset(names)
         return self._fact_names[module]
 
+    @cached_property
+    def fact_actions(self) -> set[str]:
+        """The actions that return facts. Unlike a module, one sees every variable."""
+        actions = (n for n, path in self._modules.items() if "action" in path.split("/")[-2])
+        return set(filter(self.fact_names, actions))
+
     def may_set(self, module: str, name: str) -> bool:
         names = self.fact_names(module)
         return name in names or (module not in self._modules and name.partition("_")[0] in names)

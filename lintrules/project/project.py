@@ -233,6 +233,13 @@ class Project:
                         return True
         return False
 
+    def links_out(self, path: str) -> bool:
+        """It is a link to what each checkout supplies for itself, and this one has not."""
+        target = self.disk.snapshot.real_path(path)
+        if not self.disk.snapshot.link_at(path) or self.disk.exists(target):
+            return False
+        return self.is_in_absent_submodule(target) or self.is_ignored((target,))
+
     def is_third_party(self, role: Role) -> bool:
         installed = self.disk.exists(f"{role.path}/meta/.galaxy_install_info")
         collection = os.path.dirname(os.path.dirname(role.path))

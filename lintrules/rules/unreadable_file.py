@@ -13,7 +13,7 @@ ID = "unreadable-file"
 
 def check(trace: Trace) -> Iterator[Finding | None]:
     for problem in trace.project.disk.problems.values():
-        if problem.at.path in trace.files:
+        if problem.at.path in trace.files and not trace.project.links_out(problem.at.path):
             yield _finding(problem)
     yield from map(_finding, trace.project.refused_by_settings(trace.files))
     inventory = trace.fleet.environment.inventory
@@ -43,6 +43,7 @@ RULE = Rule(
     The file is not valid YAML, INI or UTF-8, does not hold what its place calls for, or cannot be
     opened. That covers `ansible.cfg` and inventories, plays without hosts, and roles or files that
     import each other. Of a bad inventory Ansible only warns, and then runs on fewer hosts or none.
+    A link to what git ignores, or to a submodule that is not checked out, draws no finding.
 
     The rest of the run is still checked. A file that is only past one of the linter's own limits
     draws a warning.

@@ -15,7 +15,7 @@ class Machine:
     shared: bool = field(default=False, compare=False)
     # The setting that put the host there.
     cause: Position | None = field(default=None, compare=False)
-    # It is vague, as its connection is worked out at run time and may be the local one.
+    # It is vague, as its connection may have the modules run on the controller.
     may_be_local: bool = field(default=False, compare=False)
 
     def may_be(self, other: "Machine") -> bool:

@@ -19,6 +19,8 @@ _JUMP_HOST = regex(r"(?:-J|ProxyJump|ProxyCommand)[ =]*(.+)")
 _PLACEHOLDER = regex(
     r"(?i)(?:^|\.)[xyz]{1,3}\.[xyz]{1,3}$|\d\.[xyz]{1,3}$|[<>]|change.?me|replace|^your"
 )
+# Under these, modules run on the controller and talk to the host from there.
+_OF_DEVICES = ("httpapi", "network_cli", "netconf")
 _GROUP_MEMBER = regex(r"groups\.([\w-]+)\.")
 
 
@@ -39,7 +41,8 @@ def machine_of(evaluator: Evaluator, host: Host, connection: Value, at: Position
     if host.invented:
         return Machine(f"a host of {host.fleet.invented_pattern}", vague=True)
     connected_by = evaluator.definition("ansible_connection")
-    if has_holes(kind) and connected_by and "local" in str(connected_by.value):
+    may_be_local = has_holes(kind) and connected_by and "local" in str(connected_by.value)
+    if may_be_local or (kind or to_text(connection)).rpartition(".")[2] in _OF_DEVICES:
         return Machine(host.name, vague=True, may_be_local=True)
     port = setting("ansible_port", "ansible_ssh_port")[0]
     if has_holes(address + port + kind) or not address or _PLACEHOLDER.search(address):

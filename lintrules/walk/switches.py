@@ -147,7 +147,8 @@ def _is_one_expression(definition: Definition) -> bool:
 
 def _other_settings(name: str, value: Value, condition: str) -> set[str | bool]:
     says = value if isinstance(value, bool) else BOOLEAN_WORDS.get(str(value).lower())
-    if says is not None:
+    # Text that is compared with such a word has no other value that works.
+    if says is not None and not (isinstance(value, str) and name in words_compared(condition)):
         return {not says}
     words = words_compared(condition).get(name, ()) if isinstance(value, str) else ()
     return {word for word in words if word and word != value and not is_template(word)}

@@ -154,3 +154,11 @@ def test_a_role_that_is_linked_into_its_own_example_draws_each_finding_once(find
     - {hosts: all, roles: [own]}
     """
     assert [each.at.path for each in findings(text)] == [f"{tmp_path}/project/tasks/main.yml"]
+
+
+@pytest.mark.parametrize(("ignored", "rules"), [("/private", []), ("", ["unreadable-file"])])
+def test_a_link_into_a_folder_that_git_ignores(findings, tmp_path, ignored, rules):
+    (tmp_path / "project/group_vars").mkdir(parents=True)
+    (tmp_path / "project/group_vars/all.yml").symlink_to("../private/all.yml")
+    text = f"-- .gitignore --\n{ignored}\n-- hosts --\nweb\n-- site.yml --\n"
+    assert [each.rule for each in findings(text + "- {hosts: all, tasks: [ping: ]}\n")] == rules

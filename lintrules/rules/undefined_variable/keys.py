@@ -56,6 +56,7 @@ def _lacks_the_key(met: Meeting) -> Failure:
         is_open = trace.lone_role or step.side
         return met.fails(curable=True).unless(NOT_SUPPLIED if is_open else NEVER)
     cured = trace.model(Outside).supplies_key(step) | trace.model(Suppliers).by_a_plugin()
+    cured |= trace.model(Outside).replaces_a_variable(step)
     fails = met.fails_beyond_doubt(curable=True).unless(
         cured | trace.model(Suppliers).of_a_key(step, fault)
     )
