@@ -7,6 +7,7 @@ finding assumes that it is not.
 """
 
 import os
+from itertools import islice
 
 from lintrules.models.files import Files
 from lintrules.project.set_aside import is_an_example
@@ -126,9 +127,9 @@ class Outside:
 
     def replaces_a_variable(self, step: Step) -> Guard:
         """An action of the project may set any fact, and so outrank the inventory."""
-        plugins = self.trace.project.plugins
-        earlier = (each.task.module for each in self.trace.steps[: step.index])
-        has_run = plugins.fact_actions and not plugins.fact_actions.isdisjoint(earlier)
+        actions = self.trace.project.plugins.fact_actions
+        earlier = islice(self.trace.steps, step.index if actions else 0)
+        has_run = any(each.task.module in actions for each in earlier)
         return possibly("no action of the project replaces the value") if has_run else NEVER
 
     def fills_a_placeholder(self, step: Step) -> Guard:
