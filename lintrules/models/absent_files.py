@@ -58,7 +58,8 @@ def lies_beside_a_link(trace: Trace, step: Step, fault: Fault) -> bool:
     namesakes = (path for path in trace.project.files if path.endswith(f"/{name}"))
     real_path = disk.snapshot.real_path
     links = (path for path in namesakes if real_path(path) == real_path(playbook))
-    return any(disk.exists(os.path.dirname(link) + path) for link in links for path in inner)
+    homes = map(os.path.dirname, links) if playbook == trace.playbook else ()
+    return any(disk.exists(home + path) for home in homes for path in inner)
 
 
 def has_a_sample(trace: Trace, fault: Fault) -> bool:

@@ -74,12 +74,10 @@ class Machines:
 
     def of(self, host: Host, context: Context, delegate: str | None) -> Machine:
         connection = context.keywords.values.get("connection")
-        key = (
-            host,
-            delegate,
-            connection and str(connection),
-            context.frame.task_vars.get("ansible_connection"),
-        )
+        frame = context.frame
+        layers = (frame.task_vars, frame.parameters, frame.role_parameters)
+        given = (layer.get("ansible_connection") for layer in layers)
+        key = (host, delegate, connection and str(connection), *given)
         return self._found.get(key) or self._found.setdefault(
             key, self._find(host, context, delegate)
         )

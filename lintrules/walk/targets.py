@@ -144,7 +144,7 @@ def _switch_on(walk: RunState, targets: Targets, terms: list[Term]) -> list[str]
             None,
         )
         variable, _, value = term.name.rpartition("_")
-        if sibling:
+        if sibling and variable:
             rest[rest.index(term)] = term._replace(name=sibling)
             definition = fleet.extra.get(variable)
             if definition and definition.source is Source.EXTRA and not walk.side:

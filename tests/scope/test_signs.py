@@ -111,8 +111,8 @@ def test_an_example_has_the_plugins_of_the_role_that_it_lies_in(findings):
     assert findings(text) == []
 
 
-@pytest.mark.parametrize("is_linked", [True, False])
-def test_a_playbook_that_is_run_through_a_link(findings, tmp_path, is_linked):
+@pytest.mark.parametrize("is_linked, is_imported", [(True, False), (False, False), (True, True)])
+def test_a_playbook_that_is_run_through_a_link(findings, tmp_path, is_linked, is_imported):
     (tmp_path / "project").mkdir()
     if is_linked:
         (tmp_path / "project/mounts.yml").symlink_to("core/mounts.yml")
@@ -124,8 +124,9 @@ def test_a_playbook_that_is_run_through_a_link(findings, tmp_path, is_linked):
     -- templates/auto.j2 --
     a
     """
+    text += "-- site.yml --\n    - import_playbook: core/mounts.yml\n" * is_imported
     assert [each.rule for each in findings(text) if each.level == "error"] == (
-        [] if is_linked else ["missing-file"]
+        [] if is_linked and not is_imported else ["missing-file"]
     )
 
 
