@@ -6,6 +6,7 @@ from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
 from lintrules.project.config import Config, is_searched_by_default
 from lintrules.project.roots import folders_above
+from lintrules.project.tasks import FREE_FORM
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
@@ -23,6 +24,7 @@ _SET_THE_ENVIRONMENT = (
     *(".env", ".envrc", "mise.toml", ".mise.toml", ".mise/config.toml", ".config/mise.toml"),
     *("flake.nix", "shell.nix", "tox.ini", "Makefile", "justfile", ".gitlab-ci.yml"),
 )
+_NAME_A_SOURCE = ("src", "file", "dir", FREE_FORM)
 _SAMPLE_ENDINGS = ("example", "sample", "dist", "template", "default")
 _VARIABLE = regex(r"\{\{ *(\w+)")
 _STEPS_BACK = 20
@@ -70,8 +72,8 @@ def has_a_sample(trace: Trace, fault: Fault) -> bool:
 
 def is_named_by_an_input(trace: Trace, step: Step) -> bool:
     """The project's own commands replace a variable in its name."""
-    written = f"{step.task.arguments} {step.task.loop}"
-    names = _VARIABLE.findall(written)
+    written = " ".join(str(step.task.arguments.get(key)) for key in _NAME_A_SOURCE)
+    names = _VARIABLE.findall(f"{written} {step.task.loop}" if "item" in written else written)
     return any(name in trace.launching.passed or trace.manuals.pass_a_value(name) for name in names)
 
 
