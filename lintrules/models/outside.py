@@ -114,6 +114,10 @@ class Outside:
             project.is_ignored(own) and not project.requirements.is_stated
         )
 
+    def sets_more_with_the_switch(self, step: Step) -> bool:
+        """A role's caller who turns a switch on most often changes what goes with it."""
+        return self.trace.lone_role and step.side is not None
+
     def supplies_group(self, step: Step) -> Guard:
         if step.side:
             return WITH_THE_SWITCH

@@ -8,6 +8,7 @@ from lintrules.findings.grading import Failure
 from lintrules.findings.reporting import finding, gravest_first, note, parts_of, place_of, whenever
 from lintrules.models.access import RUN_WITH_BECOME
 from lintrules.models.escalation import Escalation
+from lintrules.models.outside import Outside
 from lintrules.models.ownership import LOGIN, UNNAMED, Owners
 from lintrules.models.permissions import ENTER, NOT_ROOT, WRITE_IN, Permissions, Refusal
 from lintrules.remedies.privileges import allow_write
@@ -104,7 +105,7 @@ def _with_that_login(trace: Trace, step: Step, fails: Failure) -> Failure:
     # A role that escalates task by task is most often run without it.
     if RUN_WITH_BECOME in fails.assumptions and trace.model(Escalation).neighbour(step):
         return fails.as_minor(RUN_WITH_BECOME)
-    if trace.lone_role and step.side and user.escalated:
+    if user.escalated and trace.model(Outside).sets_more_with_the_switch(step):
         return fails.as_minor("whoever turns the switch on keeps this user")
     if NOT_ROOT in fails.assumptions and not user.escalated:
         if doubt := trace.model(Escalation).root_may_be_given(step):
