@@ -4,8 +4,7 @@ import os
 
 from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
-from lintrules.project.config import Config, is_searched_by_default
-from lintrules.project.roots import folders_above
+from lintrules.project.config import is_searched_by_default
 from lintrules.project.tasks import FREE_FORM
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 from lintrules.trace.steps import Step
@@ -90,9 +89,7 @@ def is_on_another_roles_path(trace: Trace, name: str) -> bool:
     outside = (each for each in project.config.paths("roles_path") if not project.holds(f"{each}/"))
     if any(not (project.disk.exists(each) or is_searched_by_default(each)) for each in outside):
         return True
-    above = (f"{folder}/ansible.cfg" for folder in folders_above(project.root))
-    others = (Config(project.disk, path) for path in above if project.disk.is_file(path))
-    folders = (folder for each in others for folder in each.paths("roles_path"))
+    folders = (folder for each in project.configs for folder in each.paths("roles_path"))
     if any(project.disk.is_folder(f"{folder}/{name}") for folder in folders):
         return True
     says_so = "ANSIBLE_CONFIG" in project.disk.peek(trace.playbook)

@@ -7,7 +7,6 @@ from functools import cached_property
 from lintrules.lazy_regex import regex
 from lintrules.project.name_lines import top_level_keys
 from lintrules.project.project import Project
-from lintrules.project.roots import NEVER_ENTERED
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 
 _PASSES_A_FILE = regex(r"""["'](?:-e|--extra-vars)["'], *f?["']@[%{"']""")
@@ -22,9 +21,9 @@ class Launching:
     def __init__(self, project: Project) -> None:
         self.project = project
 
-    @cached_property
+    @property
     def _files(self) -> list[str]:
-        return list(self.project.disk.files_below(self.project.top, NEVER_ENTERED))
+        return self.project.files_of_the_checkout
 
     @cached_property
     def _programs(self) -> str:

@@ -6,7 +6,6 @@ from functools import cache, cached_property
 
 from lintrules.lazy_regex import regex
 from lintrules.project.project import Project
-from lintrules.project.roots import NEVER_ENTERED
 
 _BECOME_FLAG = regex(r" (?:--become|-b[Kkv]*|(?:-u|--user)[ =]root)(?![\w-])")
 _LOGS_IN_AS_ROOT = regex(r"ansible_(?:(?:ssh_)?user(?:=|: )root|become(?:=|: )(?i:true|yes))\b")
@@ -58,8 +57,7 @@ class Manuals:
     def show_a_login_as_root(self) -> bool:
         """In an inventory that its user is to write."""
         project = self.project
-        above = project.disk.files_below(project.top, NEVER_ENTERED)
-        manuals = (path for path in above if path.endswith((".md", ".rst")))
+        manuals = (path for path in project.files_of_the_checkout if path.endswith((".md", ".rst")))
         return any(_LOGS_IN_AS_ROOT.search(project.disk.peek(path)) for path in manuals)
 
     def _is_run_with_become(self, playbook: str) -> bool:

@@ -59,11 +59,18 @@ class Project:
         return list(self.disk.files_below(self.root, NEVER_ENTERED))
 
     @cached_property
-    def plugins(self) -> Plugins:
-        # A playbook with its own ansible.cfg may also be run from a folder above, with another.
+    def files_of_the_checkout(self) -> list[str]:
+        return list(self.disk.files_below(self.top, NEVER_ENTERED))
+
+    @cached_property
+    def configs(self) -> list[Config]:
+        """A playbook with its own ansible.cfg may also be run from a folder above, with another."""
         others = [p for p in _configs_above(self.disk, self.root) if p != self.config.path]
-        configs = [self.config, *(Config(self.disk, path) for path in others)]
-        return Plugins(self.disk, configs, self.files + self._plugins_of_outside_roles())
+        return [self.config, *(Config(self.disk, path) for path in others)]
+
+    @cached_property
+    def plugins(self) -> Plugins:
+        return Plugins(self.disk, self.configs, self.files + self._plugins_of_outside_roles())
 
     def _plugins_of_outside_roles(self) -> list[str]:
         outside = [f for f in self._role_folders if not f.startswith(self.root + "/")]
@@ -198,7 +205,7 @@ class Project:
     @cached_property
     def _collections_of_the_checkout(self) -> dict[str, str]:
         """One that lies beside the playbooks is installed before they are run."""
-        return collections_among(self.disk, self.disk.files_below(self.top, NEVER_ENTERED))
+        return collections_among(self.disk, self.files_of_the_checkout)
 
     def collection_of(self, name: str, playbook_folder: str) -> str | None:
         """The folder of the collection that a name such as `a.b.c` belongs to."""

@@ -30,6 +30,16 @@ def findings(tmp_path, monkeypatch):
     return of
 
 
+@pytest.fixture
+def link(tmp_path):
+    def make(name, target):
+        path = tmp_path / "project" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.symlink_to(target)
+
+    return make
+
+
 @pytest.mark.parametrize(("rule", "first", "second", "text"), SIGNS)
 def test_a_sign(findings, rule, first, second, text):
     def gravest(side):
@@ -112,10 +122,9 @@ def test_an_example_has_the_plugins_of_the_role_that_it_lies_in(findings):
 
 
 @pytest.mark.parametrize("is_linked, is_imported", [(True, False), (False, False), (True, True)])
-def test_a_playbook_that_is_run_through_a_link(findings, tmp_path, is_linked, is_imported):
-    (tmp_path / "project").mkdir()
+def test_a_playbook_that_is_run_through_a_link(findings, link, is_linked, is_imported):
     if is_linked:
-        (tmp_path / "project/mounts.yml").symlink_to("core/mounts.yml")
+        link("mounts.yml", "core/mounts.yml")
     text = """
     -- ansible.cfg --
     [defaults]
@@ -131,9 +140,8 @@ def test_a_playbook_that_is_run_through_a_link(findings, tmp_path, is_linked, is
 
 
 @pytest.mark.parametrize(("listed", "rules"), [("acme.nexus", []), ("acme.b", ["missing-file"])])
-def test_a_link_to_a_role_that_is_yet_to_be_installed(findings, tmp_path, listed, rules):
-    (tmp_path / "project/roles").mkdir(parents=True)
-    (tmp_path / "project/roles/store").symlink_to("../galaxy/acme.nexus")
+def test_a_link_to_a_role_that_is_yet_to_be_installed(findings, link, listed, rules):
+    link("roles/store", "../galaxy/acme.nexus")
     text = f"-- requirements.yml --\n- src: {listed}\n-- site.yml --\n"
     assert [each.rule for each in findings(text + "- {hosts: all, roles: [store]}\n")] == rules
 
@@ -145,9 +153,10 @@ def test_a_playbook_that_includes_another_as_tasks_is_the_one_at_fault(findings)
     assert {Path(each.at.path).name for each in findings(text)} == {"all.yml"}
 
 
-def test_a_role_that_is_linked_into_its_own_example_draws_each_finding_once(findings, tmp_path):
-    (tmp_path / "project/lab/roles").mkdir(parents=True)
-    (tmp_path / "project/lab/roles/own").symlink_to("../..")
+def test_a_role_that_is_linked_into_its_own_example_draws_each_finding_once(
+    findings, link, tmp_path
+):
+    link("lab/roles/own", "../..")
     text = """
     -- tasks/main.yml --
     - file: path=/tmp/a stat=touch
@@ -158,8 +167,7 @@ def test_a_role_that_is_linked_into_its_own_example_draws_each_finding_once(find
 
 
 @pytest.mark.parametrize(("ignored", "rules"), [("/private", []), ("", ["unreadable-file"])])
-def test_a_link_into_a_folder_that_git_ignores(findings, tmp_path, ignored, rules):
-    (tmp_path / "project/group_vars").mkdir(parents=True)
-    (tmp_path / "project/group_vars/all.yml").symlink_to("../private/all.yml")
+def test_a_link_into_a_folder_that_git_ignores(findings, link, ignored, rules):
+    link("group_vars/all.yml", "../private/all.yml")
     text = f"-- .gitignore --\n{ignored}\n-- hosts --\nweb\n-- site.yml --\n"
     assert [each.rule for each in findings(text + "- {hosts: all, tasks: [ping: ]}\n")] == rules
