@@ -90,3 +90,14 @@ def test_a_plain_check_loads_no_library_that_it_does_not_use(tmp_path):
     loaded = done.stdout.splitlines()[-1].split()
     assert "lintrules.analysis" in loaded
     assert not {"ansiblelint", "rich", "ruamel.yaml", "xml.etree"}.intersection(loaded)
+
+
+def test_no_rule_asks_how_its_step_was_walked():
+    """What follows from that is a guess, and has its home in `models`."""
+    asked = [
+        f"{file.name}:{node.lineno}"
+        for file in PACKAGE.glob("rules/**/*.py")
+        for node in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(node, ast.Attribute) and node.attr in ("side", "invented", "lone_role")
+    ]
+    assert asked == []

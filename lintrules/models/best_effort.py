@@ -1,13 +1,18 @@
 """Whether a step whose failure is hidden is checked after all, or may fail on purpose."""
 
+import posixpath
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
+from lintrules.effects.kinds import Call, Effect, Install, Service, Wait, Write
 from lintrules.lazy_regex import regex
+from lintrules.models.files import is_temporary
 from lintrules.project.project import Project
 from lintrules.syntax.comments import is_commented
 from lintrules.syntax.position import Position
 from lintrules.syntax.yaml_tree import has_yaml_suffix
+from lintrules.trace.machines import CONTROLLER
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 
@@ -18,6 +23,7 @@ _HIDES = regex(r"ignore_errors: *(?:true|yes)|failed_when: *(?:false|no)\b", re.
 _WAIVER = regex(r"# *noqa.*ignore.errors")
 # A project that hides this many failures has chosen to go on whatever happens.
 _A_HABIT = 10
+_STEPS_AHEAD = 500
 
 
 def _hides_by_habit(project: Project) -> bool:
@@ -55,9 +61,7 @@ class BestEffort:
 
     def _is_demanded_next(self, step: Step) -> bool:
         """Making a thing fails when it exists, so the next task asks for it."""
-        steps = self.trace.steps
-        later = (steps[n] for n in range(step.index, len(steps)) if steps[n].turn > step.turn)
-        other = next(later, None)
+        other = next(self._steps_after(step), None)
         if other is None or other.outcome.ignores:
             return False
         arguments = other.outcome.arguments
@@ -68,6 +72,41 @@ class BestEffort:
             step.outcome.programs & other.outcome.programs
         )
 
+    def is_dispensable(self, step: Step, effect: Effect) -> bool:
+        """Whether the run shows no need of it."""
+        task = step.task
+        # It deals with whatever a command has listed, and no later step needs any one of those.
+        if "stdout_lines" in str(task.loop):
+            return True
+        # Packages are tried one by one where not all of them need exist.
+        if isinstance(effect, Install):
+            return task.loop is not None
+        if isinstance(effect, Write):
+            return self._is_unused_scratch(step, effect)
+        if isinstance(effect, Service):
+            return task.written.get("changed_when") is False
+        # Unlike `failed_when`, it still shows the failure, and nothing is left that could suffer.
+        is_a_wait = isinstance(effect, Wait | Call) and step.outcome.ignores == "ignore_errors"
+        return is_a_wait and self._is_only_followed_by_messages(step)
+
+    def _is_unused_scratch(self, step: Step, write: Write) -> bool:
+        """It configures no host, and no later step that may fail names it."""
+        if not (is_temporary(write.path) or step.machine_of(write) == CONTROLLER):
+            return False
+        name = posixpath.basename(write.path.rstrip("/"))
+        later = (each for each in self._steps_after(step) if not each.outcome.ignores)
+        return not any(name in str(each.outcome.arguments) for each in later)
+
+    def _is_only_followed_by_messages(self, step: Step) -> bool:
+        own = (each for each in self._steps_after(step) if each.task.at.path == step.task.at.path)
+        return {each.task.module for each in own} == {"debug"}
+
+    def _steps_after(self, step: Step) -> Iterator[Step]:
+        """The nearest of them, so that many hidden failures do not each cost the whole run."""
+        steps = self.trace.steps
+        later = (steps[n] for n in range(step.index, min(len(steps), step.index + _STEPS_AHEAD)))
+        return (each for each in later if each.turn > step.turn)
+
     def is_explained(self, step: Step, keyword: Position) -> bool:
         """The task's name says that it may fail, or a comment at the keyword says why."""
         text = self.trace.project.disk.peek(keyword.path)
@@ -75,6 +114,7 @@ class BestEffort:
         own = self.trace.project.disk.peek(task.at.path).split("\n")[
             task.at.line - 1 : task.last_line
         ]
+        own += text.split("\n")[keyword.line - 1 : keyword.line]
         is_waived = any(map(_WAIVER.search, own))
         return is_waived or is_commented(text, keyword.line) or bool(_MAY_FAIL.search(task.name))
 

@@ -1,4 +1,4 @@
-"""With no inventory: the `run_once` steps whose outcome depends on which host comes first."""
+"""The `run_once` steps whose outcome depends on which host comes first."""
 
 import re
 from collections.abc import Iterator
@@ -35,3 +35,9 @@ def deciding_group(step: Step) -> str | None:
         return None
     terms = re.split("[:,]", step.play.pattern)
     return needed[0] if terms == ["all"] or needed[0] in terms[1:] else None
+
+
+def runs_by_another_way(trace: Trace, step: Step) -> bool:
+    """The play may come to the task again, by a way that has no such condition."""
+    again = (each for each in trace.steps_by_task.get(step.task, ()) if each.side is step.side)
+    return any(each.shares_its_play(step) and not each.outcome.skipped for each in again)

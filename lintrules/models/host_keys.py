@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from ipaddress import ip_address
 
 from lintrules.effects.kinds import CheckHostKey, Provision, TrustHostKey, Write
 from lintrules.lazy_regex import regex
@@ -26,6 +27,7 @@ _SWITCHES_OFF = regex(r"GIT_SSH|StrictHostKeyChecking |accept_\w*hostkey[:=] *[y
 _RECORDS_KEYS = regex(f"{_SWITCHES_OFF.pattern}|known_?hosts|ssh-keyscan", re.I)
 _SSH_VARIABLES = ("ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args")
 _CHECKING_VARIABLES = ("ansible_host_key_checking", "ansible_ssh_host_key_checking")
+_PRIVATE_DOMAINS = (".local", ".lan", ".home", ".home.arpa", ".internal", ".localdomain", ".test")
 _IMAGE_FILE = regex(r"(?:^|\.)(?:Dockerfile|Containerfile)(?:\.|$)")
 _LOCAL = regex(r"(?:-c|--connection)[\"',= ]+local\b")
 
@@ -39,10 +41,26 @@ class Image:
     off_at: Position | None
 
 
+def _is_private(address: str) -> bool:
+    try:
+        return not ip_address(address).is_global
+    except ValueError:
+        return address.endswith(_PRIVATE_DOMAINS)
+
+
 class HostKeys:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.settings = trace.project.config.settings
+
+    @property
+    def has_only_private_addresses(self) -> bool:
+        """Of those that show their network, as a bare name does not."""
+        hosts = self.trace.fleet.hosts.values()
+        given = ((host.inventory.get("ansible_host"), host.name) for host in hosts if host.at)
+        addresses = [str(definition.value) if definition else name for definition, name in given]
+        shown = [each for each in addresses if "." in each and "{" not in each]
+        return bool(shown) and all(map(_is_private, shown))
 
     def switched_off(self) -> list[Position]:
         """The settings that switch checking off for every host."""

@@ -117,16 +117,16 @@ class LostNames:
         if not unread or (is_a_guess and not _are_akin(name, unread[0].name)):
             return None
         prefixes = (name.split("_")[0], role.name.replace("-", "_").split("_")[0])
-        is_unlikely = self._is_of_a_library(role) and all(
+        is_unlikely = self._is_of_a_library(step, role) and all(
             each in defaults and each.name.startswith(prefixes) and not _are_akin(name, each.name)
             for each in unread
         )
         return Renamed(unread, is_clear=False, is_unlikely=is_unlikely)
 
-    def _is_of_a_library(self, role: Role) -> bool:
-        """Its inputs lie in the inventory of another project."""
+    def _is_of_a_library(self, step: Step, role: Role) -> bool:
+        """Its inputs lie in an inventory that the project does not hold."""
         project, folder = self.trace.project, os.path.dirname(role.path)
-        is_inner = self.trace.lone_role and project.holds(f"{folder}/")
+        is_inner = step.host.invented and project.holds(f"{folder}/")
         return is_inner and sum(project.disk.entries(folder).values()) >= _ROLES_OF_A_LIBRARY
 
     @cached_property

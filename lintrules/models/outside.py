@@ -10,12 +10,15 @@ import os
 from itertools import islice
 
 from lintrules.models.files import Files
+from lintrules.models.unlisted_hosts import may_follow_another_playbook
+from lintrules.project.names import Use
 from lintrules.project.set_aside import is_an_example
 from lintrules.syntax.yaml_tree import as_list
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.choices import Owner
 from lintrules.values.faults import Fault
+from lintrules.values.gaps import Unseen
 from lintrules.values.guards import ALWAYS, NEVER, Guard, stated
 
 NOT_PREPARED = "no package or script has made it"
@@ -41,6 +44,11 @@ def is_walked_apart(step: Step) -> bool:
     return step.side is not None and not step.side.is_whole
 
 
+def is_switched_off(step: Step, runs: Guard) -> bool:
+    """The project's own values do not run it."""
+    return step.side is not None or any(each.owner is Owner.OPERATOR for each in runs.choices)
+
+
 class Outside:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
@@ -49,6 +57,8 @@ class Outside:
         """The switch of a side walk may also turn on an earlier step that does."""
         if self.trace.lone_role:
             return BY_THE_CALLER
+        if may_follow_another_playbook(self.trace, step):
+            return plausibly("an earlier playbook of the same command does")
         aside = self.trace.gathered_aside
         return WITH_THE_SWITCH if step.side and aside is not None and aside <= step.index else NEVER
 
@@ -118,6 +128,35 @@ class Outside:
         """A role's caller who turns a switch on most often changes what goes with it."""
         return self.trace.lone_role and step.side is not None
 
+    def supplies_any_name(self, step: Step) -> bool:
+        """So one that only another run defines need not have been lost from this one."""
+        return step.host.invented or step.side is not None
+
+    def supplies_what_goes_with_the_switch(self, step: Step) -> bool:
+        return self.trace.lone_role and is_walked_apart(step)
+
+    def allows_for_the_miss(self, step: Step, fault: Fault) -> bool:
+        """Whether a name is missed only in some runs, after tasks that we could not see."""
+        kinds = (Unseen.ROLE, Unseen.TASKS, Unseen.SUPPLIER)
+        is_partly_seen = any(gap.what in kinds for gap in fault.gaps)
+        return is_partly_seen and self.trace.gap_before(step) and bool(fault.cause or step.side)
+
+    def calls_it_as_a_role(self) -> Guard:
+        return BY_THE_CALLER if self.trace.lone_role else NEVER
+
+    def passes_to_the_include(self, fault: Fault) -> Guard:
+        """The variables of an include outrank those of the tasks in it."""
+        places = self.trace.names.places(fault.subject, Use.DEFINED) if self.trace.lone_role else ()
+        is_passed = any("/tasks/" in at.path and at.path != fault.at.path for at in places)
+        return BY_THE_CALLER if is_passed else NEVER
+
+    def may_add_a_key(self, step: Step) -> bool:
+        return self.trace.lone_role or step.side is not None
+
+    def decides_the_content(self) -> bool:
+        """A role's unknown values are its caller's, who seldom gives each host its own."""
+        return self.trace.lone_role
+
     def supplies_group(self, step: Step) -> Guard:
         if step.side:
             return WITH_THE_SWITCH
@@ -129,12 +168,11 @@ class Outside:
             return BY_THE_CALLER
         return WITH_THE_SWITCH if step.side else NEVER
 
-    def replaces_a_variable(self, step: Step) -> Guard:
+    def may_replace_a_variable(self, step: Step) -> bool:
         """An action of the project may set any fact, and so outrank the inventory."""
         actions = self.trace.project.plugins.fact_actions
         earlier = islice(self.trace.steps, step.index if actions else 0)
-        has_run = any(each.task.module in actions for each in earlier)
-        return possibly("no action of the project replaces the value") if has_run else NEVER
+        return any(each.task.module in actions for each in earlier)
 
     def fills_a_placeholder(self, step: Step) -> Guard:
         return self.supplies_key(step) | (BY_THE_INVENTORY if step.host.invented else NEVER)

@@ -157,6 +157,9 @@ class Permissions:
         found = None
         if write.kind != "own" and (place := _place_to_write(access, write, own)):
             found = _refused_in(access, *place)
+        # Another playbook may have made the very folder, and given it to the user.
+        if found and found.unless_given and write.kind in ("folder", "into"):
+            found.unless_given = (write.path, *found.unless_given)
         if not found and own and write.kind in ("file", "edit", "remove") and not own.is_folder:
             found = _replacing(access, write.path, own)
         found = found or _changing_attributes(access, write, own)

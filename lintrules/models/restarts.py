@@ -113,6 +113,8 @@ def assumptions(restart: Started) -> list[str]:
         found.append("nothing that could not be followed waits")
     if not step.play.rolling:
         return found
+    if restart.answers_at_once:
+        found.append("it takes longer than usual to answer")
     if not _shows_clients(restart):
         found.append("the service has clients")
     unplaced = (

@@ -50,6 +50,9 @@ def may_share_a_machine(handover: "Handover") -> bool:
     step, (stager, write) = handover.step, handover.here[0]
     if not (step.host.invented and is_temporary(write.path)) or has_holes(write.path):
         return False
+    # Hosts that shared a machine could not each have moved their own file aside.
+    if any(isinstance(each, Read) and each.moves for each in stager.outcome.effects):
+        return False
     return step.play.hosts_overlap and not (step.once or stager.once or step.machine.shared)
 
 

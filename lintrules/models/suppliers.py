@@ -6,7 +6,7 @@ narrow: it explains only the names that it could define.
 
 import os
 import re
-from functools import cache
+from functools import cache, cached_property
 
 from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
@@ -42,6 +42,7 @@ NOT_IN_AN_INVENTORY = possibly("no inventory defines it")
 _READS_A_VAULTED_NAME = regex(r"\{\{ ?vault_")
 _SAMPLE_OF_SECRETS = regex(r"(?:secret|vault|private|credential)[^/]*(?:example|sample|dist)[^/]*$")
 _FILE_OF_SECRETS = regex(r"(?m)^[^#!\n]*(?:secret|private|credential|vault(?![-_.]?pass))")
+_POINTS_TO_A_SAMPLE = regex(r"(?im)^#.*\b(?:example|sample|template|fill in)")
 _NOT_BY = {
     Unseen.VAULT: "no encrypted file defines it",
     Unseen.ROLE: "no role that is absent defines it",
@@ -66,6 +67,16 @@ class Suppliers:
 
     def _is_optional(self, name: str) -> bool:
         return self.trace.names.has(name, Use.TESTED, within=self._files)
+
+    @cached_property
+    def has_a_file_to_fill_in(self) -> bool:
+        """One of the inventory's, with no variable but a comment that points to a sample."""
+        texts = map(self.trace.project.disk.peek, self._files & self._inventory_files)
+        return any(_POINTS_TO_A_SAMPLE.search(t) and not any(top_level_keys(t)) for t in texts)
+
+    @property
+    def _inventory_files(self) -> frozenset[str]:
+        return self.trace.project.built(_inventory_files)
 
     def note_input(self, step: Step, fault: Fault) -> None:
         """For the summary, which lists what a plain run of a playbook must be given."""
@@ -239,8 +250,7 @@ class Suppliers:
         return is_of_a_task and (is_retrial or name not in self.trace.set_names)
 
     def is_in_some_inventory(self, name: str) -> bool:
-        within = self.trace.project.built(_inventory_files)
-        return self.trace.names.has(name, Use.DEFINED, within=within)
+        return self.trace.names.has(name, Use.DEFINED, within=self._inventory_files)
 
     @staticmethod
     def _may_be_in_the_inventory(fault: Fault, source: Source) -> bool:

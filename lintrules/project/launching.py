@@ -13,7 +13,8 @@ _PASSES_A_FILE = regex(r"""["'](?:-e|--extra-vars)["'], *f?["']@[%{"']""")
 _OF_A_PROVISIONER = regex(r"(?:(?:packer|ansible|pkr)[^/]*\.json|\.hcl|\.tf|/Vagrantfile)$")
 _PASSES_VARIABLES = regex(r"extra.(?:vars|arguments)|ansible_\w*vars")
 _GIVEN_A_VALUE = regex(r"""\b(\w{1,100})["']?(?: ?=|:)""")
-_ON_A_COMMAND_LINE = regex(r"""(?:-e|--extra-vars)[ =]["']?(\w{1,100})=""")
+_ON_A_COMMAND_LINE = regex(r"""(?:-e|--extra-vars)[ =](["'][^"'\n]{1,1000}|\w{1,100}=)""")
+_PAIR = regex(r"""(?:^["']?| )(\w{1,100})=""")
 _A_FILE_ON_A_COMMAND_LINE = regex(r"""(?:-e|--extra-vars)[ =]?["']?@([\w./-]{1,200})""")
 
 
@@ -52,6 +53,7 @@ class Launching:
         peek = self.project.disk.peek
         settings = map(peek, filter(_OF_A_PROVISIONER.search, self._files))
         plays = map(peek, filter(has_yaml_suffix, self.project.files))
+        given = (a for t in plays if "ansible-playbook" in t for a in _ON_A_COMMAND_LINE.findall(t))
         return {
             *self._in_files_that_are_passed(),
             *(
@@ -60,5 +62,5 @@ class Launching:
                 if _PASSES_VARIABLES.search(t)
                 for n in _GIVEN_A_VALUE.findall(t)
             ),
-            *(n for t in plays if "ansible-playbook" in t for n in _ON_A_COMMAND_LINE.findall(t)),
+            *(name for argument in given for name in _PAIR.findall(argument)),
         }

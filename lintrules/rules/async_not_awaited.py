@@ -1,6 +1,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import takewhile
 
 from lintrules.effects.kinds import Call, Read, SeeProcess, Write
 from lintrules.findings.finding import Finding
@@ -18,6 +19,8 @@ from lintrules.values.terms import HOLE, show
 ID = "async-not-awaited"
 _GOING_DOWN = regex(r"(?<![\w-])(?:reboot|shutdown|poweroff|halt|kexec)(?![\w./-])")
 _SAYS_SO = regex(r"(?i)fire.and.forget|(?:not|n.t|without) wait")
+# Seconds.
+_ONLY_TO_DETACH = range(1, 6)
 _STAYS_UP = regex(r"\bssh .*-\w*[LRD] |port-forward|\bnohup |\bsocat |http\.server|\btail -f")
 
 
@@ -37,14 +40,16 @@ def check(trace: Trace) -> Iterator[Finding | None]:
                 help="wait for the job first, with `async_status` and `until: job is finished`",
             )
         elif end is None and not _is_left_on_purpose(step):
-            yield _unfollowed(trace, step, "this job is started with poll: 0", "async_status")
+            what, is_meant = "this job is started with poll: 0", _may_be_meant(trace, step)
+            yield _unfollowed(trace, step, what, "async_status", is_meant)
     for step, call in trace.effects(Call):
         if call.accepts_202 and not any(
             wait.step.turn > step.turn for wait in trace.model(Services).waits
         ):
-            yield _unfollowed(
-                trace, step, "HTTP 202 means only that the request was accepted", "uri"
-            )
+            # Many a server gives it for settings that it has already saved.
+            updates = (step.outcome.arguments.text("method") or "").upper() in ("PUT", "PATCH")
+            what = "HTTP 202 means only that the request was accepted"
+            yield _unfollowed(trace, step, what, "uri", updates)
 
 
 def _is_left_on_purpose(step: Step) -> bool:
@@ -53,14 +58,22 @@ def _is_left_on_purpose(step: Step) -> bool:
     return bool(step.notified_by) and "background" in step.task.name.lower()
 
 
-def _unfollowed(trace: Trace, step: Step, what: str, module: str) -> Finding | None:
+def _may_be_meant(trace: Trace, job: Step) -> bool:
+    """It is given no time to work, or a later play polls for something that it may bring."""
+    later = takewhile(lambda end: end.index > job.index, reversed(trace.model(_possible_ends)[1]))
+    is_polled = any("until" in end.task.written and not end.shares_its_play(job) for end in later)
+    return is_polled or job.task.written.get("async") in _ONLY_TO_DETACH
+
+
+def _unfollowed(trace: Trace, step: Step, what: str, module: str, is_meant: bool) -> Finding | None:
+    fails = whenever(trace, step).only(SOMETIMES)
     return finding(
         ID,
         step,
         step.task.module_at,
         f"{what}, and nothing follows it to its end",
         label="a later failure goes unseen",
-        fails=whenever(trace, step).only(SOMETIMES),
+        fails=fails.as_minor("its outcome matters to this run") if is_meant else fails,
         help=f"register it, and poll it with `{module}` and `until`",
     )
 
@@ -159,7 +172,8 @@ RULE = Rule(
     It is a warning, and an error when a later step reads a file that the job writes. Reboots, and
     jobs that stay up as a tunnel or `nohup` does, are exempt. So is a task whose name says "fire
     and forget" or "without waiting", a handler whose name says "background", and a 202 that is only
-    tolerated beside another code of success.
+    tolerated beside another code of success. It is a note for a PUT or PATCH, for a job that is
+    given five seconds or less, and where a later play polls for something.
     """,
     bad="""
     -- site.yml --

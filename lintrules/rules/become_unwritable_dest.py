@@ -11,6 +11,7 @@ from lintrules.models.escalation import Escalation
 from lintrules.models.outside import Outside
 from lintrules.models.ownership import LOGIN, UNNAMED, Owners
 from lintrules.models.permissions import ENTER, NOT_ROOT, WRITE_IN, Permissions, Refusal
+from lintrules.models.unlisted_hosts import has_a_doubtful_login
 from lintrules.remedies.privileges import allow_write
 from lintrules.rules.rule import Message, Rule
 from lintrules.syntax.position import Position
@@ -100,8 +101,7 @@ def _finding(trace: Trace, step: Step, effect: Effect, refusal: Refusal) -> Find
 
 
 def _with_that_login(trace: Trace, step: Step, fails: Failure) -> Failure:
-    """Who logs in is the inventory's word, and this may be another playbook's inventory."""
-    user, inventory = step.outcome.user, trace.fleet.environment.inventory
+    user = step.outcome.user
     # A role that escalates task by task is most often run without it.
     if RUN_WITH_BECOME in fails.assumptions and trace.model(Escalation).neighbour(step):
         return fails.as_minor(RUN_WITH_BECOME)
@@ -110,13 +110,7 @@ def _with_that_login(trace: Trace, step: Step, fails: Failure) -> Failure:
     if NOT_ROOT in fails.assumptions and not user.escalated:
         if doubt := trace.model(Escalation).root_may_be_given(step):
             return fails.as_minor(doubt)
-    if user.escalated or not inventory.hosts:
-        return fails
-    is_from_it = bool(user.at and user.at.path in trace.fleet.environment.files)
-    is_one_of_many = (
-        step.play.pattern == "all" and (trace.other_groups or frozenset()) > inventory.groups.keys()
-    )
-    if step.host.invented or (is_from_it and (trace.inventory_guessed or is_one_of_many)):
+    if has_a_doubtful_login(trace, step):
         return fails.as_minor("the playbook is run with this login")
     return fails
 

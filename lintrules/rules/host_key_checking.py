@@ -68,6 +68,8 @@ def _switched_off(trace: Trace, at: Position) -> Failure:
     is_vagrants = any("vagrant" in path[len(trace.project.root) :] for path in inventory.files)
     if not is_named or is_vagrants or inventory.dynamic or _FORGETS_KEYS in text:
         return fails.as_minor("the machines last long enough for their keys to be kept")
+    if trace.model(HostKeys).has_only_private_addresses:
+        return fails.as_minor("others can get into the private network")
     return fails
 
 
@@ -100,7 +102,7 @@ RULE = Rule(
     It is a warning. Switching Ansible's own checking off is only a note, unless the machines last:
     `-i`, the settings or `ansible.cfg` name a static inventory of remote hosts that is not
     Vagrant's. A comment at the switch, or `UserKnownHostsFile=/dev/null` in its file, makes it a
-    note too.
+    note too, and so does an inventory whose addresses are all of a private network.
     """,
     bad="""
     -- ansible.cfg --

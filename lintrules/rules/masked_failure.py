@@ -122,12 +122,8 @@ def _finding(trace: Trace, step: Step, effect: Effect, action: str) -> Finding |
             related.append(note(started.units[-1][0], "the unit is deployed here", "src"))
             is_pointless = True
             break
-    # It deals with whatever a command has listed, and no later step needs any one of those.
-    is_a_sweep = "stdout_lines" in str(step.task.loop)
-    # Packages are tried one by one where not all of them need exist.
-    is_a_sweep |= isinstance(effect, Install) and step.task.loop is not None
     if (
-        is_a_sweep
+        best_effort.is_dispensable(step, effect)
         or best_effort.is_explained(step, given_at)
         or (best_effort.is_a_habit and not is_pointless)
     ):
@@ -162,8 +158,10 @@ RULE = Rule(
 
     It is a warning, and a note where the step is best-effort on purpose: its name says so, as with
     "try" or "optional"; a comment stands at the keyword; it has `# noqa: ignore-errors`; or it
-    loops over packages or a command's lines. It is also a note in a project that hides ten failures
-    or more, unless the hiding defeats a wait, a retry or a test.
+    loops over packages or a command's lines. So it is for a start with `changed_when: false`, a
+    temporary or controller's file that no later step names, and an ignored wait that only messages
+    follow. It is also a note in a project that hides ten failures or more, unless the hiding
+    defeats a wait, a retry or a test.
     """,
     bad="""
     -- site.yml --

@@ -12,13 +12,12 @@ from lintrules.models import absent_files
 from lintrules.models.controller_files import MadeOnController
 from lintrules.models.files import is_within
 from lintrules.models.links import stray_links
-from lintrules.models.outside import Outside
+from lintrules.models.outside import Outside, is_switched_off
 from lintrules.project.near_miss import near_misses, suggestion
 from lintrules.remedies.renaming import use_file
 from lintrules.rules.rule import Message, Rule
 from lintrules.syntax.yaml_tree import Text
 from lintrules.trace.trace import Trace
-from lintrules.values.choices import Owner
 from lintrules.values.faults import Fault, Kind
 
 ID = "missing-file"
@@ -74,7 +73,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 
 def _lacks_a_role(met: Meeting) -> Failure:
     fails = met.fails().only(SOMETIMES).unless(met.trace.model(Outside).installs_the_role(met.step))
-    is_off = met.step.side or any(each.owner is Owner.OPERATOR for each in met.runs.choices)
+    is_off = is_switched_off(met.step, met.runs)
     if is_off and not met.trace.alternative and not _near_roles(met.trace, met.fault):
         return fails.as_minor("the role was not retired with its switch")
     return fails

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import NO_FAILURE, Failure
 from lintrules.findings.occurrences import Meeting, occurrences
-from lintrules.models.outside import BY_THE_CALLER, Outside
+from lintrules.models.outside import Outside
 from lintrules.models.suppliers import Suppliers
 from lintrules.project.names import Use
 from lintrules.rules.rule import Message, Rule
@@ -39,10 +39,7 @@ def _fails(met: Meeting) -> Failure:
     # Such a default marks a name that the inventory gives to the hosts which get the role.
     if others is not None and trace.model(Suppliers).is_in_some_inventory(fault.subject):
         fails = fails.unless(trace.model(Outside).fills_a_placeholder(step))
-    # The variables of an include outrank those of the tasks in it.
-    places = trace.names.places(fault.subject, Use.DEFINED) if trace.lone_role else ()
-    if any("/tasks/" in at.path and at.path != fault.at.path for at in places):
-        fails = fails.unless(BY_THE_CALLER)
+    fails = fails.unless(trace.model(Outside).passes_to_the_include(fault))
     # Two defaults may be defined by each other, for the user to override one.
     if fault.detail.count("->") > 1:
         fails = fails.unless(trace.model(Outside).overrides_a_default(step))

@@ -4,7 +4,12 @@ from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import SOMETIMES
 from lintrules.findings.reporting import finding, note, whenever
 from lintrules.knowledge.facts import is_fact
-from lintrules.models.first_hosts import deciding_group, names_its_host, once_for_any_host
+from lintrules.models.first_hosts import (
+    deciding_group,
+    names_its_host,
+    once_for_any_host,
+    runs_by_another_way,
+)
 from lintrules.models.staging import Handovers
 from lintrules.rules.rule import Message, Rule
 from lintrules.syntax.yaml_tree import position_of
@@ -43,7 +48,7 @@ def _files_named_by_a_fact(trace: Trace) -> Iterator[Finding | None]:
                     k
                     for k in keys
                     if is_fact(k.removeprefix("ansible_").split(".")[0])
-                    and not k.startswith(("ansible_env", "ansible_user"))
+                    and not k.startswith(("ansible_env", "ansible_user", "ansible_date_time"))
                 ),
                 None,
             ):
@@ -65,13 +70,7 @@ def _conflict(trace: Trace, conflict: OnceConflict) -> Finding | None:
     mine = [outcome for outcome in conflict.outcomes if not outcome.skipped]
     theirs = [outcome for outcome in conflict.other_outcomes if not outcome.skipped]
     if theirs and not mine:
-        # The play may come to the task again, by a way that has no such condition.
-        again = trace.steps_by_task.get(step.task, ())
-        if any(
-            each.shares_its_play(step) and not each.outcome.skipped
-            for each in again
-            if each.side is step.side
-        ):
+        if runs_by_another_way(trace, step):
             return None
         reason = f"{step.host.name} comes first and skips it, so it never runs for {other.name}"
         return _report(
@@ -82,7 +81,8 @@ def _conflict(trace: Trace, conflict: OnceConflict) -> Finding | None:
             SOMETIMES if theirs[0].guard is not ALWAYS or trace.inventory_guessed else ALWAYS,
         )
     # A play that sets its `order` has put the right host first on purpose.
-    is_by_chance = step.play.play.written.get("order") in (None, "inventory", "shuffle")
+    order = step.play.play.written.get("order")
+    is_by_chance = order in (None, "inventory", "shuffle")
     if mine and not theirs and conflict.other_outcomes and is_by_chance:
         stopper = conflict.other_outcomes[0]
         tested = groups_asked(stopper.reads)
@@ -93,7 +93,8 @@ def _conflict(trace: Trace, conflict: OnceConflict) -> Finding | None:
             reason = (
                 f"it runs only as long as a host like {step.host.name} comes before {other.name}"
             )
-            return _report(trace, step, reason, stopper.skipped_by)
+            only_if = "" if order == "shuffle" else "the order of the hosts changes"
+            return _report(trace, step, reason, stopper.skipped_by, only_if=only_if)
     if (
         mine
         and theirs
@@ -119,7 +120,9 @@ def _report(
     condition: object = None,
     when: Guard = SOMETIMES,
     reader: Related | None = None,
+    only_if: str = "",
 ) -> Finding | None:
+    fails = whenever(trace, step).only(when)
     once_at = step.context.keywords.places.get("run_once", step.task.at)
     return finding(
         ID,
@@ -127,7 +130,7 @@ def _report(
         step.task.written.key_position("run_once"),
         f"this task runs once, and {reason}",
         label="the first host decides for all",
-        fails=whenever(trace, step).only(when),
+        fails=fails.as_minor(only_if) if only_if else fails,
         related=[
             Related(position_of(condition, step.task.at), "differs from host to host")
             if condition
@@ -147,10 +150,10 @@ RULE = Rule(
     do, and no message says so.
 
     It is an error when the first host skips a task that another would have run. It is a warning
-    when the task runs only thanks to the order of the hosts, and when a delegated task's arguments
-    name the host, so that the others are never dealt with. So is an assertion that only another
-    host would fail, and a file that is named by the first host's fact and then sought by each
-    host's own.
+    when a delegated task's arguments name the host, so that the others are never dealt with. So is
+    an assertion that only another host would fail, and a file that is named by the first host's
+    fact and then sought by each host's own. A task that runs only thanks to the order of the hosts
+    is a note, or a warning under `order: shuffle`.
     """,
     bad="""
     -- hosts.ini --

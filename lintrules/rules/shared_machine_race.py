@@ -2,10 +2,11 @@ from collections.abc import Iterator
 
 from lintrules.effects.kinds import Install, Read, Write
 from lintrules.findings.finding import Finding, Related
-from lintrules.findings.grading import SOMETIMES
+from lintrules.findings.grading import SOMETIMES, Failure
 from lintrules.findings.reporting import finding, place_of, whenever
 from lintrules.models.files import Event, Files
 from lintrules.models.staging import Handovers, are_several, contents_differ, may_differ_by_host
+from lintrules.models.unlisted_hosts import is_likely_alone, shows_a_fleet
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.machines import CONTROLLER
 from lintrules.trace.steps import Step
@@ -39,9 +40,8 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             or not (clash := _clash(trace, events, staged))
         ):
             continue
-        machine, fails = step.machine_of(write), whenever(trace, step).only(SOMETIMES)
-        if step.host.invented and step.side:
-            fails = fails.as_minor("whoever turns the switch on has more than one host")
+        machine = step.machine_of(write)
+        is_grave = write.kind == "edit" or write.exclusive or contents_differ(events) == "yes"
         yield finding(
             ID,
             step,
@@ -51,11 +51,19 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             kin=f"{write.path} {step.task.at.path}"
             if step.outcome.delegate or not machine.cause
             else str(machine.cause),
-            fails=fails,
+            fails=_fails(trace, step, is_grave),
             steps=steps,
             related=[Related(machine.cause, "so they share a machine") if machine.cause else None],
             help="add `run_once: true` or `throttle: 1`, or give each host its own path",
         )
+
+
+def _fails(trace: Trace, step: Step, is_grave: bool) -> Failure:
+    """`is_grave` is for work that any second host would spoil, not only one that comes in time."""
+    fails = whenever(trace, step).only(SOMETIMES)
+    if shows_a_fleet(step) or (is_grave and not is_likely_alone(step)):
+        return fails
+    return fails.as_minor("the play has more than one host")
 
 
 def _installs(trace: Trace) -> Iterator[Finding | None]:
@@ -72,7 +80,7 @@ def _installs(trace: Trace) -> Iterator[Finding | None]:
                 steps[0],
                 steps[0].task.module_at,
                 f"several hosts run pip on {steps[0].machine} at the same moment",
-                fails=whenever(trace, steps[0]).only(SOMETIMES),
+                fails=_fails(trace, steps[0], is_grave=False),
                 steps=steps,
                 help="add `run_once: true` or `throttle: 1`",
             )
@@ -119,8 +127,10 @@ RULE = Rule(
     Steps that are safe side by side, such as making a folder with `file` or writing equal content,
     are left alone. Staging and moving belongs to `template-then-mv`.
 
-    It is a warning. With no inventory, it is a note in a feature that is switched off, and an
-    example or the playbook of a Vagrantfile with one machine is taken to have one host.
+    It is a warning. With no inventory, it is a note unless the hosts edit one file, write their
+    own content, or do what only the first can. So it is in a feature that is switched off, and for
+    a group that is named for one machine, such as `bastion` or `db_primary`. An example, or the
+    playbook of a Vagrantfile with one machine, is taken to have one host.
     """,
     bad="""
     -- site.yml --

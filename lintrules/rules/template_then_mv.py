@@ -11,6 +11,11 @@ from lintrules.models.staging import (
     is_generated_elsewhere,
     may_share_a_machine,
 )
+from lintrules.models.unlisted_hosts import (
+    is_likely_alone,
+    is_named_by_an_input,
+    may_be_on_the_controller,
+)
 from lintrules.remedies.staging import name_the_host
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.machines import CONTROLLER
@@ -37,6 +42,8 @@ def _fails(trace: Trace, handover: Handover, stager: Step, curable: bool = False
     fails = whenever(trace, handover.step, stager, curable=curable)
     if handover.read.guessed:
         fails = fails.assuming("the program reads that file")
+    if (handover.here or stager.once) and is_likely_alone(stager):
+        return fails.as_minor("the play has more than one host")
     return fails.unless(trace.model(Outside).has_one_host(stager)) if stager.once else fails
 
 
@@ -46,22 +53,26 @@ def _race(trace: Trace, handover: Handover) -> Finding | None:
     path = show(write.path)
     if varies_by_host(write.path) or not handover.can_be_spoiled:
         return None
-    fails = _fails(trace, handover, stager)
+    fails, outside = _fails(trace, handover, stager), trace.model(Outside)
     moves = read.moves and not step.once
     if are_several([each for each, _ in staged], write.local) and (
         moves or handover.differs != "no"
     ):
         count = len(host_names(each for each, _ in staged))
-        fails = fails.unless(trace.model(Outside).has_one_host(stager))
+        fails = fails.unless(outside.has_one_host(stager))
     elif may_share_a_machine(handover) and (moves or handover.differs == "yes"):
         count = 0
         shares = "some of the play's hosts share a machine, which no inventory rules out"
-        fails = fails.as_minor(shares) if step.side else fails.assuming(shares)
+        fails = fails.assuming(shares)
     else:
         return None
     if not moves and handover.differs == "maybe":
         differs = "the content differs from host to host"
-        fails = fails.as_minor(differs) if trace.lone_role else fails.assuming(differs)
+        fails = (
+            fails.as_minor(differs) if outside.decides_the_content() else fails.assuming(differs)
+        )
+    if is_named_by_an_input(stager, write.path):
+        fails = fails.as_minor("the unknown part of the name is the same for every host")
     if step.play.batch_undecided:
         fails = fails.assuming("`serial` is not 1")
     cause = stager.machine.cause
@@ -128,6 +139,8 @@ def _other_machine(trace: Trace, handover: Handover) -> Finding | None:
         # Another playbook may well prepare these hosts.
         return None
     if read.local and there != CONTROLLER:
+        if may_be_on_the_controller(trace, stager):
+            fails = fails.as_minor("the play's host is not the controller itself")
         fails = fails.unless(trace.model(Outside).runs_on_the_controller(stager, read.path))
     how = "found" if stager.task.module == "find" else "written"
     some = "for the first host only" if stager.once else "on some hosts only"
@@ -165,7 +178,8 @@ RULE = Rule(
     the next, so each gets the content of whoever wrote last, and the first to move the file takes
     it from the rest. `throttle: 1` does not help; `serial: 1` does. It is a warning when no
     inventory shows the machines, or the files do not show that the contents differ. With no
-    inventory, it is a note in a feature that is switched off.
+    inventory, it is a note in a feature that is switched off, for a group that is named for one
+    machine, and where an unknown variable is part of the file's name.
     """,
     bad="""
     -- hosts.ini --

@@ -186,7 +186,7 @@ def test_a_place_in_a_list_is_each_hosts_own(check):
         "inventory_hostname == 'db1' and ansible_processor_count == 2",
         "warning",
     ),
-    group_of_the_first=("\"'web' in group_names\"", "warning"),
+    group_of_the_first=("\"'web' in group_names\"", "note"),
     first_by_name=("inventory_hostname == 'web1'", None),
     first_of_a_shared_group=("inventory_hostname == groups.app[0]", None),
     by_a_variable=("is_first", None),

@@ -53,13 +53,14 @@ def _lacks_the_key(met: Meeting) -> Failure:
     # No caller, and no condition, makes up for a slip of the pen.
     slips = () if fault.computed else slips_for(fault.subject, fault.options)
     if any(is_a_typing_slip(fault.subject, each) for each in slips):
-        is_open = trace.lone_role or step.side
+        is_open = trace.model(Outside).may_add_a_key(step)
         return met.fails(curable=True).unless(NOT_SUPPLIED if is_open else NEVER)
     cured = trace.model(Outside).supplies_key(step) | trace.model(Suppliers).by_a_plugin()
-    cured |= trace.model(Outside).replaces_a_variable(step)
     fails = met.fails_beyond_doubt(curable=True).unless(
         cured | trace.model(Suppliers).of_a_key(step, fault)
     )
+    if trace.model(Outside).may_replace_a_variable(step):
+        fails = fails.as_minor("no action of the project replaces the value")
     # A key that comes from a variable may be a placeholder for the operator to replace.
     return fails.only(SOMETIMES) if fault.computed and not fault.of_the_platform else fails
 

@@ -4,6 +4,7 @@ from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import NO_FAILURE, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence
 from lintrules.models.lost_names import LostNames
+from lintrules.models.outside import Outside
 from lintrules.models.suppliers import NOT_SUPPLIED, Suppliers
 from lintrules.project.names import Use
 from lintrules.remedies.renaming import read_variable
@@ -24,7 +25,7 @@ def fails(met: Meeting) -> Failure:
     if (renamed := lost.renamed(step, fault)) and not _needs_an_input(met):
         fails = met.fails().unless(suppliers.of_a_renamed_name(fault))
         return fails.as_minor("it is no input") if renamed.is_unlikely else fails
-    if step.host.invented or step.side or not (at := lost.elsewhere(fault.subject)):
+    if trace.model(Outside).supplies_any_name(step) or not (at := lost.elsewhere(fault.subject)):
         return NO_FAILURE
     is_certain = "/group_vars/" in at.path and not trace.inventory_guessed
     cured = suppliers.of_a_name_of_another_run(fault) | (NEVER if is_certain else NOT_SUPPLIED)

@@ -10,10 +10,11 @@ from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import as_one
 from lintrules.findings.unevaluated import misspellings, misspelt
 from lintrules.knowledge.facts import LOOP_NAMES
+from lintrules.models import unlisted_hosts
 from lintrules.models.near_names import NearNames
+from lintrules.models.outside import Outside
 from lintrules.models.suppliers import NOT_IN_AN_INVENTORY, OF_A_HOST, Suppliers
 from lintrules.project.misspellings import Word
-from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.remedies.renaming import read_variable
 from lintrules.rules.undefined_variable import lost
 from lintrules.rules.undefined_variable.identity import ID
@@ -22,13 +23,11 @@ from lintrules.trace.trace import Trace
 from lintrules.values.choices import Owner
 from lintrules.values.conditions import asks_if_defined, is_supplied
 from lintrules.values.faults import Fault, Kind
-from lintrules.values.gaps import Unseen
 from lintrules.values.guards import ALWAYS
 from lintrules.values.ordering import is_of_a_version
 from lintrules.values.terms import has_holes
 from lintrules.variables.definitions import Source
 
-_INVENTORIES = ("inventory", "inventories", "hosts", "group_vars", "host_vars")
 _OF_A_ROLE = ("role_path", "role_name")
 
 
@@ -114,7 +113,7 @@ def _fails(met: Meeting) -> Failure:
     if fault.subject in LOOP_NAMES or suppliers.is_the_login_user(step, fault.subject):
         return NO_FAILURE
     if fault.subject in _OF_A_ROLE:
-        return NO_FAILURE if trace.lone_role else met.fails()
+        return met.fails().unless(trace.model(Outside).calls_it_as_a_role())
     if _documented_default(met):
         fails = met.fails(curable=True).unless(suppliers.of_a_documented_default(step, fault))
     elif _is_known(trace, fault):
@@ -133,30 +132,21 @@ def _fails(met: Meeting) -> Failure:
 
 
 def _as_far_as_it_matters(met: Meeting, fails: Failure) -> Failure:
-    _, step, fault = met
-    # What we could not see most often allows for the few runs that miss a name.
-    is_partly_seen = any(
-        gap.what in (Unseen.ROLE, Unseen.TASKS, Unseen.SUPPLIER) for gap in fault.gaps
-    )
-    if is_partly_seen and met.trace.gap_before(step) and (fault.cause or step.side):
+    trace, step, fault = met
+    outside = trace.model(Outside)
+    if outside.allows_for_the_miss(step, fault):
         return fails.as_minor("nothing that could not be followed cures it")
     if fault.cause and _comes_with_another_input(met):
         return fails.as_minor("inputs that go together are not given together")
-    # A search of a list that finds nothing, or a reply that lacks something, ends the run anyway.
-    is_by_chance = any(each.owner is Owner.RUN_TIME or each.shifting for each in fault.bad.choices)
-    if fault.cause and (_is_set_in_a_loop(met) or (is_by_chance and step.host.invented)):
+    if fault.cause and (_is_set_in_a_loop(met) or unlisted_hosts.lacks_it_by_chance(step, fault)):
         return fails.as_minor("the run should go on where that task is skipped")
-    if (
-        step.host.invented
-        and NOT_IN_AN_INVENTORY.choices <= fails.reached.choices
-        and not fault.cause
-    ):
-        if met.trace.project.is_ignored(
-            tuple(f"{met.trace.project.root}/{each}" for each in _INVENTORIES)
-        ):
-            return fails.as_minor("the inventory that git ignores lacks it too")
-    if met.trace.lone_role and step.side and not step.side.is_whole and _is_known(met.trace, fault):
+    if NOT_IN_AN_INVENTORY.choices <= fails.reached.choices and not fault.cause:
+        if unlisted_hosts.has_a_private_inventory(trace, step):
+            return fails.as_minor("the inventory that is kept elsewhere lacks it too")
+    if outside.supplies_what_goes_with_the_switch(step) and _is_known(trace, fault):
         return fails.as_minor("whoever turns the switch on leaves out what goes with it")
+    if not fault.cause and trace.model(Suppliers).has_a_file_to_fill_in:
+        return fails.as_minor("it does not belong in the file that its user is to fill in")
     return fails
 
 
@@ -181,15 +171,8 @@ def _fails_out_of_reach(met: Meeting) -> Failure:
     source = definition.source if definition else Source.INVENTORY
     cured = suppliers.of_a_name_out_of_reach(step, fault, definition)
     if source in OF_A_HOST:
-        is_anothers = fault.kind is Kind.NO_HOST_VARIABLE and fault.detail != step.host.name
-        # An earlier batch has been through the whole play, and that host may have been in it.
-        is_unordered = step.play.batch_undecided or (step.play.rolling and step.host.invented)
-        if is_anothers and is_unordered and source is not Source.INVENTORY:
+        if source is not Source.INVENTORY and unlisted_hosts.may_have_set_it(trace, step, fault):
             return NO_FAILURE
-        # A host that stands for any may be the controller itself.
-        if is_anothers and step.host.invented and fault.detail in LOCAL_NAMES:
-            if fault.subject in trace.set_names:
-                return NO_FAILURE
         if fault.cause and (met.is_ignored or _needs_another_version(fault)):
             return NO_FAILURE
         fails = met.fails_beyond_doubt(curable=True).unless(cured)
