@@ -33,6 +33,7 @@ from lintrules.values.upgrades import upgrades_in
 # It depends on how fast something is, or on what an earlier run has left, so no witness is given.
 SOMETIMES = stated("", Owner.RUN_TIME)
 _CLAUSES_SHOWN = 6
+_A_LONG_CHAIN = 4
 _MORE_CONDITIONS = "a condition that the files do not decide holds"
 
 
@@ -182,16 +183,32 @@ def _without_the_obvious(way: list[tuple[Choice, Taken]]) -> list[tuple[Choice, 
 
 
 def _is_far_fetched(way: list[tuple[Choice, Taken]], failure: Failure) -> bool:
-    """It takes a value that is none of those which the project lists, or two mishaps at once."""
+    """It takes two mishaps at once, or a value that is none of those which the project lists.
+
+    So it is if a task that has passed must lack what the run expects of it, or if the value is bad
+    only at the end of a long chain of choices.
+    """
     own = failure.bad.choices - failure.reached.choices
     mishaps = {
         choice.subject or choice.key: option
         for choice, option in way
         if choice in own and not (is_platform(choice) or (choice.usually and option is True))
     }
+    if any(
+        choice in own and option is not True and _shows_success(choice) for choice, option in way
+    ):
+        return True
+    if mishaps and sum(not is_platform(choice) for choice, _ in way) >= _A_LONG_CHAIN:
+        return True
     return len(mishaps) > 1 or any(
         isinstance(each, tuple) and each[1:] for each in mishaps.values()
     )
+
+
+def _shows_success(choice: Choice) -> bool:
+    """That a result has a certain field, or that it says so itself."""
+    is_of_a_result = "@" in choice.subject and "." in choice.subject.rpartition("@")[2]
+    return is_of_a_result and (asks_if_defined(choice) or choice.subject.endswith(".success"))
 
 
 def in_doubt(finding: Finding, assumption: str, at_most: Level = "warning") -> Finding:

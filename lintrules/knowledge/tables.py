@@ -67,6 +67,8 @@ class ServiceFacts:
     binds_first: bool = False
     # As it is packaged, a client that follows the start is answered.
     answers_at_once: bool = False
+    # As `blocks`, but only for the unit of its RPM package.
+    blocks_as_rpm: bool = False
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,8 @@ def lies_beside_a_link(trace: Trace, step: Step, fault: Fault) -> bool:
 
 def has_a_sample(trace: Trace, fault: Fault) -> bool:
     """Its user is meant to copy that."""
-    samples = (f"{path}.{ending}" for path in fault.options for ending in _SAMPLE_ENDINGS)
+    parts = [each for path in fault.options for each in ((path, ""), os.path.splitext(path))]
+    samples = (f"{stem}.{word}{suffix}" for stem, suffix in parts for word in _SAMPLE_ENDINGS)
     return any(map(trace.project.disk.is_file, samples))
 
 

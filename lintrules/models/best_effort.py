@@ -87,7 +87,7 @@ class BestEffort:
             return task.written.get("changed_when") is False
         # Unlike `failed_when`, it still shows the failure, and nothing is left that could suffer.
         is_a_wait = isinstance(effect, Wait | Call) and step.outcome.ignores == "ignore_errors"
-        return is_a_wait and self._is_only_followed_by_messages(step)
+        return is_a_wait and bool(step.context.role) and self._ends_its_files_work(step)
 
     def _is_unused_scratch(self, step: Step, write: Write) -> bool:
         """It configures no host, and no later step that may fail names it."""
@@ -97,9 +97,9 @@ class BestEffort:
         later = (each for each in self._steps_after(step) if not each.outcome.ignores)
         return not any(name in str(each.outcome.arguments) for each in later)
 
-    def _is_only_followed_by_messages(self, step: Step) -> bool:
+    def _ends_its_files_work(self, step: Step) -> bool:
         own = (each for each in self._steps_after(step) if each.task.at.path == step.task.at.path)
-        return {each.task.module for each in own} == {"debug"}
+        return not any(each.outcome.effects for each in own)
 
     def _steps_after(self, step: Step) -> Iterator[Step]:
         """The nearest of them, so that many hidden failures do not each cost the whole run."""

@@ -106,6 +106,7 @@ class Outside:
         return (
             any(project.requirements.lists(n) or trace.vocabulary.installs(n) for n in names)
             or name in trace.settings.supplied_roles
+            or trace.manuals.require_collection_of(name)
             # A role's own playbook calls it by the name of its repository.
             or (
                 name.startswith("ansible-")

@@ -111,6 +111,8 @@ class Owners:
                 # A folder that is there already keeps its owner.
                 if state is None or (is_home(path) and state.step is None):
                     state = Ownership(write.owner, step=other, stated=True)
+            elif self._cannot_bring(path, other, write):
+                continue
             elif state is None or (
                 write.kind == "file" and write.path == path and not state.is_folder
             ):
@@ -128,6 +130,16 @@ class Owners:
             if any(_SETS_THE_GROUP.search(write.mode or "") for write in above):
                 return replace(state, group=repr(named("group")))
         return state
+
+    def _cannot_bring(self, path: str, step: Step, write: Write) -> bool:
+        """In a folder of root's, another user's archive fills only what is that user's already."""
+        is_roots = write.path in PLACES.system or write.path in PLACES.packaged
+        is_inside = write.kind == "into" and write.path != path
+        return is_inside and is_roots and self.actor(step, write) not in (None, "root", *UNNAMED)
+
+    def has_a_home_in(self, user: str, folder: str) -> bool:
+        homes = (write for events in self._homes.values() for _, write in events)
+        return any(each.owner == user and posixpath.dirname(each.path) == folder for each in homes)
 
     def _made(self, path: str, step: Step, write: Write, old: Ownership | None) -> Ownership | None:
         maker = self.actor(step, write)

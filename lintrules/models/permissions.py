@@ -41,6 +41,11 @@ def _is_anyones(path: str) -> bool:
     return any(is_within(path, folder) for folder in PLACES.anyones)
 
 
+def _is_windows(step: Step) -> bool:
+    connection = step.host.inventory.get("ansible_connection")
+    return bool(connection and connection.value in ("winrm", "psrp") and not step.outcome.delegate)
+
+
 class Permissions:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
@@ -52,6 +57,8 @@ class Permissions:
     def refusal(self, step: Step, effect: Effect) -> Refusal | None:
         user = self.owners.actor(step, effect)
         if user is None or user in ("root", "0") or has_holes(user) or effect.optional:
+            return None
+        if _is_windows(step):
             return None
         access = Access(self.trace, step, step.machine_of(effect), user)
         found = None
@@ -269,6 +276,9 @@ def _place_to_write(
     path = write.path
     if write.kind == "folder" and own:
         return (path, own) if write.fills else None
+    # The archive's top folder is most likely that home.
+    if write.kind == "into" and access.owners.has_a_home_in(access.user, path):
+        return None
     if write.kind == "into" or (own and own.is_folder and _is_made_folder(access, path, write)):
         return path, own
     if own and PLACES.is_folder(path) and write.kind != "remove":

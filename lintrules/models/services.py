@@ -170,10 +170,16 @@ class Started:
         return (
             self.effect.blocks
             or has_socket
-            or (self._is_packaged and self.facts.blocks)
+            or (self._is_packaged and (self.facts.blocks or self._blocks_as_rpm))
             or notifies
             or polls
         )
+
+    @property
+    def _blocks_as_rpm(self) -> bool:
+        installs = self.services.trace.effects(Install) if self.facts.blocks_as_rpm else ()
+        own = (step for step, _ in installs if step.task.at.path == self.step.task.at.path)
+        return any(step.task.module in ("dnf", "yum") for step in own)
 
     @cached_property
     def own_ports(self) -> list[str]:

@@ -152,6 +152,9 @@ class Suppliers:
             return _AS_AN_INPUT
         if name == f"_{meant}" and any(gap.what is Unseen.ROLE for gap in fault.gaps):
             return _BY_A_GAP
+        # A list and its item are both meant, so a gap may well hold the other.
+        if fault.gaps and name == f"{meant}s":
+            return _BY_A_GAP
         is_own = meant in step.context.frame.role_defaults and bool(near_misses(name, [meant]))
         gaps = (_by_gap(gap, not is_own and _may_define(gap, name, None)) for gap in fault.gaps)
         return any_of(gaps) | NOT_SUPPLIED
@@ -177,6 +180,8 @@ class Suppliers:
         is_behind = fault.detail in step.play.waiting or (fault.detail and self.trace.fleet.limit)
         is_awaited = source in _OF_A_TASK and bool(is_behind)
         if name in self.trace.launching.passed:
+            return _AS_AN_INPUT
+        if SUPPLIER in fault.gaps and self.trace.manuals.show_in_a_sample(name):
             return _AS_AN_INPUT
         if source in _OF_A_TASK and self.trace.launching.is_passed_by_a_program(name):
             return _AS_AN_INPUT

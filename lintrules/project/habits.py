@@ -19,7 +19,8 @@ class Habits:
 
     def leave_it_to_the_caller(self, role: Role) -> bool:
         """Its README shows a play that escalates, or the roles beside it never do."""
-        if _PLAY_THAT_ESCALATES.search(self.disk.peek(f"{role.path}/README.md")):
+        manuals = (name for name in self.disk.entries(role.path) if name.startswith("README"))
+        if any(_PLAY_THAT_ESCALATES.search(self.disk.peek(f"{role.path}/{n}")) for n in manuals):
             return True
         folder = os.path.dirname(role.path)
         return os.path.basename(folder) == "roles" and self._seldom_escalate(folder)

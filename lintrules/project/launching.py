@@ -48,12 +48,16 @@ class Launching:
                 yield from (key for key, _ in top_level_keys(disk.peek(path)))
 
     @cached_property
+    def shown(self) -> set[str]:
+        """By a command in a YAML file, most often an example in a comment."""
+        texts = map(self.project.disk.peek, filter(has_yaml_suffix, self.project.files))
+        given = (a for t in texts if "ansible-playbook" in t for a in _ON_A_COMMAND_LINE.findall(t))
+        return {name for argument in given for name in _PAIR.findall(argument)}
+
+    @cached_property
     def passed(self) -> set[str]:
         """By Packer, Terraform or Vagrant, or by a command that the project runs or shows."""
-        peek = self.project.disk.peek
-        settings = map(peek, filter(_OF_A_PROVISIONER.search, self._files))
-        plays = map(peek, filter(has_yaml_suffix, self.project.files))
-        given = (a for t in plays if "ansible-playbook" in t for a in _ON_A_COMMAND_LINE.findall(t))
+        settings = map(self.project.disk.peek, filter(_OF_A_PROVISIONER.search, self._files))
         return {
             *self._in_files_that_are_passed(),
             *(
@@ -62,5 +66,5 @@ class Launching:
                 if _PASSES_VARIABLES.search(t)
                 for n in _GIVEN_A_VALUE.findall(t)
             ),
-            *(name for argument in given for name in _PAIR.findall(argument)),
+            *self.shown,
         }

@@ -44,6 +44,11 @@ class Manuals:
                 return True
         return False
 
+    def require_collection_of(self, role: str) -> bool:
+        """In a requirements file that one shows."""
+        collection = role.rpartition(".")[0]
+        return "." in collection and f"- name: {collection}\n" in self.text
+
     def pass_a_value(self, name: str) -> bool:
         return any(re.search(rf"\b{name}=", line) for line in self._runs)
 

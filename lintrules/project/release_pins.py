@@ -36,6 +36,8 @@ _IN_A_VARIABLE = regex(r"""\bANSIBLE(?:_CORE)?_VERSION ?[:?]?[=-] ?["']?(\d+\.\d
 _LISTS_OF_PACKAGES = (".packages", "/packages.txt", "/bindep.txt", "/Dockerfile", "/Containerfile")
 # As dnf and apt take it.
 _AS_A_PACKAGE = regex(r"(?m)^[^#\n]*?(?<![\w./-])ansible(?:-core)?[-=](2\.\d+\.\d+)")
+_PIP_INSTALL = regex(r"\bpip[3x]? install [^#\n]*")
+_RUNS_LOCALLY = regex(r"(?:-c|--connection)[ =]local\b|\bansible-pull\b")
 _MANUALS = ("README", "INSTALL")
 _PIN_IN_A_MANUAL = regex(r"(?i)(?<![\w./-])(ansible(?:-core)?) ?== ?(\d+\.\d+(?:\.\d+)?)")
 _RELEASE_IN_A_MANUAL = regex(r"(?i)\bansible(?:-core)? v?(2\.\d+)")
@@ -129,6 +131,7 @@ def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
     scripts = (each for each in wrappers_beside(project) if each.endswith((".sh", "Makefile")))
     for path in (*builds, *scripts):
         yield from _set_by_a_script(disk, path)
+    yield from _installed_for_local_runs(project)
     for path in project.files:
         if has_yaml_suffix(path) and "ansible_version." in disk.peek(path):
             if bounds := _asserted_bounds(disk, path):
@@ -166,6 +169,23 @@ def _pins_in(disk: Disk, path: str) -> Iterator[tuple[str, list[Release], bool]]
 def _set_by_a_script(disk: Disk, path: str) -> Iterator[tuple[str, list[Release], bool]]:
     if len(versions := set(_IN_A_VARIABLE.findall(disk.peek(path)))) == 1:
         yield path, _allowed(min(versions), is_bundle=not min(versions).startswith("2.")), True
+    yield from _installed_by_pip(disk, [path])
+
+
+def _installed_by_pip(disk: Disk, paths: list[str]) -> Iterator[tuple[str, list[Release], bool]]:
+    """If they all install one and the same."""
+    commands = ((path, each) for path in paths for each in _PIP_INSTALL.findall(disk.peek(path)))
+    pins = {pin: path for path, command in commands for pin in _PIN.findall(command)}
+    for (name, bounds), path in pins.items() if len(pins) == 1 else ():
+        yield path, _allowed(bounds, is_bundle=name.lower() == "ansible"), True
+
+
+def _installed_for_local_runs(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
+    """Hosts that run the playbooks on themselves do so with the release that a task gave them."""
+    disk = project.disk
+    if any(_RUNS_LOCALLY.search(disk.peek(path)) for path in project.files if path.endswith(".sh")):
+        tasks = (path for path in project.files if "/tasks/" in path)
+        yield from _installed_by_pip(disk, [path for path in tasks if "pip" in disk.peek(path)])
 
 
 def _asserted_bounds(disk: Disk, path: str) -> str:

@@ -7,13 +7,13 @@ from lintrules.findings.grading import NO_FAILURE, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import as_one
 from lintrules.jinja.evaluator import NOT_INJECTED
-from lintrules.knowledge.facts import FROM_OWN_MODULES
+from lintrules.knowledge.facts import FROM_OWN_MODULES, is_fact_variable
 from lintrules.lazy_regex import regex
 from lintrules.models.gathering import is_left_out
 from lintrules.models.outside import Outside
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
-from lintrules.values.conditions import is_supplied
+from lintrules.values.conditions import asks_if_defined, is_supplied
 from lintrules.values.faults import Kind
 
 ID = "facts-not-gathered"
@@ -43,8 +43,10 @@ def _fails(met: Meeting) -> Failure:
     if trace.project.config.caches_facts:
         is_filled = trace.vocabulary.mentions(_FILLS_THE_CACHE)
         fails = fails.as_minor(_IS_COLD) if is_filled else fails.assuming(_IS_COLD)
-    # Where it is missing, a test that it is defined is false.
-    return fails._replace(given=(*fails.given, ~is_supplied(f"ansible_{fault.subject}")))
+    # Where it is missing, a test that it or another fact is defined is false.
+    tested = (each.subject for each in met.runs.choices if asks_if_defined(each))
+    absent = {f"ansible_{fault.subject}", *(each for each in tested if is_fact_variable(each))}
+    return fails._replace(given=(*fails.given, *(~is_supplied(name) for name in sorted(absent))))
 
 
 def _is_of_another(found: Occurrence) -> bool:

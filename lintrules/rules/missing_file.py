@@ -217,12 +217,20 @@ def _file(found: Occurrence) -> Finding | None:
         f"the {_NOUNS.get(fault.detail, fault.detail)} '{name}' is not on Ansible's search path",
         label="not found",
         ansible_says=f"Could not find or access '{name}'",
-        kin=str(fault.at)
-        if "{" in str(found.step.task.arguments)
-        else f"{name} {fault.options[:1]}",
+        kin=_cause(found),
         help=suggestion(near, f"Ansible looks in {_listed(trace, _folders(fault))}"),
         fix=None if _may_be_made(found.meeting) else use_file(found, near),
     )
+
+
+def _cause(found: Occurrence) -> str:
+    """An absent folder, or else the place that works out the name, or else the file."""
+    fault, disk = found.fault, found.trace.project.disk
+    folders = tuple(map(os.path.normpath, _folders(fault)))
+    if "/" in fault.subject and folders and not any(map(disk.is_folder, folders)):
+        return folders[0]
+    is_worked_out = "{" in str(found.step.task.arguments)
+    return str(fault.at) if is_worked_out else f"{fault.subject} {fault.options[:1]}"
 
 
 def _may_be_made(found: Meeting) -> list[str] | None:

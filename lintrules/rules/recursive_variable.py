@@ -10,9 +10,10 @@ from lintrules.project.names import Use
 from lintrules.rules.rule import Message, Rule
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault, Kind
-from lintrules.variables.definitions import Source
+from lintrules.variables.definitions import Definition, Source
 
 ID = "recursive-variable"
+_NOT_PASSED = "`-e` does not supply it"
 _PASSES_IT_ON = "bool|int|string|list|mandatory"
 
 
@@ -29,8 +30,12 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 
 def _fails(met: Meeting) -> Failure:
     trace, step, fault = met
-    if trace.names.has(fault.subject, Use.PASSED) or fault.subject in trace.launching.passed:
+    if trace.names.has(fault.subject, Use.PASSED):
         return NO_FAILURE
+    if fault.subject in trace.launching.passed:
+        is_optional = any("default" in str(each.value) for each in _definitions(trace, fault))
+        is_shown = fault.subject in trace.launching.shown
+        return met.fails().assuming(_NOT_PASSED) if is_optional and is_shown else NO_FAILURE
     others = _handed_on(trace, fault)
     if others == set():
         trace.inputs.add(fault)
@@ -43,13 +48,17 @@ def _fails(met: Meeting) -> Failure:
     # Two defaults may be defined by each other, for the user to override one.
     if fault.detail.count("->") > 1:
         fails = fails.unless(trace.model(Outside).overrides_a_default(step))
-    return fails.assuming("`-e` does not supply it") if others == {Source.DEFAULTS} else fails
+    return fails.assuming(_NOT_PASSED) if others == {Source.DEFAULTS} else fails
+
+
+def _definitions(trace: Trace, fault: Fault) -> list[Definition]:
+    name = fault.subject
+    return [layer[name] for layer in (*trace.loaded, trace.set_names) if name in layer]
 
 
 def _handed_on(trace: Trace, fault: Fault) -> set[Source] | None:
     """For `x: "{{ x }}"`, which works under `-e`: the other places that give x a value."""
-    name = fault.subject
-    definitions = [layer[name] for layer in (*trace.loaded, trace.set_names) if name in layer]
+    name, definitions = fault.subject, _definitions(trace, fault)
     plain = re.compile(rf"\{{\{{ *{re.escape(name)} *(?:\| *(?:{_PASSES_IT_ON}) *)?\}}\}}")
     handing = [d for d in definitions if isinstance(d.value, str) and plain.fullmatch(d.value)]
     if not any(each.at == fault.at for each in handing):

@@ -61,6 +61,8 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 def _fails(trace: Trace, step: Step, is_grave: bool) -> Failure:
     """`is_grave` is for work that any second host would spoil, not only one that comes in time."""
     fails = whenever(trace, step).only(SOMETIMES)
+    if "creates" in step.outcome.arguments and not is_grave:
+        return fails.as_minor("the same files, unpacked once, get in each other's way")
     if shows_a_fleet(step) or (is_grave and not is_likely_alone(step)):
         return fails
     return fails.as_minor("the play has more than one host")
@@ -127,7 +129,9 @@ RULE = Rule(
     Steps that are safe side by side, such as making a folder with `file` or writing equal content,
     are left alone. Staging and moving belongs to `template-then-mv`.
 
-    It is a warning. With no inventory, it is a note unless the hosts edit one file, write their
+    It is a warning, and a note for equal work that `creates` keeps to the first run.
+
+    With no inventory, it is a note unless the hosts edit one file, write their
     own content, or do what only the first can. So it is in a feature that is switched off, and for
     a group that is named for one machine, such as `bastion` or `db_primary`. An example, or the
     playbook of a Vagrantfile with one machine, is taken to have one host.

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import Failure
-from lintrules.findings.reporting import finding, host_names, note, place_of, whenever
+from lintrules.findings.reporting import finding, host_names, is_tested, note, place_of, whenever
 from lintrules.models.outside import Outside
 from lintrules.models.staging import (
     Handover,
@@ -121,6 +121,9 @@ def _first_hosts_file(trace: Trace, handover: Handover) -> Finding | None:
 
 def _other_machine(trace: Trace, handover: Handover) -> Finding | None:
     step, read = handover.step, handover.read
+    # It expects that the file may not be there.
+    if step.outcome.ignores and is_tested(trace, step):
+        return None
     stager, write = handover.elsewhere[-1]
     fails = _fails(trace, handover, stager, curable=True)
     there, here = stager.machine_of(write), step.machine_of(read)

@@ -2,10 +2,11 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from lintrules.effects.kinds import DaemonReload, Install
+from lintrules.effects.kinds import DaemonReload, Install, Write
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
 from lintrules.findings.reporting import finding, note, whenever
+from lintrules.lazy_regex import regex
 from lintrules.models.services import Services, Started
 from lintrules.remedies.reloads import reload_first
 from lintrules.rules.rule import Message, Rule
@@ -14,6 +15,18 @@ from lintrules.trace.trace import Trace
 from lintrules.variables.hosts import Host
 
 ID = "unit-without-reload"
+_SETTING = regex(r"(?m)^\s*(\w+) *=")
+_OF_SYSTEMD = (
+    "Restart",
+    "StartLimit",
+    "OnFailure",
+    "OnCalendar",
+    "After",
+    "Before",
+    "Wants",
+    "Requires",
+    "Description",
+)
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
@@ -57,8 +70,16 @@ def _after(written: Step, steps: list[Step]) -> Iterator[Step]:
     return map(steps.__getitem__, range(first, len(steps)))
 
 
+def _acts_on_reload(unit: Write) -> bool:
+    """A drop-in that says nothing about how the process is started."""
+    keys = _SETTING.findall(unit.content or "")
+    return ".d/" in unit.path and bool(keys) and all(key.startswith(_OF_SYSTEMD) for key in keys)
+
+
 def _fails(trace: Trace, started: Started, written: Step, late: Step | None) -> Failure:
     fails = whenever(trace, started.step, written).only(SOMETIMES)
+    if late and all(_acts_on_reload(unit) for _, unit in started.units):
+        return fails.as_minor("it fails before the reload, which applies these settings")
     if started.effect.action == "restart" or late is None:
         return fails
     restart = _restart_after(late, started)
@@ -98,7 +119,8 @@ RULE = Rule(
 
     A plain start counts when the reload that the write notified is still pending. As systemd reads
     a new unit at its first start, that is a note, unless the write is a drop-in and no handler
-    restarts the service afterwards.
+    restarts the service afterwards. So is a drop-in that the pending reload applies by itself, as
+    with `Restart=` or `OnFailure=`.
     """,
     bad="""
     -- site.yml --

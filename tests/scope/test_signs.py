@@ -171,3 +171,16 @@ def test_a_link_into_a_folder_that_git_ignores(findings, link, ignored, rules):
     link("group_vars/all.yml", "../private/all.yml")
     text = f"-- .gitignore --\n{ignored}\n-- hosts --\nweb\n-- site.yml --\n"
     assert [each.rule for each in findings(text + "- {hosts: all, tasks: [ping: ]}\n")] == rules
+
+
+@pytest.mark.parametrize(("beside", "count"), [("other", 1), ("common", 2)])
+def test_the_files_of_an_absent_folder_draw_one_finding(findings, beside, count):
+    text = f"""
+        -- {beside}/zzz.txt --
+        -- site.yml --
+        - hosts: all
+          tasks:
+            - include_tasks: common/begin.yml
+            - include_tasks: common/finish.yml
+    """
+    assert [each.rule for each in findings(text)] == ["missing-file"] * count
