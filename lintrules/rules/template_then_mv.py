@@ -122,7 +122,7 @@ def _first_hosts_file(trace: Trace, handover: Handover) -> Finding | None:
 def _other_machine(trace: Trace, handover: Handover) -> Finding | None:
     step, read = handover.step, handover.read
     # It expects that the file may not be there.
-    if step.outcome.ignores and is_tested(trace, step):
+    if step.outcome.ignores and is_tested(trace, step) and not read.local:
         return None
     stager, write = handover.elsewhere[-1]
     fails = _fails(trace, handover, stager, curable=True)
