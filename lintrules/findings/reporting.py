@@ -43,6 +43,12 @@ def whenever(trace: Trace, step: Step, *earlier: Step, curable: bool = False) ->
     return setting_of(trace, step, curable).only(runs)
 
 
+def among_hosts(trace: Trace, fails: Failure) -> Failure:
+    """For a failure that takes several hosts in one run."""
+    is_limited = not trace.fleet.limit and trace.manuals.is_run_with_a_limit(trace.playbook)
+    return fails.as_minor("it is run without the limit that is shown") if is_limited else fails
+
+
 def setting_of(trace: Trace, step: Step, curable: bool) -> Failure:
     """What any failure at the step rests on, apart from its conditions."""
     reached = step.side.guard if step.side else ALWAYS

@@ -63,6 +63,15 @@ def lies_beside_a_link(trace: Trace, step: Step, fault: Fault) -> bool:
     return any(disk.exists(home + path) for home in homes for path in inner)
 
 
+def is_made_by_a_script(trace: Trace, fault: Fault) -> bool:
+    return os.path.basename(fault.subject) in trace.launching.files_written
+
+
+def is_of_a_submodule(trace: Trace, fault: Fault) -> bool:
+    """One that is not checked out, whose empty folder passes for a role."""
+    return any(map(trace.project.is_in_absent_submodule, fault.options))
+
+
 def has_a_sample(trace: Trace, fault: Fault) -> bool:
     """Its user is meant to copy that."""
     parts = [each for path in fault.options for each in ((path, ""), os.path.splitext(path))]

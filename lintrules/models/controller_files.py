@@ -21,7 +21,8 @@ class MadeOnController:
         self._programs: dict[str, int] = {}
         self._unknown = math.inf
         for step, write in trace.effects(Write):
-            if step.machine_of(write) == CONTROLLER:
+            # A path inside the project shows that the host is the controller itself.
+            if step.machine_of(write) == CONTROLLER or trace.project.holds(write.path):
                 self._names.setdefault(os.path.basename(write.path), step.index)
                 if write.recursive:
                     self._trees.setdefault(write.path, step.index)

@@ -104,6 +104,8 @@ class Escalation:
             return "it is not run as the manual shows"
         if "{{" in str(step.context.keywords.values.get("become")):
             return "the variable that decides `become` keeps its value"
+        if trace.lone_role and step.notified_by and not role:
+            return "the play that notifies it does not escalate"
         if trace.lone_role and role and trace.project.built(Habits).leave_it_to_the_caller(role):
             return "its caller does not escalate"
         return None

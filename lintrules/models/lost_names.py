@@ -156,6 +156,8 @@ class LostNames:
 
     def _nothing_reads(self, name: str) -> bool:
         trace = self.trace
+        if name.startswith("ansible_"):
+            return False
         return not (trace.names.has(name, Use.READ) or trace.vocabulary.may_be_put_together(name))
 
     def _elsewhere(self, name: str) -> Position | None:

@@ -6,14 +6,12 @@ is made good. If that is plausible, no finding rests on its not being so. If it 
 finding assumes that it is not.
 """
 
-import os
 from itertools import islice
 
 from lintrules.models.files import Files
 from lintrules.models.unlisted_hosts import may_follow_another_playbook
 from lintrules.project.names import Use
 from lintrules.project.set_aside import is_an_example
-from lintrules.syntax.yaml_tree import as_list
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.choices import Owner
@@ -22,7 +20,6 @@ from lintrules.values.gaps import Unseen
 from lintrules.values.guards import ALWAYS, NEVER, Guard, stated
 
 NOT_PREPARED = "no package or script has made it"
-_BUILT_IN = ("ansible.builtin", "ansible.legacy")
 
 
 def plausibly(what: str) -> Guard:
@@ -74,9 +71,8 @@ class Outside:
             possibly("the role's caller brings no such handler") if is_mistyped else BY_THE_CALLER
         )
 
-    def brings_plugin(self) -> Guard:
-        is_open = self.trace.lone_role or self.trace.unfollowed
-        return possibly("no role that is absent brings it") if is_open else NEVER
+    def may_bring_a_plugin(self) -> bool:
+        return self.trace.lone_role or bool(self.trace.unfollowed)
 
     def loops(self, has_own_loop: bool) -> Guard:
         """A caller may include a role in a loop."""
@@ -91,39 +87,6 @@ class Outside:
         if kind in ("files", "vars") and (step.side or is_optional):
             return WITH_THE_SWITCH
         return BY_THE_CALLER if self.trace.lone_role and kind != "tasks" else NEVER
-
-    def supplies_role(self, step: Step, fault: Fault) -> bool:
-        """For one that is absent: the project says how it is installed, or the settings list it."""
-        name, trace, project = fault.subject, self.trace, self.trace.project
-        role, listed = step.context.role, step.play.play.written.get("collections")
-        collections = (*(role.collections if role else ()), *as_list(listed))
-        absent = (each for each in collections if each not in (*project.collections, *_BUILT_IN))
-        names = (name, *(f"{each}.{name}" for each in absent))
-        paths = [f"{folder}/{name}" for folder in fault.options]
-        # A link may lead to where a requirement will be installed.
-        links = (os.path.basename(project.disk.snapshot.real_path(path)) for path in paths)
-        names = (*names, *links)
-        return (
-            any(project.requirements.lists(n) or trace.vocabulary.installs(n) for n in names)
-            or name in trace.settings.supplied_roles
-            or trace.manuals.require_collection_of(name)
-            # A role's own playbook calls it by the name of its repository.
-            or (
-                name.startswith("ansible-")
-                and bool(project.role_at(project.root).entry_file("tasks"))
-            )
-            or ("." in name and self._comes_from_galaxy(fault, paths))
-            or project.requirements.is_a_step_of_a_job(trace.playbook)
-            or any(map(project.is_in_absent_submodule, paths))
-        )
-
-    def _comes_from_galaxy(self, fault: Fault, paths: list[str]) -> bool:
-        """With the published role that depends on it, or into a folder that git ignores."""
-        project = self.trace.project
-        own = tuple(filter(project.holds, paths))
-        return fault.at.path.startswith(f"{project.top}/meta/") or (
-            project.is_ignored(own) and not project.requirements.is_stated
-        )
 
     def sets_more_with_the_switch(self, step: Step) -> bool:
         """A role's caller who turns a switch on most often changes what goes with it."""

@@ -132,7 +132,9 @@ class Owners:
         return state
 
     def _cannot_bring(self, path: str, step: Step, write: Write) -> bool:
-        """In a folder of root's, another user's archive fills only what is that user's already."""
+        """No archive holds a made-up name, and a user's own adds nothing to a folder of root's."""
+        if write.fills and write.path in PLACES.temporary and has_holes(path):
+            return True
         is_roots = write.path in PLACES.system or write.path in PLACES.packaged
         is_inside = write.kind == "into" and write.path != path
         return is_inside and is_roots and self.actor(step, write) not in (None, "root", *UNNAMED)

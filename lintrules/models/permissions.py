@@ -21,6 +21,7 @@ WRITE_IN, ENTER = "write in", "enter"
 NOT_ROOT = "the login user is not root"
 # Nothing in these is given to a login user.
 _ALWAYS_ROOTS = ("/etc", "/usr", "/lib", "/boot", "/root")
+_WITHOUT_ROOT = FAMILIES["Darwin"] | FAMILIES["Windows"]
 
 
 @dataclass
@@ -42,8 +43,9 @@ def _is_anyones(path: str) -> bool:
 
 
 def _is_windows(step: Step) -> bool:
-    connection = step.host.inventory.get("ansible_connection")
-    return bool(connection and connection.value in ("winrm", "psrp") and not step.outcome.delegate)
+    given = (step.host.inventory.get(name) for name in ("ansible_connection", "ansible_shell_type"))
+    is_so = any(each and each.value in ("winrm", "psrp", "powershell", "cmd") for each in given)
+    return is_so and not step.outcome.delegate
 
 
 class Permissions:
@@ -137,8 +139,8 @@ class Permissions:
         step = access.step
         if step.machine == CONTROLLER or self.trace.manuals.is_run_with_become(self.trace.playbook):
             return None
-        # Homebrew refuses to run as root.
-        if step.task.module == "package" and step.guard.implies(FAMILIES["Darwin"]):
+        # Homebrew refuses to run as root, and Windows has none.
+        if step.task.module == "package" and step.guard.implies(_WITHOUT_ROOT):
             return None
         accounts = (each.name for each in step.outcome.effects if isinstance(each, Account))
         if (access.user in UNNAMED and step.outcome.delegate) or access.user in accounts:

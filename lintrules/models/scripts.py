@@ -8,7 +8,9 @@ from typing import NamedTuple
 from lintrules.effects.kinds import Write
 from lintrules.lazy_regex import regex
 from lintrules.project.names import Use
+from lintrules.project.project import Project
 from lintrules.syntax.shell_faults import bash_syntax, code_of, operator_in, unclosed
+from lintrules.syntax.yaml_tree import has_yaml_suffix
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.terms import HOLE, has_holes, known_parts
@@ -21,8 +23,9 @@ _TAKE_OPERATORS = regex(
     r"|vagrant|virsh|nmcli|tc|eval|awk|jq|tcpdump|wsl|cmd|powershell)\b|^\["
 )
 _ONLY_IN_A_SHELL = regex(r"\s*(source|export|\.|[A-Za-z_]\w*=)(?:(?<==)|\s)")
+_FAR_MORE = 5
 _OF_DEBIAN = regex(r"apt:|apt_repository:|['\"](?:Debian|Ubuntu)['\"]")
-_OF_RED_HAT = regex(r"dnf:|yum:|['\"]RedHat['\"]")
+_OF_RED_HAT = regex(r"dnf:|yum:|zypper:|['\"](?:RedHat|Suse)['\"]")
 _NOT_EXECUTABLE = regex("0?[0246]{3}")
 _WITH_A_SHELL = "use `shell`, or let the module or the program do that"
 
@@ -89,7 +92,14 @@ def may_be_run_by_dash(trace: Trace, step: Step) -> bool:
     is_local = step.outcome.delegate is not None or step.host.name == "localhost"
     if posixpath.basename(program) not in ("sh", "dash") or is_local:
         return False
-    return trace.vocabulary.mentions(_OF_DEBIAN) or not trace.vocabulary.mentions(_OF_RED_HAT)
+    return not trace.project.built(_is_for_red_hat)
+
+
+def _is_for_red_hat(project: Project) -> bool:
+    """Far more of its files speak of systems whose `sh` is bash than of Debian's."""
+    texts = [project.disk.peek(path) for path in project.files if has_yaml_suffix(path)]
+    debian, others = (sum(1 for t in texts if each.search(t)) for each in (_OF_DEBIAN, _OF_RED_HAT))
+    return others > _FAR_MORE * debian
 
 
 def is_a_program_that_cannot_run(write: Write) -> bool:

@@ -25,9 +25,11 @@ from lintrules.project.project import Project
 from lintrules.secrecy.names import is_secret_name
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import RoleCall, Trace
+from lintrules.values.conditions import is_supplied
 from lintrules.values.faults import Fault, Kind
 from lintrules.values.gaps import SUPPLIER, Gap, Unseen
 from lintrules.values.guards import NEVER, Guard, any_of
+from lintrules.values.platforms import is_platform
 from lintrules.variables.definitions import Definition, Source
 
 # Those that differ from host to host, or are made as the run goes.
@@ -57,6 +59,7 @@ class Suppliers:
         self._files = frozenset(trace.files)
         self.is_input = cache(self._is_input)
         self.is_optional = cache(self._is_optional)
+        self._is_kept_out = cache(self._is_kept_out_of_the_repository)
 
     def _is_input(self, name: str) -> bool:
         """The run demands or declares it, or a script of the project passes it."""
@@ -174,7 +177,7 @@ class Suppliers:
         is_conditional = fault.cause is not None or (self.is_switched_off(step, name))
         if self.is_input(name) or (self.is_optional(name) and source not in _OF_A_TASK):
             return _AS_AN_INPUT
-        if source is Source.INVENTORY and self._is_kept_out_of_the_repository(name):
+        if source is Source.INVENTORY and self._is_kept_out(name):
             return _AS_AN_INPUT
         # That host has not run the task: it is in a later batch, or outside the limit.
         is_behind = fault.detail in step.play.waiting or (fault.detail and self.trace.fleet.limit)
@@ -214,12 +217,8 @@ class Suppliers:
     def _is_kept_out_of_the_repository(self, name: str) -> bool:
         """A sample of the secrets shows it, or it is a secret and git ignores a file of those."""
         project = self.trace.project
-        places = (
-            at.path
-            for use in (Use.DEFINED, Use.DOCUMENTED)
-            for at in self.trace.names.places(name, use)
-        )
-        if any(_SAMPLE_OF_SECRETS.search(path) for path in places):
+        samples = project.built(_samples_of_secrets)
+        if self.trace.names.has(name, Use.DEFINED, Use.DOCUMENTED, within=samples):
             return True
         ignored = "\n".join(
             project.disk.peek(f"{each}/.gitignore") for each in (project.root, project.top)
@@ -246,6 +245,16 @@ class Suppliers:
             return _may_define(gap, name, None)
 
         return any_of(_by_gap(gap, may_define(gap)) for gap in fault.gaps) | self.by_a_plugin()
+
+    def may_stand_in_for_the_task(self, step: Step, fault: Fault) -> bool:
+        """A task that sets it is skipped, by more than the platform, and a caller may give it."""
+        definition = self.trace.defined.get(fault.subject)
+        if not (definition and definition.source in _OF_A_TASK and SUPPLIER in fault.gaps):
+            return False
+        own = fault.bad.choices - is_supplied(fault.subject).choices
+        if fault.cause:
+            return not (own and all(map(is_platform, own)))
+        return self.is_switched_off(step, fault.subject)
 
     def is_switched_off(self, step: Step, name: str) -> bool:
         """Whether the tasks that would define it are."""
@@ -297,6 +306,10 @@ class Suppliers:
 
 def _inventory_files(project: Project) -> frozenset[str]:
     return frozenset(p for p in project.files if "/group_vars/" in p or "/host_vars/" in p)
+
+
+def _samples_of_secrets(project: Project) -> frozenset[str]:
+    return frozenset(filter(_SAMPLE_OF_SECRETS.search, project.files))
 
 
 def _by_gap(gap: Gap, is_plausible: bool) -> Guard:

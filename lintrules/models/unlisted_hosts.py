@@ -12,6 +12,7 @@ from lintrules.values.faults import Fault, Kind
 from lintrules.values.terms import HOLE, root_of
 
 _INVENTORIES = ("inventory", "inventories", "hosts", "group_vars", "host_vars")
+_CONNECTS_LOCALLY = regex(r"ansible_connection(?:=|: )local\b")
 _OF_ONE_MACHINE = regex(r"(?:\w+[_-])?(?:bastion|jump_?(?:host|box)|primary|leader|server|host)")
 
 
@@ -26,8 +27,11 @@ def shows_a_fleet(step: Step) -> bool:
 
 
 def may_be_on_the_controller(trace: Trace, step: Step) -> bool:
-    """The inventory that was found lacks the play's hosts, and the play is for another."""
-    return step.host.invented and bool(step.side and trace.fleet.environment.inventory.hosts)
+    """The inventory lacks the play's hosts, or the project shows a host that is the controller."""
+    if not step.host.invented:
+        return False
+    is_for_another = bool(step.side and trace.fleet.environment.inventory.hosts)
+    return is_for_another or trace.vocabulary.mentions(_CONNECTS_LOCALLY)
 
 
 def is_named_by_an_input(step: Step, path: str) -> bool:

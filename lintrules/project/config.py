@@ -7,6 +7,7 @@ import re
 from functools import cached_property
 
 from lintrules.knowledge.ansible_settings import SETTINGS
+from lintrules.lazy_regex import regex
 from lintrules.project.disk import Disk
 from lintrules.syntax.ini import parse_ini
 from lintrules.syntax.position import Malformed, Position, Unreadable
@@ -20,6 +21,8 @@ _REASONS: dict[type, str] = {
     configparser.DuplicateSectionError: "this section is there twice",
     configparser.DuplicateOptionError: "this key is in its section twice",
 }
+# The folder in which the command is run.
+_HERE = regex(r"\{\{CWD\}\}|\$PWD\b|\$\{PWD\}")
 
 
 _NO_PLACE = Position("")
@@ -94,7 +97,7 @@ class Config:
         if (value := self._written(name)) is None:
             return []
         folder = os.path.dirname(value.at.path) or os.getcwd()
-        parts = (part.strip() for part in value.replace("{{CWD}}", self.run_from).split(separator))
+        parts = map(str.strip, _HERE.sub(lambda _: self.run_from, value).split(separator))
         return [
             os.path.normpath(os.path.join(folder, os.path.expanduser(os.path.expandvars(part))))
             for part in parts

@@ -31,6 +31,7 @@ _BROKEN_PLAY = regex(
     r"|^hosts: *\S.*\n(?:.*\n){0,20}?(?:tasks|roles):",
     re.M,
 )
+_OF_KUBERNETES = regex(r"(?m)^apiVersion:")
 _STARTS_AS_TASKS = regex(r"(?:(?:---|[ \t]*#.*)?[ \t\r]*\n){0,200}[ \t]*-\s+[\w.]+:")
 
 
@@ -69,7 +70,8 @@ def _is_meant_as_one(disk: Disk, path: str) -> bool:
         return lacks_its_dash(tree) or _includes_plays(disk, path)
     text = _text_of(disk, path)
     is_a_list = re.search(r"^ {0,2}-[\sa-z]", text, re.M)
-    return has_yaml_suffix(path) and bool(is_a_list and _BROKEN_PLAY.search(text))
+    is_like_one = is_a_list and _BROKEN_PLAY.search(text) and not _OF_KUBERNETES.search(text)
+    return has_yaml_suffix(path) and bool(is_like_one)
 
 
 def _in_role_tasks(disk: Disk, path: str) -> bool:

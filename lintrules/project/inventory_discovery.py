@@ -18,7 +18,7 @@ from lintrules.syntax.yaml_tree import has_yaml_suffix
 _FILE_NAME = regex(r"^[^.]+$|\.(?:ini|ya?ml|json|inv|hosts)$|^(?:hosts|inventory)\.", re.I)
 _OWN_NAME = regex(r"(?:hosts|inventory)(?:[-_.]|$)")
 _PREFIX = regex(r"/(?:hosts|inventory)[-_](?=[^/]+$)")
-_BACKUP = regex(r"(?:~|\.(?:bak|orig|old|retry|j2|md|rst))$")
+_BACKUP = regex(r"(?:~|\.(?:bak|orig|old|retry|j2|tf|(?:tf)?tpl|tmpl|erb|md|rst))$")
 _FOLDER_NAME = regex(r"inventor|inv$|env|hosts")
 _SAMPLE = regex(r"sample|example|template|\.dist$", re.I)
 _HOST_LINE = regex(r"[\w.\[\]:@%/+-]+(?:\s+[\w.-]+=.*|\s*#.*)?")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from lintrules.lazy_regex import regex
+from lintrules.project.name_files import wrappers_beside
 from lintrules.project.name_lines import top_level_keys
 from lintrules.project.project import Project
 from lintrules.syntax.yaml_tree import has_yaml_suffix
@@ -14,6 +15,11 @@ _OF_A_PROVISIONER = regex(r"(?:(?:packer|ansible|pkr)[^/]*\.json|\.hcl|\.tf|/Vag
 _PASSES_VARIABLES = regex(r"extra.(?:vars|arguments)|ansible_\w*vars")
 _GIVEN_A_VALUE = regex(r"""\b(\w{1,100})["']?(?: ?=|:)""")
 _ON_A_COMMAND_LINE = regex(r"""(?:-e|--extra-vars)[ =](["'][^"'\n]{1,1000}|\w{1,100}=)""")
+_ECHOED_INTO_YAML = regex(r"""\becho ["'](\w{1,100}): [^\n]{0,400}>[^\n]{1,200}\.ya?ml""")
+_REDIRECTED = regex(r"""(?m)[ "']>>? ?["']?(?:[^\s>]{0,200}/)?([\w.-]{1,100})["']?[ \t\r]*$""")
+_COPIES_ROLES = regex(
+    r"""(?m)\b(?:cp|rsync|mv|git clone) [^\n]{1,400}[ /]roles/?["']?(?: \\;|\s*$)"""
+)
 _PAIR = regex(r"""(?:^["']?| )(\w{1,100})=""")
 _A_FILE_ON_A_COMMAND_LINE = regex(r"""(?:-e|--extra-vars)[ =]?["']?@([\w./-]{1,200})""")
 
@@ -48,6 +54,20 @@ class Launching:
                 yield from (key for key, _ in top_level_keys(disk.peek(path)))
 
     @cached_property
+    def _scripts(self) -> str:
+        """Those of CI, and those that lie where a wrapper of Ansible would."""
+        return "\n".join(map(self.project.disk.peek, wrappers_beside(self.project)))
+
+    @cached_property
+    def files_written(self) -> set[str]:
+        """The names of those into which a script sends output."""
+        return set(_REDIRECTED.findall(self._scripts))
+
+    @cached_property
+    def brings_roles(self) -> bool:
+        return bool(_COPIES_ROLES.search(self._scripts))
+
+    @cached_property
     def shown(self) -> set[str]:
         """By a command in a YAML file, most often an example in a comment."""
         texts = map(self.project.disk.peek, filter(has_yaml_suffix, self.project.files))
@@ -67,4 +87,5 @@ class Launching:
                 for n in _GIVEN_A_VALUE.findall(t)
             ),
             *self.shown,
+            *_ECHOED_INTO_YAML.findall(self._scripts),
         }

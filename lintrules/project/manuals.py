@@ -8,6 +8,9 @@ from lintrules.lazy_regex import regex
 from lintrules.project.project import Project
 
 _BECOME_FLAG = regex(r" (?:--become|-b[Kkv]*|(?:-u|--user)[ =]root)(?![\w-])")
+_RUN = regex(r"ansible-playbook .*\.ya?ml.*")
+_LIMIT_FLAG = regex(r" (?:--limit|-l)[ =]")
+_INSTALLED_BY_ADDRESS = regex(r"ansible-galaxy .*install \S+/([\w-]+)")
 _LOGS_IN_AS_ROOT = regex(r"ansible_(?:(?:ssh_)?user(?:=|: )root|become(?:=|: )(?i:true|yes))\b")
 _BRINGS_A_FILE = regex(r"(?i)\b(?:cp|copy|create|place|put|download|save|generate|provide|add)\b")
 _GOES_ON = regex(r"\s*(?:[-*] |$)")
@@ -44,10 +47,18 @@ class Manuals:
                 return True
         return False
 
-    def require_collection_of(self, role: str) -> bool:
-        """In a requirements file that one shows."""
+    def install_role(self, role: str) -> bool:
+        """By its address, or with a requirements file that lists its collection."""
         collection = role.rpartition(".")[0]
-        return "." in collection and f"- name: {collection}\n" in self.text
+        if "." in collection and f"- name: {collection}\n" in self.text:
+            return True
+        return role in self.text and role in _INSTALLED_BY_ADDRESS.findall(self.text)
+
+    def is_run_with_a_limit(self, playbook: str) -> bool:
+        """Whether every command that they, or its own comments, show for it has one."""
+        name, comments = os.path.basename(playbook), _RUN.findall(self.project.disk.peek(playbook))
+        own = [line for line in (*self._runs, *comments) if name in line]
+        return bool(own) and all(map(_LIMIT_FLAG.search, own))
 
     def pass_a_value(self, name: str) -> bool:
         return any(re.search(rf"\b{name}=", line) for line in self._runs)
@@ -56,7 +67,7 @@ class Manuals:
     def _runs(self) -> list[str]:
         scripts = (self.project.disk.peek(p) for p in self.project.files if p.endswith(".sh"))
         text = "\n".join([self.text, *scripts]).replace("\\\n", " ")
-        return re.findall(r"ansible-playbook .*\.ya?ml.*", text)
+        return _RUN.findall(text)
 
     @cached_property
     def show_a_login_as_root(self) -> bool:

@@ -36,13 +36,17 @@ _IN_A_VARIABLE = regex(r"""\bANSIBLE(?:_CORE)?_VERSION ?[:?]?[=-] ?["']?(\d+\.\d
 _LISTS_OF_PACKAGES = (".packages", "/packages.txt", "/bindep.txt", "/Dockerfile", "/Containerfile")
 # As dnf and apt take it.
 _AS_A_PACKAGE = regex(r"(?m)^[^#\n]*?(?<![\w./-])ansible(?:-core)?[-=](2\.\d+\.\d+)")
-_PIP_INSTALL = regex(r"\bpip[3x]? install [^#\n]*")
+_INSTALLS = regex(r"\b(?:pip[3x]?|brew) install [^#\n]*")
+_SETS_UP_ANSIBLE = regex(
+    r"/(?:(?:install|setup)[-_]ansible|ansible[-_](?:install|control\w*))/tasks/"
+)
+_LINE = regex(r"(?m)^[^#\n]+")
 _RUNS_LOCALLY = regex(r"(?:-c|--connection)[ =]local\b|\bansible-pull\b")
 _MANUALS = ("README", "INSTALL")
 _PIN_IN_A_MANUAL = regex(r"(?i)(?<![\w./-])(ansible(?:-core)?) ?== ?(\d+\.\d+(?:\.\d+)?)")
 _RELEASE_IN_A_MANUAL = regex(r"(?i)\bansible(?:-core)? v?(2\.\d+)")
 _WAS_TRIED = regex(r"(?is)\b(?:tested|used) (?:with|on|against)\b.{0,120}?ansible(?:-core)? v?2\.")
-ABOUT_THE_RELEASE = (_PIN_IN_A_MANUAL, _RELEASE_IN_A_MANUAL, _WAS_TRIED)
+ABOUT_THE_RELEASE = (_INSTALLS, _PIN_IN_A_MANUAL, _RELEASE_IN_A_MANUAL, _WAS_TRIED)
 _OLD_INCLUDE = regex(r"(?m)^[ -]*include: +\S+\.ya?ml")
 _PINS_BELOW = regex(r"/requirements\.txt$|/requirements/[^/]+\.txt$")
 _OF_A_CHORE = regex(r"doc|test|molecule|lint|example")
@@ -131,7 +135,7 @@ def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
     scripts = (each for each in wrappers_beside(project) if each.endswith((".sh", "Makefile")))
     for path in (*builds, *scripts):
         yield from _set_by_a_script(disk, path)
-    yield from _installed_for_local_runs(project)
+    yield from _installed_by_a_task(project)
     for path in project.files:
         if has_yaml_suffix(path) and "ansible_version." in disk.peek(path):
             if bounds := _asserted_bounds(disk, path):
@@ -140,6 +144,7 @@ def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
         if isinstance(tree := disk.parsed(path), dict):
             yield path, _allowed(str(tree.get("requires_ansible"))), False
     for path in (f"{f}/{n}" for f in folders for n in disk.entries(f) if n.startswith(_MANUALS)):
+        yield from _installed_by_a_command(disk, [path])
         if len(pins := set(_PIN_IN_A_MANUAL.findall(disk.peek(path)))) == 1:
             name, version = min(pins)
             yield path, _allowed(version, is_bundle=name.lower() == "ansible"), True
@@ -169,23 +174,30 @@ def _pins_in(disk: Disk, path: str) -> Iterator[tuple[str, list[Release], bool]]
 def _set_by_a_script(disk: Disk, path: str) -> Iterator[tuple[str, list[Release], bool]]:
     if len(versions := set(_IN_A_VARIABLE.findall(disk.peek(path)))) == 1:
         yield path, _allowed(min(versions), is_bundle=not min(versions).startswith("2.")), True
-    yield from _installed_by_pip(disk, [path])
+    yield from _installed_by_a_command(disk, [path])
 
 
-def _installed_by_pip(disk: Disk, paths: list[str]) -> Iterator[tuple[str, list[Release], bool]]:
-    """If they all install one and the same."""
-    commands = ((path, each) for path in paths for each in _PIP_INSTALL.findall(disk.peek(path)))
-    pins = {pin: path for path, command in commands for pin in _PIN.findall(command)}
-    for (name, bounds), path in pins.items() if len(pins) == 1 else ():
-        yield path, _allowed(bounds, is_bundle=name.lower() == "ansible"), True
+def _installed_by_a_command(
+    disk: Disk, paths: list[str], command: re.Pattern[str] = _INSTALLS
+) -> Iterator[tuple[str, list[Release], bool]]:
+    """Of several that are capped, the newest. One that is not shows that any will do."""
+    commands = ((path, each) for path in paths for each in command.findall(disk.peek(path)))
+    pins = [
+        (_allowed(bounds, is_bundle=name.lower() == "ansible"), path)
+        for path, each in commands
+        for name, bounds in _PIN.findall(each.replace("ansible@", "ansible=="))
+    ]
+    if pins and all(allowed and _CONCEIVABLE[-1] not in allowed for allowed, _ in pins):
+        allowed, path = max(pins, key=lambda pin: pin[0][-1])
+        yield path, allowed, True
 
 
-def _installed_for_local_runs(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
-    """Hosts that run the playbooks on themselves do so with the release that a task gave them."""
-    disk = project.disk
+def _installed_by_a_task(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
+    """On the controller, as the role's name shows, or on hosts that run playbooks themselves."""
+    disk, tasks = project.disk, [path for path in project.files if "/tasks/" in path]
+    yield from _installed_by_a_command(disk, list(filter(_SETS_UP_ANSIBLE.search, tasks)), _LINE)
     if any(_RUNS_LOCALLY.search(disk.peek(path)) for path in project.files if path.endswith(".sh")):
-        tasks = (path for path in project.files if "/tasks/" in path)
-        yield from _installed_by_pip(disk, [path for path in tasks if "pip" in disk.peek(path)])
+        yield from _installed_by_a_command(disk, tasks)
 
 
 def _asserted_bounds(disk: Disk, path: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lintrules.analysis.screening import shown_subject
 from lintrules.knowledge.facts import LOOP_NAMES
-from lintrules.models.outside import Outside
+from lintrules.models import absent_roles
 from lintrules.models.suppliers import Suppliers
 from lintrules.report.fault_words import fault_words
 from lintrules.report.guard_words import guard_words, is_vague, private_choices
@@ -58,7 +58,7 @@ class Troubles:
 
     def _fault(self, step: Step, fault: Fault) -> str:
         subject = shown_subject(fault, self._screen)
-        if fault.kind is Kind.NO_ROLE and self._trace.model(Outside).supplies_role(step, fault):
+        if fault.kind is Kind.NO_ROLE and absent_roles.is_supplied(self._trace, step, fault):
             return f"needs the role '{subject}' to be installed"
         if self._is_an_input(fault):
             return f"needs '{subject}' to be supplied"

@@ -12,6 +12,8 @@ from lintrules.models.files import is_within
 from lintrules.models.services import Services
 from lintrules.project.tasks import Task
 from lintrules.rules.rule import Message, Rule
+from lintrules.syntax.comments import is_commented
+from lintrules.syntax.yaml_tree import as_list
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.terms import HOLE, show
@@ -21,7 +23,9 @@ _GOING_DOWN = regex(r"(?<![\w-])(?:reboot|shutdown|poweroff|halt|kexec)(?![\w./-
 _SAYS_SO = regex(r"(?i)fire.and.forget|(?:not|n.t|without) wait")
 # Seconds.
 _ONLY_TO_DETACH = range(1, 6)
-_STAYS_UP = regex(r"\bssh .*-\w*[LRD] |port-forward|\bnohup |\bsocat |http\.server|\btail -f")
+_STAYS_UP = regex(
+    r"\bssh .*-\w*[LRD] |port-forward|\bnohup |\bsocat |http\.server|\btail -f|\btmux |\bscreen -"
+)
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
@@ -48,8 +52,9 @@ def check(trace: Trace) -> Iterator[Finding | None]:
         ):
             # Many a server gives it for settings that it has already saved.
             updates = (step.outcome.arguments.text("method") or "").upper() in ("PUT", "PATCH")
+            takes_a_refusal = len(as_list(step.outcome.arguments.get("status_code"))) > 1
             what = "HTTP 202 means only that the request was accepted"
-            yield _unfollowed(trace, step, what, "uri", updates)
+            yield _unfollowed(trace, step, what, "uri", updates or takes_a_refusal)
 
 
 def _is_left_on_purpose(step: Step) -> bool:
@@ -59,10 +64,13 @@ def _is_left_on_purpose(step: Step) -> bool:
 
 
 def _may_be_meant(trace: Trace, job: Step) -> bool:
-    """It is given no time to work, or a later play polls for something that it may bring."""
+    """It is explained or given no time to work, or a later play polls for what it may bring."""
     later = takewhile(lambda end: end.index > job.index, reversed(trace.model(_possible_ends)[1]))
     is_polled = any("until" in end.task.written and not end.shares_its_play(job) for end in later)
-    return is_polled or job.task.written.get("async") in _ONLY_TO_DETACH
+    written, peek = job.task.written, trace.project.disk.peek
+    at = written.key_position("poll")
+    is_explained = is_commented(peek(at.path), at.line) or written.get("changed_when") is False
+    return is_polled or is_explained or job.task.written.get("async") in _ONLY_TO_DETACH
 
 
 def _unfollowed(trace: Trace, step: Step, what: str, module: str, is_meant: bool) -> Finding | None:
@@ -172,8 +180,9 @@ RULE = Rule(
     It is a warning, and an error when a later step reads a file that the job writes. Reboots, and
     jobs that stay up as a tunnel or `nohup` does, are exempt. So is a task whose name says "fire
     and forget" or "without waiting", a handler whose name says "background", and a 202 that is only
-    tolerated beside another code of success. It is a note for a PUT or PATCH, for a job that is
-    given five seconds or less, and where a later play polls for something.
+    tolerated beside another code of success. It is a note for a PUT or PATCH, and for a request
+    that may be refused. So it is for a job with a comment at `poll`, with `changed_when: false` or
+    with five seconds or less, and where a later play polls for something.
     """,
     bad="""
     -- site.yml --

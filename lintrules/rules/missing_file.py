@@ -8,7 +8,7 @@ from lintrules.findings.reporting import finding, finding_in_file, note, place_o
 from lintrules.findings.unevaluated import idle_tasks, misspelt
 from lintrules.jinja.finding_files import PLAY_VARIABLES, ROLE_VARIABLES, WITH_DOTS
 from lintrules.jinja.first_found import NO_CANDIDATE, ONLY_IN_FILES
-from lintrules.models import absent_files
+from lintrules.models import absent_files, absent_roles
 from lintrules.models.controller_files import MadeOnController
 from lintrules.models.files import is_within
 from lintrules.models.links import stray_links
@@ -21,6 +21,7 @@ from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault, Kind
 
 ID = "missing-file"
+_NOT_SUPPLIED = "its user has not supplied it, as the manual asks"
 _NOUNS = {"files": "file", "templates": "template", "vars": "variables file", "tasks": "task file"}
 _NOUNS |= dict.fromkeys((ROLE_VARIABLES, PLAY_VARIABLES), "variables file")
 # Ansible does not take these, though they are there. Each with the message and the cure.
@@ -56,7 +57,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
         if found.fault.detail:
             yield _off_the_path(found)
         elif not (
-            trace.model(Outside).supplies_role(found.step, found.fault)
+            absent_roles.is_supplied(trace, found.step, found.fault)
             or absent_files.is_no_real_name(name)
             or absent_files.is_on_another_roles_path(trace, name)
         ):
@@ -73,10 +74,12 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 
 def _lacks_a_role(met: Meeting) -> Failure:
     fails = met.fails().only(SOMETIMES).unless(met.trace.model(Outside).installs_the_role(met.step))
-    is_off = is_switched_off(met.step, met.runs)
-    if is_off and not met.trace.alternative and not _near_roles(met.trace, met.fault):
+    if _near_roles(met.trace, met.fault):
+        return fails
+    if is_switched_off(met.step, met.runs) and not met.trace.alternative:
         return fails.as_minor("the role was not retired with its switch")
-    return fails
+    doubt = absent_roles.doubt_about(met.trace, met.fault)
+    return fails.as_minor(doubt) if doubt else fails
 
 
 def _near_roles(trace: Trace, fault: Fault) -> list[str]:
@@ -123,11 +126,13 @@ def _absent_inventories(trace: Trace) -> Iterator[Finding | None]:
         if written and written.at.path and project.holds(path) and not project.is_ignored((path,)):
             name = os.path.relpath(path, os.path.dirname(written.at.path))
             near = near_misses(os.path.basename(path), project.disk.entries(os.path.dirname(path)))
+            is_asked_for = trace.manuals.ask_for_file(os.path.basename(path))
+            fails = Failure(SOMETIMES)
             yield finding_in_file(
                 ID,
                 written.at,
                 f"the inventory '{name}' does not exist, so a run without -i has none of its hosts",
-                Failure(SOMETIMES),
+                fails if near or not is_asked_for else fails.as_minor(_NOT_SUPPLIED),
                 subject=name,
                 ansible_says=f"Unable to parse {name} as an inventory source",
                 help=suggestion(
@@ -183,6 +188,10 @@ def _fails(met: Meeting) -> Failure:
     # Ansible passes over it, and fails only where one of its variables is missed.
     kind = "vars" if fault.detail == PLAY_VARIABLES else fault.detail
     fails = fails if kind == fault.detail else fails.only(SOMETIMES)
+    if absent_files.is_made_by_a_script(trace, fault) or absent_files.is_of_a_submodule(
+        trace, fault
+    ):
+        return NO_FAILURE
     if absent_files.lies_beside_a_link(trace, step, fault):
         return NO_FAILURE
     if absent_files.is_named_by_an_input(trace, step):
@@ -194,7 +203,7 @@ def _fails(met: Meeting) -> Failure:
     if kind != fault.detail and not absent_files.has_neighbours(trace, fault):
         fails = fails.as_minor("something reads one of its variables")
     if kind in ("files", "vars") and trace.manuals.ask_for_file(os.path.basename(fault.subject)):
-        return fails.as_minor("its user has not supplied it, as the manual asks")
+        return fails.as_minor(_NOT_SUPPLIED)
     return fails.unless(trace.model(Outside).supplies_file(step, kind, met.is_undecided))
 
 

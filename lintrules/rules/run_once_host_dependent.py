@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import SOMETIMES
-from lintrules.findings.reporting import finding, note, whenever
+from lintrules.findings.reporting import among_hosts, finding, note, whenever
 from lintrules.knowledge.facts import is_fact
 from lintrules.models.first_hosts import (
     deciding_group,
@@ -122,7 +122,7 @@ def _report(
     reader: Related | None = None,
     only_if: str = "",
 ) -> Finding | None:
-    fails = whenever(trace, step).only(when)
+    fails = among_hosts(trace, whenever(trace, step).only(when))
     once_at = step.context.keywords.places.get("run_once", step.task.at)
     return finding(
         ID,
@@ -153,7 +153,8 @@ RULE = Rule(
     when a delegated task's arguments name the host, so that the others are never dealt with. So is
     an assertion that only another host would fail, and a file that is named by the first host's
     fact and then sought by each host's own. A task that runs only thanks to the order of the hosts
-    is a note, or a warning under `order: shuffle`.
+    is a note, or a warning under `order: shuffle`. In a playbook that the project shows only with
+    `--limit`, all are notes.
     """,
     bad="""
     -- hosts.ini --

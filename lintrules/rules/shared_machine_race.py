@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from lintrules.effects.kinds import Install, Read, Write
 from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import SOMETIMES, Failure
-from lintrules.findings.reporting import finding, place_of, whenever
+from lintrules.findings.reporting import among_hosts, finding, place_of, whenever
 from lintrules.models.files import Event, Files
 from lintrules.models.staging import Handovers, are_several, contents_differ, may_differ_by_host
 from lintrules.models.unlisted_hosts import is_likely_alone, shows_a_fleet
@@ -60,7 +60,9 @@ def check(trace: Trace) -> Iterator[Finding | None]:
 
 def _fails(trace: Trace, step: Step, is_grave: bool) -> Failure:
     """`is_grave` is for work that any second host would spoil, not only one that comes in time."""
-    fails = whenever(trace, step).only(SOMETIMES)
+    fails = among_hosts(trace, whenever(trace, step).only(SOMETIMES))
+    if step.outcome.retries_for is not None:
+        return fails.as_minor("its retries do not make up for it")
     if "creates" in step.outcome.arguments and not is_grave:
         return fails.as_minor("the same files, unpacked once, get in each other's way")
     if shows_a_fleet(step) or (is_grave and not is_likely_alone(step)):
@@ -129,7 +131,8 @@ RULE = Rule(
     Steps that are safe side by side, such as making a folder with `file` or writing equal content,
     are left alone. Staging and moving belongs to `template-then-mv`.
 
-    It is a warning, and a note for equal work that `creates` keeps to the first run.
+    It is a warning, and a note for equal work that `creates` keeps to the first run. So it is for
+    a task with retries, and in a playbook that the project shows only with `--limit`.
 
     With no inventory, it is a note unless the hosts edit one file, write their
     own content, or do what only the first can. So it is in a feature that is switched off, and for

@@ -10,7 +10,7 @@ from lintrules.knowledge.plugin_names import FILTERS, LOOKUPS, TESTS
 from lintrules.knowledge.releases import OLDEST, Release
 from lintrules.models.outside import Outside
 from lintrules.project.misspellings import Word
-from lintrules.project.near_miss import suggestion
+from lintrules.project.near_miss import near_misses, suggestion
 from lintrules.rules.rule import Message, Rule
 from lintrules.syntax.jinja import Broken, parse_expression
 from lintrules.syntax.yaml_tree import Text, as_list
@@ -74,7 +74,11 @@ def _fails(met: Meeting) -> Failure:
     if met.fault.subject in TESTS:
         is_refused = met.trace.chosen_release.stated >= Release(2, 9)
         return met.fails().only(ALWAYS if is_refused else met.trace.since(OLDEST))
-    return met.fails().unless(met.trace.model(Outside).brings_plugin())
+    name, fails = met.fault.subject, met.fails()
+    if not met.trace.model(Outside).may_bring_a_plugin():
+        return fails
+    is_a_slip = near_misses(name, _KNOWN.get(met.fault.detail, ()))
+    return (fails.assuming if is_a_slip else fails.as_minor)("no role that is absent brings it")
 
 
 RULE = Rule(

@@ -6,6 +6,7 @@ from lintrules.findings.grading import NO_FAILURE, SOMETIMES, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence, occurrences
 from lintrules.findings.reporting import GUESSED_INVENTORY, as_one
 from lintrules.findings.unevaluated import misspellings, misspelt
+from lintrules.models.other_inventories import is_a_sample_among_others, is_in_another_inventory
 from lintrules.models.outside import Outside
 from lintrules.project.misspellings import Word
 from lintrules.project.near_miss import near_misses, suggestion
@@ -16,6 +17,7 @@ from lintrules.values.faults import Kind
 ID = "undefined-group"
 # A group that is read this often is no slip: the run is meant for an inventory that has it.
 _MANY_READS = 4
+_FOR_THIS_INVENTORY = "it is not run with the inventory that has this name"
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
@@ -53,6 +55,8 @@ def _matches_nothing(met: Meeting) -> Failure:
         met.fault.subject
     ):
         return NO_FAILURE
+    if is_in_another_inventory(met.trace, met.fault.subject):
+        return met.fails().as_minor(_FOR_THIS_INVENTORY)
     is_fatal = met.trace.project.config.get("host_pattern_mismatch") == "error"
     return (
         met.fails() if is_fatal and not met.trace.inventory_guessed else met.fails().only(SOMETIMES)
@@ -68,6 +72,8 @@ def _fails(met: Meeting) -> Failure:
     is_tested = re.search(
         rf"""{re.escape(fault.subject)}["']?]? (?:is defined|in groups)""", conditions
     )
+    if is_a_sample_among_others(trace, fault.subject):
+        return fails.as_minor(_FOR_THIS_INVENTORY)
     if near_misses(fault.subject, fault.options) and not is_tested:
         return fails
     # A sample need not have every group that the playbook has a play for.

@@ -70,6 +70,14 @@ def _after(written: Step, steps: list[Step]) -> Iterator[Step]:
     return map(steps.__getitem__, range(first, len(steps)))
 
 
+def _is_repeated(started: Started) -> bool:
+    """Another handler of the same play restarts it after a reload."""
+    step, reloads = started.step, started.services.trace.effects(DaemonReload)
+    later = (each for each, _ in reloads if each.index > step.index and each.play is step.play)
+    reload = next((each for each in later if each.host is step.host and each.notified_by), None)
+    return bool(step.notified_by and reload and _restart_after(reload, started))
+
+
 def _acts_on_reload(unit: Write) -> bool:
     """A drop-in that says nothing about how the process is started."""
     keys = _SETTING.findall(unit.content or "")
@@ -78,10 +86,14 @@ def _acts_on_reload(unit: Write) -> bool:
 
 def _fails(trace: Trace, started: Started, written: Step, late: Step | None) -> Failure:
     fails = whenever(trace, started.step, written).only(SOMETIMES)
+    if "force" in written.outcome.arguments and not written.outcome.arguments.flag("force"):
+        return fails.as_minor("systemd has loaded another unit of that name")
     if late and all(_acts_on_reload(unit) for _, unit in started.units):
         return fails.as_minor("it fails before the reload, which applies these settings")
     if started.effect.action == "restart" or late is None:
-        return fails
+        return (
+            fails.as_minor("the second restart comes too late") if _is_repeated(started) else fails
+        )
     restart = _restart_after(late, started)
     if restart is late:
         return NO_FAILURE

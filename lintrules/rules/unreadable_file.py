@@ -18,7 +18,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
     yield from map(_finding, trace.project.refused_by_settings(trace.files))
     inventory = trace.fleet.environment.inventory
     # A recognised file with no hosts is a layer, which is given after the one that has them.
-    if inventory.hosts or not trace.inventory_guessed:
+    if inventory.hosts or (trace.other_groups is None and not trace.inventory_guessed):
         for name, at in inventory.undeclared.items():
             yield _finding(Malformed(at, f"the group '{name}' has no [{name}] section"))
 

@@ -40,10 +40,10 @@ def test_a_switch_may_turn_on_only_an_earlier_gathering(run):
 
 
 def test_a_caller_or_an_absent_role_may_bring_a_plugin(run, walk):
-    assert verdict(run.outside.brings_plugin()) == "no"
+    assert not run.outside.may_bring_a_plugin()
     run.trace.lone_role = True
-    assert verdict(run.outside.brings_plugin()) == "possible"
-    assert verdict(Outside(walk("- include_role: name=a.b.absent")).brings_plugin()) == "possible"
+    assert run.outside.may_bring_a_plugin()
+    assert Outside(walk("- include_role: name=a.b.absent")).may_bring_a_plugin()
 
 
 @pytest.mark.parametrize(

@@ -184,3 +184,16 @@ def test_the_files_of_an_absent_folder_draw_one_finding(findings, beside, count)
             - include_tasks: common/finish.yml
     """
     assert [each.rule for each in findings(text)] == ["missing-file"] * count
+
+
+@pytest.mark.parametrize(("listed", "rules"), [("store", []), ("other", ["missing-file"])])
+def test_a_task_file_of_a_submodule_that_is_not_checked_out(findings, tmp_path, listed, rules):
+    (tmp_path / "project/roles/store").mkdir(parents=True)
+    text = f"""
+        -- .gitmodules --
+        [submodule "a"]
+          path = roles/{listed}
+        -- site.yml --
+        - {{hosts: all, tasks: [import_role: name=store tasks_from=client]}}
+    """
+    assert [each.rule for each in findings(text)] == rules

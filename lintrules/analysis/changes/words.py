@@ -31,8 +31,8 @@ _VARIABLE = regex(r"""(?<![\w.|'"])(?<!\| )[A-Za-z_]\w*""")
 # What the rules look for in all the text of a project, apart from names.
 _CLUE = regex(
     r"(?i)GIT_SSH|host_?key|known_?hosts|ssh-keyscan|roles_path|\{\{ ?vault_|/shared/"
-    r"""|(?<![a-z])(?:nfs|efs|cifs|glusterfs|cephfs|lustre|gpfs)|["'](?:debian|ubuntu|redhat)["']"""
-    r"|ansible_(?:ssh_)?(?:user|become)(?:=|: )\w+|become: \w+"
+    r"""|(?<![a-z])(?:nfs|efs|cifs|glusterfs|cephfs|lustre|gpfs)|["'](?:debian|ubuntu|redhat|suse)["']"""
+    r"|ansible_(?:ssh_)?(?:user|become|connection)(?:=|: )\w+|become: \w+|- name: \w+\.\w+\n"
     r"|(?:-m|--module-name)[ =][\w.]*(?:setup|gather_facts)"
     r"|\S+ (?:not )?in group_names|\bin groups[.\[]\S+"
 )

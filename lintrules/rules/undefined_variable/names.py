@@ -143,6 +143,8 @@ def _as_far_as_it_matters(met: Meeting, fails: Failure) -> Failure:
     if NOT_IN_AN_INVENTORY.choices <= fails.reached.choices and not fault.cause:
         if unlisted_hosts.has_a_private_inventory(trace, step):
             return fails.as_minor("the inventory that is kept elsewhere lacks it too")
+    if trace.model(Suppliers).may_stand_in_for_the_task(step, fault):
+        return fails.as_minor("the task is not skipped because the name is given already")
     if outside.supplies_what_goes_with_the_switch(step) and _is_known(trace, fault):
         return fails.as_minor("whoever turns the switch on leaves out what goes with it")
     if not fault.cause and trace.model(Suppliers).has_a_file_to_fill_in:
