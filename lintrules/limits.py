@@ -34,6 +34,10 @@ LOOP_ITEMS = 10_000
 NESTED_ITEMS, NESTED_ITEMS_FOLLOWED = 30_000, 300
 # Of one entry of `dependencies`, below one role that a play lists or a task brings in.
 DEPENDENCY_RUNS = 16
+# The items of one looped include times its hosts. Past that, one host takes the other items.
+INCLUDED_FOR_HOSTS = 2_000
+# Those with a variable in their name, of roles that a play has since loaded again.
+EARLIER_HANDLERS = 200
 # The tasks of one run for whose staged path a fix is sought, each through the whole run.
 STAGING_FIXES = 20
 # The nodes of one guard's decision diagram.

@@ -113,6 +113,8 @@ def _narrowed(trace: Trace, refusal: Refusal, fails: Failure) -> Failure:
         if not refusal.meant:
             return NO_FAILURE
         fails = fails.assuming(_NOT_BROUGHT)
+    if refusal.is_unlikely:
+        return fails.as_minor(refusal.assuming)
     return fails.assuming(refusal.assuming) if refusal.assuming else fails
 
 

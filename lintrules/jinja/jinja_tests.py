@@ -125,6 +125,7 @@ def _undecided(name: str, value: Value, arguments: list[Value]) -> Truth:
 
 
 def _on_known(name: str, value: Value, arguments: list[Value]) -> Truth | None:
+    name = "search" if name == "regex" else name
     if name in ("match", "search") and len(arguments) == 1 and isinstance(value, str):
         regex = bounded_regex(str(arguments[0]), len(value))
         return bool(getattr(regex, name)(value)) if regex else None

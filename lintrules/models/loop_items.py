@@ -10,6 +10,7 @@ from lintrules.values.faults import Fault
 from lintrules.variables.definitions import Definition
 
 _READS_THE_ITEM = regex(r"\{\{[^{}]*(?<![\w.])item\b")
+_TESTS_A_TYPE = regex(r"^\w+ is (?:not )?(?:string|iterable|mapping|sequence)$")
 
 
 def is_of_the_item(step: Step, fault: Fault) -> bool:
@@ -30,3 +31,9 @@ def hidden_by(task: Task, context: Context) -> Definition | None:
         each for each in given if each is not outer and _READS_THE_ITEM.search(str(each.value))
     )
     return next(found, None) if outer else None
+
+
+def is_skipped_for_its_type(step: Step) -> bool:
+    """Which item a value is made from does not change whether it is text or a list."""
+    is_skipped = step.outcome.skipped and step.task.loop is not None
+    return is_skipped and bool(_TESTS_A_TYPE.search(str(step.outcome.skipped_by)))

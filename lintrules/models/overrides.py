@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within
 from lintrules.project.names import Use
-from lintrules.project.near_miss import are_siblings, near_misses
+from lintrules.project.near_miss import are_siblings, differ_only_in_form, near_misses
 from lintrules.project.project import Project
 from lintrules.trace.trace import Trace
 from lintrules.values.gaps import Unseen
@@ -24,6 +24,10 @@ class Unused(NamedTuple):
     definition: Definition
     # The one that wins, or that of the like name which is read.
     other: Definition
+
+    @property
+    def makes_a_difference(self) -> bool:
+        return _differ(self.definition, self.other)
 
 
 def _read_names(project: Project) -> dict[str, bool]:
@@ -86,6 +90,10 @@ class Overrides:
         # A file that sets both has only left the old one behind.
         if any(at.path == definition.at.path for at in names.places(meant, Use.DEFINED)):
             return False
+        # The inventory may lie outside the project, and read the name for another run.
+        folder, disk = os.path.dirname(definition.at.path), self.trace.project.disk
+        if names.has(name, Use.READ, within=[f"{folder}/{each}" for each in disk.entries(folder)]):
+            return False
         is_a_slip = bool(near_misses(name, [meant]))
         # `repo_varnish_port` is of another family of settings than `repo_redis_port`.
         family = "_".join(name.split("_")[:2]) + "_"
@@ -97,6 +105,8 @@ class Overrides:
         is_a_default = meant in self._by_source[Source.DEFAULTS]
         # Without the prefix of our own role, it may be meant for one that is absent.
         is_ours = name.split("_")[0] == meant.split("_")[0] or not self._has_absent_roles
+        if self._has_absent_roles and not is_a_default and differ_only_in_form(name, meant):
+            return False
         return (is_a_slip or (is_a_default and is_ours)) and names.has(meant, Use.READ)
 
     def outranked(self) -> Iterator[Unused]:

@@ -31,6 +31,7 @@ _KEY = regex(
     r"""|register: *["']?(\w+)|item\.(\w+)"""
 )
 _AFTER = regex(r"""(\| *|ansible_facts\W\W?|item\.|stat\.|\.|\[["']|)(\w{4,})""")
+_TITLE = regex(r"""- name: ["']?\w+ """)
 _SHORTEST_NAME = 7
 
 
@@ -127,8 +128,11 @@ class Texts:
         if self.names.has(word, Use.REQUIRED, within=[path]):
             return None
         # `_port: "{{ port }}"` hands an input on.
-        lines = (line.lstrip() for line in self.texts[path].split("\n") if word in line)
+        lines = [line.lstrip() for line in self.texts[path].split("\n") if word in line]
         if kind is Word.VARIABLE and any(line.partition(":")[0] in meant for line in lines):
+            return None
+        # Ansible shows a task's name as it is where that cannot be templated.
+        if all(map(_TITLE.match, lines)):
             return None
         if any(differ_only_in_form(word, each) for each in meant):
             if kind is Word.KEY or self.names.has(word, Use.TESTED, within=[path]):

@@ -6,7 +6,7 @@ from lintrules.findings.grading import NO_FAILURE, Failure
 from lintrules.findings.occurrences import Meeting, occurrences
 from lintrules.findings.unevaluated import idle_tasks, unevaluated
 from lintrules.jinja.mismatches import LIST
-from lintrules.models.loop_items import hidden_by, is_of_the_item
+from lintrules.models.loop_items import hidden_by, is_of_the_item, is_skipped_for_its_type
 from lintrules.models.outside import Outside
 from lintrules.project.tasks import Task
 from lintrules.rules.rule import Message, Rule
@@ -64,7 +64,7 @@ def check(trace: Trace) -> Iterator[Finding | None]:
             message = "the outer loop's 'item' is hidden by an inner loop's"
             found_here = unevaluated(ID, hidden.at, message, subject="item", help=_OWN_NAME)
             yield found_here and replace(found_here, related=(Related(task.at, "the inner loop"),))
-    for found in occurrences(trace, Kind.HIDDEN_ITEM):
+    for found in occurrences(trace, Kind.HIDDEN_ITEM, judge=_gets_the_inner_item):
         yield found.report(
             ID,
             f"the outer loop's '{found.fault.subject}' is hidden by an inner loop's",
@@ -84,6 +84,10 @@ def _is_no_mapping(met: Meeting) -> Failure:
     loop = met.step.task.loop
     is_flattened = loop and loop[0] in ("items", "flattened") and met.fault.options == (LIST,)
     return met.fails() if is_of_the_item(met.step, met.fault) and not is_flattened else NO_FAILURE
+
+
+def _gets_the_inner_item(met: Meeting) -> Failure:
+    return NO_FAILURE if is_skipped_for_its_type(met.step) else met.fails()
 
 
 def _lacks_the_details(met: Meeting) -> Failure:

@@ -36,8 +36,11 @@ def _finding(
     unused: Unused, message: str, other: str, help: str, fix: Fix | None
 ) -> Finding | None:
     at, name = unused.definition.at, unused.definition.name
+    fails = Failure(SOMETIMES)
+    if not unused.makes_a_difference:
+        fails = fails.as_minor("one of the two values is changed")
     found = finding_in_file(
-        ID, at, message, Failure(SOMETIMES), subject=name, label="unused", help=help, fix=fix
+        ID, at, message, fails, subject=name, label="unused", help=help, fix=fix
     )
     return found and replace(
         found,
@@ -53,7 +56,8 @@ RULE = Rule(
     The run succeeds, with another value than the one that was set. Either nothing in the project
     reads the name, while a like name is read; or it always loses, to the `vars` of the one role or
     playbook that reads it, or to a `group_vars` file that Ansible ranks higher. A name that could
-    be put together at run time counts as read.
+    be put together at run time counts as read. It is a warning, and a note while both names have
+    the same value.
     """,
     bad="""
     -- hosts.ini --

@@ -84,7 +84,8 @@ def _of_bash(node: "Node") -> str | None:
         code = code_of(source_of(node))
         name, *words = code.split() or [""]
         if name == "set" and "pipefail" in words:
-            return "`pipefail`"
+            # As a stage of a pipeline it fails in a shell of its own, and sets nothing in any.
+            return None if node.parent and node.parent.type == "pipeline" else "`pipefail`"
         if name in _BASH_COMMANDS:
             return f"`{name}`"
         return "a brace expansion" if _BRACES.search(code) and name != "ssh" else None

@@ -386,9 +386,12 @@ def _number(evaluator: Evaluator, task: Task, keyword: str, default: float) -> f
 
 def _retry_seconds(session: Session, task: Task, outcome: Outcome) -> float | None:
     until, evaluator = as_list(task.written.get("until")), session.evaluator
+    # With no second attempt, Ansible never looks at `until`.
+    if not (retries := _number(evaluator, task, "retries", 3)):
+        return 0
     _holding(session, task, until)
     on_status = all(re.search(r"succe|failed", str(each)) for each in until)
     # A task that cannot fail has succeeded at its first attempt.
     if outcome.ignores == "failed_when" and on_status:
         return None
-    return _number(evaluator, task, "retries", 3) * _number(evaluator, task, "delay", 5)
+    return retries * _number(evaluator, task, "delay", 5)

@@ -41,6 +41,10 @@ class HandlerList:
                 is_plain = not (is_template(label) or has_holes(label))
                 self.labelled[label if is_plain else None].append(definition)
 
+    @property
+    def named_by_variables(self) -> list[HandlerDefinition]:
+        return [each for each in self.labelled.get(None, ()) if is_template(each.task.name)]
+
     def _add(self, tasks: list[Task], enclosing: tuple[Task, ...], topics: tuple[str, ...]) -> None:
         self.tasks += tasks
         for task in tasks:

@@ -1,6 +1,7 @@
 """A play's handlers: who answers a notification, and what a flush runs."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -83,6 +84,8 @@ class Handlers:
         self._answers: dict[Hashable, list[Handler]] = {}
         # Made only for those that a notification may mean.
         self._made: dict[Task, Handler] = {}
+        # A name that reads a role's variables is another for each time that the role is given.
+        self._of_earlier_loads: deque[Handler] = deque(maxlen=limits.EARLIER_HANDLERS)
         self._order: dict[Home, int] = {}
         self._homes: dict[tuple[Role, str], Home | None] = {}
         self._waiting: list[_Notice] = []
@@ -97,7 +100,12 @@ class Handlers:
         if earlier := self._homes.get((role, name)):
             if self.state.side and not earlier.is_aside:
                 return
-            self._order.pop(earlier, None)
+            load, listed = self._order.pop(earlier, None), earlier.listed
+            if load is not None and earlier.context.frame is not context.frame:
+                self._of_earlier_loads += (
+                    Handler(each, earlier, (load, listed.order[each.task]))
+                    for each in listed.named_by_variables
+                )
         self._homes[role, name] = None
         if path := role.entry_file("handlers", name):
             self.state.trace.files.add(path)
@@ -179,7 +187,9 @@ class Handlers:
         if key not in self._answers:
             by_name: list[Handler] = []
             listeners: dict[Hashable, Handler] = {}
-            for handler in sorted(self._candidates(name), key=_searched_first):
+            for handler in sorted(
+                (*self._candidates(name), *self._of_earlier_loads), key=_searched_first
+            ):
                 task, role = handler.definition.task, handler.home.context.role
                 if (roles and role not in roles) or (handler.home.is_aside and not step.side):
                     continue
@@ -253,11 +263,14 @@ class Handlers:
         """With those that an earlier one notifies as it runs."""
         last = (-1, -1)
         self._deliver(hosts)
-        while later := [each for each in self._made.values() if each.pending and each.order > last]:
+        while later := [each for each in self._pending() if each.order > last]:
             handler = min(later, key=attrgetter("order"))
             last = handler.order
             yield handler
             self._deliver(hosts)
+
+    def _pending(self) -> Iterator[Handler]:
+        return (each for each in (*self._made.values(), *self._of_earlier_loads) if each.pending)
 
     def _run(self, handler: Handler, side: Side | None, hosts: Walkers) -> bool:
         pending = handler.pending.get(side, {})

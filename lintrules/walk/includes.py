@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 
 from lintrules import limits
@@ -24,6 +24,7 @@ from lintrules.values.guards import ALWAYS, NEVER
 from lintrules.values.platforms import is_named_after_the_platform
 from lintrules.values.terms import HOLE, Unknown, Value, derive, has_holes, show, to_text
 from lintrules.variables.definitions import Definition, Source
+from lintrules.variables.hosts import Host
 from lintrules.walk.include_names import candidates_for, file_name, is_static
 from lintrules.walk.planning import may_fail_though_skipped
 from lintrules.walk.role_loading import load_included_file
@@ -60,9 +61,11 @@ def _static(walk: Walk, task: Task, context: Context, hosts: Walkers, enter: Ent
     if any(isinstance(value, str) and "{" in value for value in arguments.values()):
         host = next(iter(hosts))
         found = walk.evaluate_on_loading(host, context.frame, dict(task.arguments), task.at)
-        walk.add_faults(
-            task, context, hosts, *(f for f in found.faults if f.kind is Kind.HOST_ONLY)
-        )
+        early = [each for each in found.faults if each.kind is Kind.HOST_ONLY]
+        # The pairs of the old form are templated only for a host.
+        if task.module == "include":
+            early = [each for each in early if each.subject in to_text(file_name(arguments))]
+        walk.add_faults(task, context, hosts, *early)
         evaluated = found.value if isinstance(found.value, dict) else {}
         arguments = {to_text(key): value for key, value in evaluated.items()}
     enter(walk, task, arguments, None, context, hosts)
@@ -121,13 +124,32 @@ def _dynamic(
     )
     if isinstance(apply, Mapping):
         context = walk.inside(context, apply)
-    for outcome, its_hosts in together.values():
+    for outcome, its_hosts in _within_the_limit(walk, task, together.values()):
         inner = _with_names(walk, context, outcome.loop_names) if outcome.item else context
         applied = outcome.arguments.get("apply")
         if isinstance(applied, dict) and isinstance(given := applied.get("vars"), dict):
             inner = _with_values(walk, inner, given.items(), task, Source.TASK)
         with walk.loops.inside(len(plans[next(iter(its_hosts))].outcomes)):
             enter(walk, task, outcome.arguments, outcome, inner, its_hosts)
+
+
+def _within_the_limit(
+    walk: Walk, task: Task, rounds: Iterable[tuple[Outcome, Walkers]]
+) -> Iterator[tuple[Outcome, Walkers]]:
+    """Every item is followed, but those of a long loop not for every host."""
+    followed, left_out = 0, set[Host]()
+    for outcome, hosts in rounds:
+        first, *others = hosts
+        is_spent = followed > limits.INCLUDED_FOR_HOSTS
+        if is_spent and not left_out.issuperset(others):
+            reason = (
+                f"past the limit of {limits.INCLUDED_FOR_HOSTS:,} items times hosts,"
+                " this include was followed for only one host"
+            )
+            walk.give_up(task.at, reason, others)
+            left_out.update(others)
+        followed += len(others)
+        yield outcome, {first: hosts[first]} if is_spent else hosts
 
 
 def _note_narrowing(walk: Walk, task: Task, context: Context, hosts: Walkers) -> None:

@@ -64,7 +64,10 @@ def _start(walk: Walk, play: Play, folder: str, imported: Imported) -> Context:
     asked = {name: definitions.fixed(name, named(name), Source.PLAY, play.at) for name in names}
     search = {"ansible_search_path": definitions.shared(folder, "ansible_search_path", [folder])}
     own = definitions.stack(search, own, *imported.variables, asked, may_merge=False)
-    magic = {"playbook_dir": definitions.fixed("playbook_dir", folder)}
+    # The caller of a lone role may lie anywhere.
+    magic = (
+        {} if walk.trace.lone_role else {"playbook_dir": definitions.fixed("playbook_dir", folder)}
+    )
     fleet.set_play(PlayVariables(own=own, magic=magic))
     for host in fleet.hosts.values():
         host.view.forget(host.from_vars_files)

@@ -34,6 +34,8 @@ from lintrules.walk.walk import Walk
 class _HandlerFile(NamedTuple):
     role: Role
     name: str
+    # The entry of `roles` that gives it variables of its own.
+    entry: RoleEntry | None = None
 
 
 # Leads from one context into another: a block, an import or a role.
@@ -55,12 +57,20 @@ class _Loaded:
         for layers in later.public.values():
             self.expose(layers)
 
+    def for_entry(self, role: Role, entry: RoleEntry) -> "_Loaded":
+        """With the role's own handlers kept apart from those of its other entries."""
+        apart = _Loaded()
+        apart.public = self.public
+        for file, way in self.handlers.items():
+            apart.handlers[file._replace(entry=entry) if file.role is role else file] = way
+        return apart
+
     def expose(self, layers: RoleLayers) -> None:
         self.public.pop(id(layers), None)
         self.public[id(layers)] = layers
 
     def give_handlers(self, walk: Walk, outer: Context) -> None:
-        for (role, name), way in self.handlers.items():
+        for (role, name, _), way in self.handlers.items():
             context = outer
             for turn in way if role.entry_file("handlers", name) else ():
                 context = turn(context)
@@ -84,7 +94,8 @@ def load_play(walk: Walk, entries: list[RoleEntry], context: Context) -> None:
         if found := loader.look_up(entry.name, context):
             turn = partial(inside_entry, walk, found, entry)
             own, nested = loader.role(found, MAIN, entry.at, turn, context)
-            listed.add(own, turn)
+            has_variables = entry.parameters or entry.keywords.get("vars")
+            listed.add(own.for_entry(found.role, entry) if has_variables else own, turn)
             imported.add(nested, turn)
             if is_public(walk, {}, True):
                 listed.expose(layers_of(walk, found.role, MAIN, context))

@@ -195,6 +195,9 @@ def _magic(
 ) -> Layer:
     role, outer = found.role, (each.path for each in reversed(context.roles))
     texts = {"role_path": role.path, "role_name": found.name, "ansible_role_name": found.full_name}
+    # The play that stands in for a caller gives it by its path, as a real one seldom does.
+    if found.name == role.path == context.play.folder:
+        texts["role_name"] = texts["ansible_role_name"] = role.name
     lists: dict[str, tuple[str, ...]] = {
         "ansible_search_path": (role.path, *outer, f"{role.path}/tasks", context.play.folder)
     }

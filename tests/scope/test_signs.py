@@ -11,6 +11,7 @@ import pytest
 from projects import analyse_arguments, write
 from scratch_projects import json_report, run_command, write_files
 
+from lintrules import limits
 from lintrules.findings.finding import LEVELS
 
 HEADING = re.compile(r"^=== (.+): ([\w-]+) (\w+), (\w+)\n", re.MULTILINE)
@@ -197,3 +198,29 @@ def test_a_task_file_of_a_submodule_that_is_not_checked_out(findings, tmp_path, 
         - {{hosts: all, tasks: [import_role: name=store tasks_from=client]}}
     """
     assert [each.rule for each in findings(text)] == rules
+
+
+def test_each_entry_of_a_role_has_its_own_handler_run(findings):
+    text = """
+        -- site.yml --
+        - hosts: all
+          become: true
+          roles: [{role: mesh, unit: kibana}, {role: mesh, unit: solr}]
+        -- roles/mesh/tasks/main.yml --
+        - {command: make, notify: "restart {{ unit }}", changed_when: "unit == 'kibana'"}
+        -- roles/mesh/handlers/main.yml --
+        - {name: "restart {{ unit }}", service: "name={{ unit }} state=restarted"}
+    """
+    assert [each.message.split()[0] for each in findings(text)] == ["kibana"]
+
+
+def test_the_last_item_of_a_long_include_is_followed_for_one_host(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "INCLUDED_FOR_HOSTS", 4)
+    files = {
+        "hosts": "web[1:3]\n",
+        "site.yml": "- {hosts: all, tasks: [{include_tasks: a.yml, loop: [1, 2, 3, 4, 5, 6]}]}\n",
+        "a.yml": "- {copy: src=gone dest=/tmp/a, when: item == 6}\n",
+    }
+    report = json_report(write_files(tmp_path, files))
+    assert [(f["rule"], f["hosts"]) for f in report["findings"]] == [("missing-file", ["web1"])]
+    assert ["only one host" in e["message"] for e in report["summary"]["unfollowed"]] == [True]

@@ -39,6 +39,7 @@ def of_task(task: Task, module: Module, release: Release) -> Iterator[Refusal]:
         yield dated._replace(ansible_says=says)
     else:
         is_certain = module.meant or module.status is Status.REFUSED
+        is_swapped = any(sorted(each) == sorted(name) for each in module.meant)
         yield Refusal(
             About.MODULE,
             at,
@@ -51,5 +52,6 @@ def of_task(task: Task, module: Module, release: Release) -> Iterator[Refusal]:
             at_load=task.module_key == name,
             since=None if module.meant else OLDEST,
             assuming="" if is_certain and module.status is not Status.UNSEEN else _NOT_INSTALLED,
+            is_unlikely=module.status is Status.UNSEEN and "." not in name and not is_swapped,
             needs_whole_run=module.status is Status.NOWHERE,
         )

@@ -35,6 +35,8 @@ class Refusal(NamedTuple):
     assuming: str = ""
     # Another module or role, which the run lacks, could make it right.
     needs_whole_run: bool = False
+    # What it assumes is seldom so.
+    is_unlikely: bool = False
 
 
 def removal(at: Position, name: str, what: str, gone: Release, instead: str) -> Refusal:
