@@ -3,17 +3,19 @@
 import ast
 import itertools
 import re
+from collections.abc import Sequence
 from functools import cache
 from sys import intern
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
-from jinja2.lexer import Token, TokenStream
+from jinja2.lexer import Token
 from jinja2.parser import Parser
 
 from lintrules import limits
 from lintrules.lazy_regex import regex
 from lintrules.syntax import jinja_tokens
+from lintrules.syntax.jinja_parser import CONSTANTS, TokenParser, name_node
 from lintrules.syntax.numbers import has_long_number
 
 
@@ -43,7 +45,7 @@ DELIMITER_OPTIONS = tuple(
 )
 _OPTIONS = {*DELIMITER_OPTIONS, "trim_blocks", "lstrip_blocks", "line_statement_prefix"}
 _OPTIONS.add("line_comment_prefix")
-_CONSTANTS = {"true", "false", "none", "True", "False", "None", "not"}
+_CONSTANTS = CONSTANTS | {"not"}
 _NAME_AND_FILTER = regex(r" *([A-Za-z_]\w*)(?: *\| *([a-z]\w*))? *", re.ASCII)
 _ESCAPE = regex(r"\\(.)", re.DOTALL)
 _ONLY_NAMES = regex(r"\{\{ *([A-Za-z_]\w*) *\}\}", re.ASCII)
@@ -89,21 +91,13 @@ def _is_past_limit(text: str, options: Options = ()) -> bool:
     return has_long_number(text) or next(beyond, None) is not None
 
 
-class _Stream(TokenStream):
-    def skip_if(self, expr: str) -> bool:
-        """The parser asks this four times for each operand, and nearly always in vain."""
-        token = self.current
-        return expr.startswith(token.type) and token.test(expr) and bool(next(self))
-
-
 def _parser(
     text: str, tokens: list[Token] | None, options: Options = (), state: str | None = None
 ) -> Parser:
     """Of the tokens if there are any, and else of the text."""
-    parser = Parser(_environment(options), text if tokens is None else "", state=state)
-    if tokens is not None:
-        parser.stream = _Stream(tokens, None, None)
-    return parser
+    if tokens is None:
+        return Parser(_environment(options), text, state=state)
+    return TokenParser(_environment(options), tokens)
 
 
 def _parse(text: str, options: Options, lines_before: int) -> list[nodes.Node] | Broken:
@@ -112,17 +106,16 @@ def _parse(text: str, options: Options, lines_before: int) -> list[nodes.Node] |
             return _TOO_LARGE
         # `parse` would also give each node the environment, which only compiling needs.
         tokens = None if options else jinja_tokens.of_template(text)
-        tree = nodes.Template(_parser(text, tokens, options).subparse())
-        if lines_before:
-            for node in tree.find_all(nodes.Node):
-                node.lineno = (node.lineno or 0) + lines_before
+        body = _parser(text, tokens, options).subparse()
+        for node in nodes_in(body) if lines_before else ():
+            node.lineno = (node.lineno or 0) + lines_before
     except TemplateSyntaxError as error:
         return Broken(error.lineno + lines_before, error.message or "invalid syntax")
     except (RecursionError, ValueError):
         return _TOO_LARGE
     except (AssertionError, TypeError, re.error):
         return Broken(1, "the template's delimiters are not usable")
-    return tree.body
+    return body
 
 
 @cache
@@ -136,9 +129,7 @@ def parse_scalar(text: str) -> list[nodes.Node] | Broken:
             else parse_template(text)
         )
     parts = [
-        nodes.Name(intern(piece), "load", lineno=1)
-        if index % 2
-        else nodes.TemplateData(piece, lineno=1)
+        name_node(intern(piece), 1) if index % 2 else nodes.TemplateData(piece, lineno=1)
         for index, piece in enumerate(pieces)
         if piece
     ]
@@ -169,7 +160,7 @@ def parse_expression(text: str) -> nodes.Expr | Broken:
     """Parse a bare expression, as `when` takes."""
     simple = _NAME_AND_FILTER.fullmatch(text)
     if simple and simple[1] not in _CONSTANTS:
-        name = nodes.Name(intern(simple[1]), "load", lineno=1)
+        name = name_node(intern(simple[1]), 1)
         return nodes.Filter(name, simple[2], [], [], None, None, lineno=1) if simple[2] else name
     if len(text) > limits.JINJA_TOKENS or has_long_number(text):
         return _TOO_LARGE
@@ -192,5 +183,20 @@ def parse_condition(text: str) -> nodes.Expr | Broken:
 @cache
 def names_in_condition(text: str) -> tuple[str, ...]:
     tree = parse_condition(text)
-    found = () if isinstance(tree, Broken) else (tree, *tree.find_all(nodes.Name))
-    return tuple(node.name for node in found if isinstance(node, nodes.Name))
+    found = () if isinstance(tree, Broken) else nodes_in([tree])
+    return tuple([node.name for node in found if type(node) is nodes.Name])
+
+
+def nodes_in(trees: Sequence[nodes.Node]) -> list[nodes.Node]:
+    """These and all below them, in the order of `find_all` and at a third of its cost."""
+    found: list[nodes.Node] = []
+    pending: list[object] = [*reversed(trees)]
+    while pending:
+        if isinstance(each := pending.pop(), nodes.Node):
+            found.append(each)
+            if type(each) is not nodes.Name and type(each) is not nodes.Const:
+                for field in reversed(each.fields):
+                    pending.append(getattr(each, field))
+        elif type(each) is list:
+            pending += reversed(each)
+    return found

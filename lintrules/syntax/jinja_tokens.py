@@ -86,21 +86,23 @@ class _Reader:
     def expression(self, start: int, ending: re.Pattern[str] | None) -> re.Match[str] | None:
         """Reads up to the end of its tag, and gives that."""
         awaited: list[str] = []
+        add = self.tokens.append
         for piece in _PIECE.finditer(self.text, start):
             space, name, symbol, quoted, number, end_of_text = piece.groups()
             if "\n" in space:
                 self.line += space.count("\n")
             if name:
                 # One object for each name makes every later look-up of it faster.
-                self._add("name", intern(name))
+                add(_new(Token, (self.line, "name", intern(name))))
             elif symbol:
-                if ending and not awaited and (closing := ending.match(self.text, piece.end(1))):
-                    return closing
+                if ending and symbol in "}%-+" and not awaited:
+                    if closing := ending.match(self.text, piece.end(1)):
+                        return closing
                 if symbol in _CLOSERS:
                     awaited.append(_CLOSERS[symbol])
                 elif symbol in ")]}" and not (awaited and awaited.pop() == symbol):
                     raise _Unusual
-                self._add(operators[symbol], symbol)
+                add(_new(Token, (self.line, operators[symbol], symbol)))
             elif quoted:
                 self._add("string", _unescaped(quoted[1:-1]))
                 self.line += quoted.count("\n")

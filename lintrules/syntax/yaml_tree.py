@@ -149,7 +149,9 @@ class _Builder:
         return tree
 
     def position(self, event: YamlEvent) -> Position:
-        return Position(self.path, event.start_mark.line + 1, event.start_mark.column + 1)
+        start = event.start_mark
+        # At half the cost of the constructor, for every text of every file.
+        return tuple.__new__(Position, (self.path, start.line + 1, start.column + 1))
 
     def node(self, event: YamlEvent, depth: int, unsafe: bool) -> Yaml:
         kind = type(event)
@@ -205,13 +207,11 @@ class _Builder:
         value, size = anchored
         self.nodes += size
         self.last_line = event.end_mark.line + 1
-        self.check_size(event)
         return value
 
-    def check_size(self, event: YamlEvent) -> None:
-        if self.nodes > limits.YAML_NODES:
-            reason = f"expands to more than the limit of {limits.YAML_NODES:,} YAML nodes"
-            raise TooLarge(self.position(event), reason)
+    def too_large(self, event: YamlEvent) -> TooLarge:
+        reason = f"expands to more than the limit of {limits.YAML_NODES:,} YAML nodes"
+        return TooLarge(self.position(event), reason)
 
     def collection(self, start: YamlEvent, depth: int, unsafe: bool) -> Yaml:
         if depth > limits.YAML_DEPTH:
@@ -219,8 +219,13 @@ class _Builder:
             raise TooLarge(self.position(start), reason)
         children = []
         while not isinstance(event := self.next_event(), events.CollectionEndEvent):
-            children.append(self.node(event, depth, unsafe))
-            self.check_size(event)
+            if type(event) is events.ScalarEvent and not (event.tag or event.anchor):
+                self.nodes += 1
+                children.append(self.scalar(event, unsafe))
+            else:
+                children.append(self.node(event, depth, unsafe))
+            if self.nodes > limits.YAML_NODES:
+                raise self.too_large(event)
         is_list = type(start) is events.SequenceStartEvent
         for value in children if is_list else children[1::2]:
             if type(value) is _OnlyAKey:
