@@ -77,6 +77,7 @@ class Evaluation(ABC):
         self.unusual_uses: dict[str, list[jinja.Use]] = {}
         # Whether any entry so far has put off a failed `index`. If none has, none need be sought.
         self.has_deferred_a_miss = False
+        self._read_sets: dict[frozenset[Key], frozenset[Key]] = {}
 
     @abstractmethod
     def variable(self, name: str) -> Value: ...
@@ -111,9 +112,14 @@ class Evaluation(ABC):
         self.reads, self.faults = set(), []
         try:
             value = compute()
-            return Entry(value, distinct(self.faults) if self.faults else (), frozenset(self.reads))
+            return Entry(value, distinct(self.faults) if self.faults else (), self.frozen_reads())
         finally:
             self.reads, self.faults = outer
+
+    def frozen_reads(self) -> frozenset[Key]:
+        """One object for equal ones, which would otherwise fill a fifth of the memory."""
+        reads = frozenset(self.reads)
+        return self._read_sets.setdefault(reads, reads)
 
     def remembered(self, memo: Memo[T], key: Hashable, compute: Callable[[], T]) -> Entry[T]:
         """A memoised part of an evaluation. Its faults are left to the caller."""
@@ -225,9 +231,14 @@ class Evaluation(ABC):
 
     def catch(self, start: int) -> Guard:
         """The same, for the faults from this index on."""
-        met = self.faults[start:]
-        self.faults[start:] = [fault for fault in met if fault.kind not in UNDEFINED_KINDS]
-        return ~any_of(_undefined_by(fault) for fault in met if fault.kind in UNDEFINED_KINDS)
+        undefined, met = NEVER, self.faults[start:]
+        del self.faults[start:]
+        for fault in met:
+            if fault.kind in UNDEFINED_KINDS:
+                undefined |= _undefined_by(fault)
+            else:
+                self.faults.append(fault)
+        return ~undefined
 
     def rescue(self, compute: Callable[[], Value]) -> tuple[Value, Truth]:
         """The same, with whether the value is defined."""

@@ -193,6 +193,16 @@ def possible_files(
     return for_each_name(evaluation, name, find)
 
 
+def _in_the_role(evaluation: Evaluation, name: Value, beside: str) -> str | None:
+    """It is searched first, and what it holds is the same whichever role has led here."""
+    role, text = evaluation.value_of("role_path"), to_text(name)
+    if not isinstance(role, str) or ".." in text or text.startswith(("/", "~")):
+        return None
+    folders = [*[beside] * evaluation.scope.is_looked_up, f"{role}/templates", role]
+    paths = (os.path.normpath(f"{folder}/{text}") for folder in folders)
+    return next(filter(evaluation.project.disk.exists, paths), None)
+
+
 def find_template_part(
     evaluation: Evaluation, name: Value, beside: str, optional: bool
 ) -> str | None:
@@ -200,6 +210,8 @@ def find_template_part(
     names = name if isinstance(name, list) else [name]
     if not names or any(is_unknown(each) for each in names):
         return None
+    if path := _in_the_role(evaluation, names[0], beside):
+        return path
     folders = [
         f for base in (*search_path(evaluation), beside) for f in (f"{base}/templates", base)
     ]

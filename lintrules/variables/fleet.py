@@ -113,9 +113,13 @@ class Fleet:
 
     def regroup(self, host: Host, groups: frozenset[str]) -> None:
         host.groups = set(groups)
-        host.inventory, host.inventory_gaps = self.variables.host_layer(host.name, groups)
-        host.view.clear()
-        host.hostvars.clear()
+        layer, host.inventory_gaps = self.variables.host_layer(host.name, groups)
+        if layer is not host.inventory:
+            host.inventory = layer
+            host.view.clear()
+            host.hostvars.clear()
+        host.view.forget_groups()
+        host.hostvars.forget_groups()
 
     def take_variables_from(self, variables: Environment) -> None:
         if variables is not self.variables:
@@ -221,9 +225,9 @@ class Fleet:
         if self._watched.pop(name, None):
             self.forget(of_any_host(name), self.hosts.values())
 
-    def set_play(self, play: PlayVariables) -> None:
-        pairs = zip(vars(self.play).values(), vars(play).values(), strict=True)
-        changed = [layer for old, new in pairs if old is not new for layer in (old, new)]
+    def set_play(self, play: PlayVariables, *changed: Layer) -> None:
+        """`changed` hold all the names that it defines otherwise, if those are known."""
+        changed = changed or (*self.play, *play)
         self.play = play
         for host in self.hosts.values():
             host.view.forget(*changed)
@@ -286,7 +290,10 @@ class Fleet:
         for host, its_groups in groups.items():
             self.regroup(host, its_groups)
         self._others.clear()
-        self.forget_all()
+        self._watched.clear()
+        for host in self.hosts.values():
+            host.view.forget_groups()
+            host.hostvars.forget_groups()
 
     def answer(self, host: Host, question: Question) -> Definition | None:
         fixed, shared = self.definitions.fixed, self.definitions.shared
@@ -307,6 +314,8 @@ class Fleet:
                 return shared(gaps, "", gaps)
             case About.SAMPLE, _:
                 return self._sample(host)
+            case About.IS_SAMPLED, _:
+                return fixed("", self.sample is not None)
             case About.ANY_HOST, key:
                 return self._watch(key)
         return None

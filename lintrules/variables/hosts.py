@@ -76,14 +76,13 @@ class Frame:
         return replace(self, task_vars=definitions.stack(self.task_vars, layer))
 
 
-@dataclass(frozen=True)
-class PlayVariables:
-    """The variables that every task of the play sees."""
+class PlayVariables(NamedTuple):
+    """The variables that every task of the play sees. No layer of them is ever changed."""
 
-    role_defaults: Layer = field(default_factory=dict)
-    own: Layer = field(default_factory=dict)
-    role_vars: Layer = field(default_factory=dict)
-    magic: Layer = field(default_factory=dict)
+    role_defaults: Layer = {}
+    own: Layer = {}
+    role_vars: Layer = {}
+    magic: Layer = {}
 
 
 class Host:
@@ -121,6 +120,11 @@ class Sight(Enum):
 class View(dict[Key, Definition | None]):
     """Each name's winning definition, and the answer to each `Question`."""
 
+    __slots__ = (
+        *("_layers", "_of_the_groups", "_with_arms"),
+        *("frame", "host", "in_play", "reached", "sight"),
+    )
+
     def __init__(self, host: Host, sight: Sight) -> None:
         self.host = host
         self.sight = sight
@@ -129,6 +133,8 @@ class View(dict[Key, Definition | None]):
         # The runs in which the host gets here. Arms for other runs are left out of its definitions.
         self.reached = ALWAYS
         self._with_arms: set[str] = set()
+        # What may change with the groups of any host, though no layer does.
+        self._of_the_groups: set[Key] = {"group_names"}
         # Kept until one of them is replaced.
         self._layers: list[Layer] | None = None
 
@@ -151,10 +157,13 @@ class View(dict[Key, Definition | None]):
     def forget(self, *layers: Collection[Key]) -> None:
         """Look again for the names of layers that have come or gone."""
         self._layers = None
-        for layer in filter(None, layers):
+        for layer in layers if self else ():
             few, many = (self, layer) if len(self) < len(layer) else (layer, self)
-            for name in [*filter(many.__contains__, few)]:
+            for name in [*filter(many.__contains__, few)] if few else ():
                 del self[name]
+
+    def forget_groups(self) -> None:
+        self.forget(self._of_the_groups)
 
     def clear(self) -> None:
         self._layers = None
@@ -167,6 +176,7 @@ class View(dict[Key, Definition | None]):
         if not isinstance(key, str):
             if key.about is About.WITHOUT_HOST:
                 return self.without_host()[key.subject]
+            self._of_the_groups.add(key)
             found = self._answer(key)
         else:
             for layer in self._layers or self._find_layers():

@@ -14,6 +14,7 @@ from lintrules.variables.hosts import View
 from lintrules.variables.questions import Key
 
 T = TypeVar("T")
+_NOTHING: frozenset[Key] = frozenset()
 
 
 class Entry(Generic[T]):
@@ -61,16 +62,11 @@ class Memo(Generic[T]):
     def store(self, key: Hashable, view: View, entry: Entry[T]) -> None:
         branches, unasked = self._trees, entry.reads
         while isinstance(node := branches.get(key), _Fork):
-            if not node.asked <= unasked:
+            if node.asked is not unasked and not node.asked <= unasked:
                 if not (shared := node.asked & unasked):
                     break
                 node = branches[key] = node.asking_first(shared)
-            if len(node.asked) < len(unasked):
-                unasked -= node.asked
-            else:
-                # Entries that read the same share one set of it.
-                entry.reads = node.asked if unasked is entry.reads else entry.reads
-                unasked = frozenset()
+            unasked = unasked - node.asked if len(node.asked) < len(unasked) else _NOTHING
             branches, key = node.branches, node.answer(view)
         if unasked:
             question: _Fork[T] = _Fork(unasked)

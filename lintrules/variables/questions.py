@@ -17,6 +17,8 @@ class About(Enum):
     GAPS = auto()
     # The hosts that a long loop over hosts visits, or nothing for all of them.
     SAMPLE = auto()
+    # Whether any loop may take such a sample.
+    IS_SAMPLED = auto()
     # Its answer changes when that of any host to the inner question does.
     ANY_HOST = auto()
     # The task's frame: the folder of a file outside its role's tasks folder, or the playbook's.
@@ -39,6 +41,7 @@ class Question:
 
 Key = str | Question
 GROUPS, SAMPLE = Question(About.GROUPS), Question(About.SAMPLE)
+IS_SAMPLED = Question(About.IS_SAMPLED)
 TASK_FOLDER, FILE_KIND = Question(About.TASK_FOLDER), Question(About.FILE_KIND)
 
 

@@ -53,13 +53,13 @@ def kept_plan(
 def plan_for(
     session: Session, task: Task, keywords: Keywords, view: View, is_cut: bool = False
 ) -> Plan:
-    if found := kept_plan(session, task, keywords, view, is_cut):
+    key = task, keywords, is_cut
+    if found := session.kept.plans.find(key, view):
         return found.value
     made = session.evaluator.run(view, partial(_Planner(session, task, keywords).plan, is_cut))
     plan = made.value or Plan(past_limit=True)
-    entry = Entry(plan, (), made.reads)
-    session.kept.plans.store((task, keywords, is_cut), view, entry)
-    plan.reads, plan.work = entry.reads, session.evaluator.steps
+    plan.reads, plan.work = made.reads, session.evaluator.steps
+    session.kept.plans.store(key, view, Entry(plan, (), made.reads))
     return plan
 
 
@@ -319,8 +319,9 @@ class _Planner:
         if task.module == "set_fact" and item and not outcome.skipped:
             self._carry_facts(outcome, bound)
         outcome.record(faults)
-        outcome.reads = frozenset(evaluator.reads)
-        evaluator.reads |= outer_reads
+        outcome.reads = evaluator.frozen_reads()
+        outer_reads |= outcome.reads
+        evaluator.reads = outer_reads
         return outcome
 
     def _carry_facts(self, outcome: Outcome, bound: Bound) -> None:

@@ -137,11 +137,14 @@ class RunState:
         stack = self.definitions.stack
         defaults = stack(play.role_defaults, *(each.defaults for each in roles))
         variables = stack(play.role_vars, *(each.variables for each in roles))
-        self.fleet.set_play(replace(play, role_defaults=defaults, role_vars=variables))
+        added = [layer for each in roles for layer in (each.defaults, each.variables)]
+        exposing = play._replace(role_defaults=defaults, role_vars=variables)
+        self.fleet.set_play(exposing, *added)
 
         def undo() -> None:
             self.exposed = before
-            self.fleet.set_play(play)
+            # A side walk may have gone on to other plays.
+            self.fleet.set_play(play, *added * (self.fleet.play is exposing))
 
         if self.side:
             self.fleet.record(undo)
@@ -184,7 +187,7 @@ class RunState:
     def list_hosts(self, variables: Iterable[str], names: tuple[str, ...] | None) -> None:
         """Set some of Ansible's lists of the play's hosts. None makes them unknown."""
         lists = {each: self.host_list(each, names) for each in variables}
-        self.fleet.set_play(replace(self.fleet.play, magic=self.fleet.play.magic | lists))
+        self.fleet.set_play(self.fleet.play._replace(magic=self.fleet.play.magic | lists), lists)
 
     def host_list(self, variable: str, names: tuple[str, ...] | None) -> Definition:
         value = Members.make(names, "") if names else Unknown("ansible_play_hosts")
