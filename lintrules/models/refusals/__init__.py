@@ -7,8 +7,7 @@ from lintrules.knowledge.keywords import Place
 from lintrules.models.refusals import forms, keywords, modules
 from lintrules.models.refusals.arguments import Callee
 from lintrules.models.refusals.refusal import Refusal
-from lintrules.models.refusals.tasks import Setting, Verdict, setting_in, verdict_on
-from lintrules.project.project import Project
+from lintrules.models.refusals.tasks import Verdicts
 from lintrules.project.roles import RoleEntry
 from lintrules.project.tasks import Task
 from lintrules.syntax.yaml_tree import Mapping, as_list
@@ -21,22 +20,15 @@ class Refused(NamedTuple):
     task: Task | None = None
 
 
-def _verdicts(project: Project) -> dict[tuple[Task, Setting], Verdict]:
-    return {}
-
-
 class Refusals:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.found = [Refused(each) for each in dict.fromkeys(self._outside_tasks())]
         # The tasks whose arguments are to be judged once they are evaluated.
         self.open: dict[Task, Callee] = {}
-        verdicts = trace.project.built(_verdicts)
+        verdicts = trace.project.built(Verdicts)
         for task, (context, _, _) in trace.reached.items():
-            key = task, setting_in(task, context, trace.release)
-            if key not in verdicts:
-                verdicts[key] = verdict_on(trace.project, *key)
-            refusals, callee = verdicts[key]
+            refusals, callee = verdicts.on(task, context, trace.release)
             if refusals:
                 self.found += (Refused(each, task) for each in refusals)
             if callee:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from lintrules.knowledge.keywords import TASK_KEYWORDS, UNMISTAKABLE_KEYWORDS
-from lintrules.knowledge.releases import OLDEST, RETIRED_ARGUMENTS, Release
+from lintrules.knowledge.releases import NEWEST, OLDEST, RETIRED_ARGUMENTS, Release
 from lintrules.knowledge.signatures import TAKE_ANY_NAME, Option, Signature, core_signature
 from lintrules.models.refusals.history import of_other_releases
 from lintrules.models.refusals.refusal import About, Refusal, removal
@@ -55,10 +56,19 @@ def may_be_omitted(value: Value) -> bool:
     return is_open(value) and "omit" in to_text(value)
 
 
+@cache
+def _lasting_names(module: str, release: Release) -> frozenset[str]:
+    """Those that a module of ansible-core takes in this release, and still does in the newest."""
+    now, newest = core_signature(module, release), core_signature(module, NEWEST)
+    names = set(now.names).intersection(newest.names) if now and newest else ()
+    return frozenset(name for name in names if (module, name) not in RETIRED_ARGUMENTS)
+
+
 def of_names(callee: Callee, given: Mapping[str, Value]) -> Iterator[Refusal]:
+    usual = _lasting_names(callee.name, callee.release) if callee.release else ()
     for key, value in given.items():
         # Ansible keeps those with an underscore for its own use.
-        if str(key).startswith("_") or "{" in str(key) or is_open(key):
+        if key in usual or str(key).startswith("_") or "{" in str(key) or is_open(key):
             continue
         if found := _of_a_name(callee, str(key), position_of(key, callee.at), given):
             if not may_be_omitted(value):
@@ -106,6 +116,8 @@ def of_value(callee: Callee, key: str, value: Value, at: Position) -> Iterator[R
     if name is None or value is None or is_open(value):
         return
     option = callee.signature.options[name]
+    if not (option.type in NOUNS or option.choices or option.options):
+        return
     what = f"`{key}` of {callee.name}" if key != FREE_FORM else callee.name
     if not fits(value, option.type):
         if callee.signature.is_closed:
@@ -138,6 +150,9 @@ def _of_a_choice(
     callee: Callee, name: str, what: str, word: str, at: Position
 ) -> Iterator[Refusal]:
     signature, option = callee.signature, callee.signature.options[name]
+    newest = core_signature(callee.name, NEWEST) if callee.release else None
+    if word in option.choices and (newest is None or _is_among(word, newest.options.get(name))):
+        return
     shown = ", ".join(option.choices[:_CHOICES_SHOWN]) + " and more" * bool(
         option.choices[_CHOICES_SHOWN:]
     )
@@ -168,9 +183,9 @@ def of_sets(callee: Callee, given: Mapping[str, Value], is_whole: bool) -> Itera
             says = f"parameters are mutually exclusive: {'|'.join(names)}"
             message = f"{module} takes only one of {_listed(both, 'and')}"
             yield _refusal(callee.at, both[-1], message, says, "keep one")
-    present = {*values, *(name for name, each in signature.options.items() if each.default)}
+    options = signature.options
     for names, reason in _demands(signature, values, certain) if is_whole else ():
-        if present.isdisjoint(names):
+        if not any(name in values or (name in options and options[name].default) for name in names):
             message = f"{module} needs {_listed(names, 'or')}{reason}"
             says = f"missing required arguments: {names[0]}"
             yield _refusal(callee.at, names[0], message, says, "add it, or look at its indentation")

@@ -44,11 +44,10 @@ def of_mapping(
     for key, value in written.items():
         if key in besides:
             continue
-        name, at = str(key), position_of(key, written.at)
-        if name not in taken:
-            yield _refused(name, at, place, release, written)
-        elif taken[name] in _TYPED and not fits(value, taken[name]):
-            yield _mistyped(name, at, taken[name], place)
+        if key not in taken:
+            yield _refused(str(key), position_of(key, written.at), place, release, written)
+        elif taken[key] in _TYPED and not fits(value, taken[key]):
+            yield _mistyped(str(key), position_of(key, written.at), taken[key], place)
     names = written.get("vars")
     for name in names if isinstance(names, dict) else ():
         yield from _of_a_variable(name, written.at, at_load=True)

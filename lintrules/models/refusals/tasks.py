@@ -1,6 +1,6 @@
 """All that Ansible refuses in one task, as it is written."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from lintrules import limits
@@ -10,7 +10,7 @@ from lintrules.models.refusals import arguments, conditions, forms, keywords, mo
 from lintrules.models.refusals.arguments import Callee
 from lintrules.models.refusals.refusal import About, Refusal
 from lintrules.models.refusals.values import NOUNS, is_open
-from lintrules.project.modules import Modules
+from lintrules.project.modules import Module, Modules
 from lintrules.project.project import Project
 from lintrules.project.roles import IN_A_COLLECTION
 from lintrules.project.tasks import FREE_FORM, Task
@@ -37,7 +37,7 @@ class Verdict(NamedTuple):
     callee: Callee | None = None
 
 
-def setting_in(task: Task, context: Context, release: Release) -> Setting:
+def _setting_in(task: Task, context: Context, release: Release) -> Setting:
     values, role, play = context.keywords.values, context.role, context.play.play
     listed = [*as_list(task.written.get("collections")), *as_list(values.get("collections"))]
     may_listen = "listen" in task.written and not (
@@ -53,7 +53,42 @@ def setting_in(task: Task, context: Context, release: Release) -> Setting:
     )
 
 
-def verdict_on(project: Project, task: Task, setting: Setting) -> Verdict:
+class Verdicts:
+    """Those of one project, whose walks meet a task again and again."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._by_place: dict[Hashable, Verdict] = {}
+        self._by_meaning: dict[Hashable, Verdict] = {}
+
+    def on(self, task: Task, context: Context, release: Release) -> Verdict:
+        # Only where a `listen` is allowed depends on the play itself.
+        play = context.play.play if "listen" in task.written else context.play.folder
+        place = task, context.keywords, context.roles[-1:], play, release
+        if (verdict := self._by_place.get(place)) is None:
+            verdict = self._by_place[place] = self._in(task, _setting_in(task, context, release))
+        return verdict
+
+    def _in(self, task: Task, setting: Setting) -> Verdict:
+        """Most folders and collections lead to the same module."""
+        module = _module_of(self._project, task, setting)
+        found = module and (module.status, id(module.signature), module.core, module.meant)
+        key = task, found, setting.release, setting.has_module_defaults, setting.may_listen
+        if key not in self._by_meaning:
+            self._by_meaning[key] = _verdict_on(self._project, task, setting, module)
+        return self._by_meaning[key]
+
+
+def _module_of(project: Project, task: Task, setting: Setting) -> Module | None:
+    if task.is_block:
+        return None
+    own = [name for name, at in project.collections.items() if task.at.path.startswith(f"{at}/")]
+    own += map(".".join, IN_A_COLLECTION.findall(task.at.path))
+    listed = (*own, *setting.collections)
+    return project.built(Modules).find(task.written_module, setting.release, setting.folder, listed)
+
+
+def _verdict_on(project: Project, task: Task, setting: Setting, module: Module | None) -> Verdict:
     release = setting.release
     is_strict = project.config.flag("invalid_task_attribute_failed", default=True)
     found = [
@@ -61,12 +96,8 @@ def verdict_on(project: Project, task: Task, setting: Setting) -> Verdict:
         *forms.of_task(task, release),
         *conditions.of_task(task),
     ]
-    if task.is_block:
+    if module is None:
         return Verdict(tuple(found))
-    own = [name for name, at in project.collections.items() if task.at.path.startswith(f"{at}/")]
-    own += map(".".join, IN_A_COLLECTION.findall(task.at.path))
-    listed = (*own, *setting.collections)
-    module = project.built(Modules).find(task.written_module, release, setting.folder, listed)
     found += modules.of_task(task, module, release)
     if task.is_unbalanced:
         return Verdict((*found, _unbalanced(task)))
@@ -90,7 +121,7 @@ def verdict_on(project: Project, task: Task, setting: Setting) -> Verdict:
 def _has_open_values(task: Task, callee: Callee) -> bool:
     signature = callee.signature
     if any(
-        arguments.may_be_omitted(value) and not signature.name_of(key)
+        not signature.name_of(key) and arguments.may_be_omitted(value)
         for key, value in task.arguments.items()
     ):
         return True

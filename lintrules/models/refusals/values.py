@@ -3,7 +3,7 @@
 from lintrules.project.config import TRUE_WORDS
 from lintrules.syntax.jinja import is_template
 from lintrules.syntax.yaml_tree import VaultText
-from lintrules.values.terms import Value, is_unknown
+from lintrules.values.terms import Unknown, Value, has_holes
 
 BOOLEAN_WORDS = TRUE_WORDS | {"false", "no", "off", "0", "n", "f"}
 NOUNS = {
@@ -17,11 +17,9 @@ NOUNS = {
 
 def is_open(value: Value) -> bool:
     """As it is written, or as far as it could be evaluated."""
-    return (
-        is_unknown(value)
-        or type(value) is VaultText
-        or (isinstance(value, str) and is_template(value))
-    )
+    if isinstance(value, str):
+        return type(value) is VaultText or has_holes(value) or ("{" in value and is_template(value))
+    return isinstance(value, Unknown)
 
 
 def fits(value: Value, kind: str) -> bool:
