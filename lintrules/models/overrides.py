@@ -142,6 +142,7 @@ def _differ(loser: Definition, winner: Definition) -> bool:
     return str(loser.value).lower() != str(winner.value).lower()
 
 
+@lru_cache(maxsize=1 << 15)
 def _outer_words(name: str) -> tuple[str, str]:
     """With its numbers, which must agree too."""
     numbers = " ".join(_DIGITS.findall(name))

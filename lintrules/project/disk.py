@@ -110,7 +110,7 @@ class Disk:
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise Unreadable(Position(path, line), NOT_UTF_8) from None
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def require_plain_start(self, path: str) -> None:
         """Ansible's readers of INI files take a byte order mark for text."""

@@ -66,10 +66,11 @@ class Texts:
                     yield Misspelling(kind, word, meant, at)
 
     def _suspects(self, jinja: str) -> Iterator[tuple[Word, str, list[str]]]:
-        for before, word in sorted(set(_AFTER.findall(jinja))):
-            if self.counts[word.encode()] == 1:
-                kind, meant = self._near(before, word)
-                yield kind, word, meant
+        count = self.counts.get
+        rare = {pair for pair in _AFTER.findall(jinja) if count(pair[1].encode()) == 1}
+        for before, word in sorted(rare):
+            kind, meant = self._near(before, word)
+            yield kind, word, meant
         for name in sorted(set(GROUP_READ.findall(jinja))):
             if self.whole.count(name) == 1:
                 yield Word.GROUP, name, self._slips(name, self.vocabulary.groups_like(name))

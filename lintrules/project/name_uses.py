@@ -113,7 +113,8 @@ class FileUses:
             self.kind = Kind.WRAPPER if text.startswith("#!") else Kind.INVENTORY
         self._reads: dict[tuple[str, bool], dict[str, list[Read]]] = {}
 
-    def words(self, use: Use) -> set[bytes]:
+    def words(self, use: Use) -> set[bytes] | None:
+        """None where any of its words may have the use."""
         text = self.text
         if self.kind not in KINDS[use]:
             return set()
@@ -124,8 +125,8 @@ class FileUses:
         if use is Use.DECLARED and "argument_specs" not in text and "vars_prompt" not in text:
             return set()
         if use is Use.REQUIRED and self.kind is Kind.YAML and any(w in text for w in _DEMANDS):
-            return set(words_in(text))
-        return self._marked(use) if use in _MARKS else set(words_in(text))
+            return None
+        return self._marked(use) if use in _MARKS else None
 
     def _marked(self, use: Use) -> set[bytes]:
         """The word before each test or filter of this use."""

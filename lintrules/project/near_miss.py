@@ -16,8 +16,9 @@ def bare(name: str) -> str:
 
 
 def _one_edit_apart(one: str, other: str) -> bool:
-    """`one` has three letters or more, so an edit leaves one of its ends."""
-    if one[0] != other[:1] and one[-1] != other[-1:]:
+    """`one` has three letters or more, so an edit leaves one of its halves."""
+    half = (len(one) - 1) // 2
+    if not (other.startswith(one[:half]) or other.endswith(one[-half:])):
         return False
     start = next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), None)
     if start is None:
@@ -47,11 +48,12 @@ def slips_for(word: str, vocabulary: Iterable[str]) -> list[str]:
     """As `near_misses`, among the few words that Ansible allows in a place, however short."""
     own = bare(word)
     return sorted(
-        each
-        for each in set(vocabulary)
-        if each != word
-        and abs(len(each) - len(word)) < 4
-        and (bare(each) == own or (len(own) > 2 and _one_edit_apart(own, bare(each))))
+        {
+            each
+            for each in vocabulary
+            if -4 < len(each) - len(word) < 4 and each != word
+            if (other := bare(each)) == own or (len(own) > 2 and _one_edit_apart(own, other))
+        }
     )
 
 

@@ -19,11 +19,12 @@ _NAME_AS_A_VALUE = regex(r"""_(?:var|variable|fact|name|key|as): +["']?(\w+)["']
 _NAME = regex(r"[\w-]+\.[\w-]+")
 _OF_VARIABLES = regex(r"/(?:defaults|(?:group_|host_)?vars)/")
 GROUP_READ = regex(r"""groups(?:\.|\[["'])((?!get\b)\w[\w-]{3,100})""")
-_GROUP_NAMED = regex(r"\n\[([\w-]+)|hosts: *([\w-]+)|groups?: *([\w-]+)")
+# Each by itself is found many times faster than their alternation.
+_GROUPS_NAMED = [regex(rf"{start}([\w-]+)") for start in (r"\n\[", "hosts: *", "groups?: *")]
 _CODE = (".py", ".ps1", ".json", ".tf", ".rb")
 # As in `vars['app_' ~ name ~ '_port']`, and in a pattern for the `varnames` lookup.
 _START = regex(r"""vars\b[^\n{}]{0,60}?["'](\w{2,}_)["']\s*[~+]""")
-_END = regex(r"""[~+]\s*["'](_\w{2,})["']\s*[\]),]""")
+_ENDS = [regex(rf"""\{sign}\s*["'](_\w{{2,}})["']\s*[\]),]""") for sign in "~+"]
 _SOUGHT = regex(r"""(?:varnames|merge_variables)["'],\s*["']([^"'\n]{1,200})""")
 _PART = regex(r"\w{3,}")
 
@@ -72,7 +73,8 @@ class Vocabulary:
     @cached_property
     def _fragments(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The starts and the ends that Jinja joins to something else."""
-        starts, ends = _START.findall(self._text), _END.findall(self._text)
+        starts = _START.findall(self._text)
+        ends = [each for form in _ENDS for each in form.findall(self._text)]
         starts += (
             each for pattern in _SOUGHT.findall(self._text) for each in _PART.findall(pattern)
         )
@@ -108,7 +110,7 @@ class Vocabulary:
     @cached_property
     def groups(self) -> set[str]:
         """Each that the project reads, declares or aims a play at."""
-        return {*GROUP_READ.findall(self._text), *map("".join, _GROUP_NAMED.findall(self._text))}
+        return {name for form in (GROUP_READ, *_GROUPS_NAMED) for name in form.findall(self._text)}
 
     def spells_as_a_value(self, name: str) -> bool:
         """As `result_name: NAME` does, for a `set_fact` whose key is worked out."""
