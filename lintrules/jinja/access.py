@@ -20,7 +20,7 @@ from lintrules.values.upgrades import MappingFromText
 from lintrules.variables.fields import check_field
 from lintrules.variables.misses import Miss, NothingSelected
 from lintrules.variables.objects import AllHostVariables, Members, is_among
-from lintrules.variables.questions import IS_SAMPLED, SAMPLE, groups_asked, members_of
+from lintrules.variables.questions import SAMPLE, groups_asked, members_of
 from lintrules.variables.structures import Structure
 
 _TEXT_METHODS = frozenset(
@@ -163,8 +163,7 @@ def items_of(evaluation: Evaluation, value: Value) -> Items:
 
 def _sample(evaluation: Evaluation, items: list[Value]) -> list[Value]:
     """Of a long list of hosts, those that stand for the rest, unless this host takes all."""
-    # To ask for the hosts' names would tie every long list to one inventory.
-    if len(items) <= _SHORT_LIST or not evaluation.value_of(IS_SAMPLED):
+    if len(items) <= _SHORT_LIST:
         return items
     are_hosts = all(isinstance(item, str) and evaluation.knows_host(item) for item in items[:3])
     leads = evaluation.value_of(SAMPLE) if are_hosts else None

@@ -47,7 +47,7 @@ from lintrules.variables.hosts import View
 from lintrules.variables.memo import Entry, Memo
 from lintrules.variables.misses import NothingSelected
 from lintrules.variables.objects import Members
-from lintrules.variables.questions import Key, gaps_for, is_in, of_any_host
+from lintrules.variables.questions import Key, gaps_for, is_a_host, is_in, of_any_host
 from lintrules.variables.structures import Deferred
 
 T = TypeVar("T")
@@ -73,6 +73,8 @@ class Evaluation(ABC):
         self.in_lookup = False
         # By the known parts of a path.
         self.fitting_files: dict[tuple[str, ...], list[str]] = {}
+        # By those of a name, its kind and the search path.
+        self.fitting_names: dict[Hashable, list[str]] = {}
         # By a template's text: the filters, tests and tags in it that Ansible does not bring.
         self.unusual_uses: dict[str, list[jinja.Use]] = {}
         # Whether any entry so far has put off a failed `index`. If none has, none need be sought.
@@ -117,7 +119,7 @@ class Evaluation(ABC):
             self.reads, self.faults = outer
 
     def frozen_reads(self) -> frozenset[Key]:
-        """One object for equal ones, which would otherwise fill a fifth of the memory."""
+        """One object for equal sets, as many evaluations read the same hundreds of names."""
         reads = frozenset(self.reads)
         return self._read_sets.setdefault(reads, reads)
 
@@ -274,8 +276,10 @@ class Evaluation(ABC):
         return truth_of(self.value_of(is_in(group)))
 
     def knows_host(self, name: str) -> bool:
-        self.reads.add(of_any_host("inventory_hostname"))
-        return self.view.host.fleet.host(name) is not None
+        """Most words that are tried are no host, and that holds in other inventories too."""
+        is_known = self.view.host.fleet.host(name) is not None
+        self.reads.add(of_any_host("inventory_hostname") if is_known else is_a_host(name))
+        return is_known
 
     def deferred(self, compute: Callable[[], Value], kinds: frozenset[Kind] = ALL_FAULTS) -> Value:
         """Evaluate an entry whose faults of these kinds count only when it is read."""

@@ -71,6 +71,7 @@ class Evaluator(Evaluation):
         super().__init__(project, release)
         self._is_lazy = release.has(Change.LAZY_CONTAINERS)
         self._values: Memo[Value] = Memo()
+        self._rows: Memo[Value] = Memo()
         self._truths: Memo[Truth] = Memo()
         self._texts: Memo[str] = Memo()
         self._templates: dict[tuple[str, jinja.Options], tuple[str, jinja.Tree]] = {}
@@ -300,13 +301,22 @@ class Evaluator(Evaluation):
         for key, item in written.items():
             secret = concealing.secret_name_of(key, written, around, listed)
             is_plain = type(item) is Text and "{" not in item and "@" not in item
-            if secret or not (is_plain or type(item) in (bool, int)):
+            if type(item) is Mapping and not (listed or secret):
+                item = self._row(item)
+            elif secret or not (is_plain or type(item) in (bool, int)):
                 item = self._entry(partial(self.value, item, at, secret))
             if isinstance(key, str) and "{" in key:
                 key = self.deferred(lambda: self.value(key, at))
                 key = key if isinstance(key, (str, int)) else repr(derive("key", key))
             result[key] = item
         return result
+
+    def _row(self, written: Mapping) -> Value:
+        """A mapping inside another. It stays one object while only those beside it change."""
+        compute = partial(self._entry, partial(self.value, written))
+        entry = self.remembered(self._rows, id(written), compute)
+        self.faults += entry.faults
+        return entry.value
 
     def render_file(
         self,

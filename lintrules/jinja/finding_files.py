@@ -128,10 +128,12 @@ def _fitting_files(evaluation: Evaluation, name: Value, kind: str) -> list[str]:
         return [path] if path else []
     if not isinstance(name, str) or (HOLE.match(name) and "/" in name):
         return []
-    candidates = file_candidates(name, kind, search_path(evaluation))
-    return matching_files(
-        evaluation, [path for path in candidates if not kind or f"/{kind}/" in path]
-    )
+    folders, fitting = search_path(evaluation), evaluation.fitting_names
+    if (key := (_known_parts(name), kind, folders)) not in fitting:
+        candidates = file_candidates(name, kind, folders)
+        of_the_kind = [path for path in candidates if not kind or f"/{kind}/" in path]
+        fitting[key] = matching_files(evaluation, of_the_kind)
+    return fitting[key]
 
 
 def one_of(name: Value, paths: Sequence[str], or_none: bool = False) -> Found:

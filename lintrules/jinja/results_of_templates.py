@@ -16,6 +16,13 @@ _SPELLING = ("[", "{", "True", "False")
 _FACT_WORDS = {"true": True, "yes": True, "false": False, "no": False}
 
 
+def stays_as_it_is(value: Value) -> bool:
+    """Whether no release converts it, if it is all that a template puts out. Most are such."""
+    if isinstance(value, str):
+        return not (has_holes(value) or value.lstrip().startswith(_SPELLING))
+    return isinstance(value, (bool, dict)) or type(value) is list
+
+
 def value_of_output(
     evaluation: Evaluation, output: list[Value], is_one_name: bool, may_spell: bool
 ) -> Value:

@@ -14,7 +14,7 @@ from lintrules.jinja.evaluation import Evaluation, entered
 from lintrules.jinja.expressions import arguments, entry, evaluate, forget_missing_else, test
 from lintrules.jinja.host_lookups import Collected, PerMember
 from lintrules.jinja.operations import Range, bounded, join
-from lintrules.jinja.results_of_templates import value_of_output
+from lintrules.jinja.results_of_templates import stays_as_it_is, value_of_output
 from lintrules.jinja.scope import Cells, Macro, Scope
 from lintrules.knowledge.releases import Change
 from lintrules.syntax import jinja
@@ -73,6 +73,8 @@ def render_scalar(evaluation: Evaluation, text: str, at: Position) -> Value:
         and type(output[0]) is not Range
         and evaluation.release.has(Change.TEXT_STAYS_TEXT)
     ):
+        return output[0]
+    if len(output) == 1 and stays_as_it_is(output[0]):
         return output[0]
     only = tree[0].nodes[0] if len(tree) == 1 and isinstance(tree[0], nodes.Output) else None
     is_text = isinstance(only, nodes.Filter) and only.name in (

@@ -10,7 +10,7 @@ the analyser's.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 from hashlib import blake2b
 from itertools import chain
 from operator import attrgetter
@@ -18,6 +18,7 @@ from weakref import ref
 
 from lintrules import limits
 from lintrules.values.choices import Choice, Option, Owner, Taken, is_expected
+from lintrules.values.on_demand import on_demand
 
 _WIDE = "wide "
 _CHOICES, _WEIGHT = attrgetter("choices"), attrgetter("weight")
@@ -59,7 +60,7 @@ class Guard:
     def implies(self, other: "Guard") -> bool:
         return _combined(self, other, NEVER) is self
 
-    @cached_property
+    @on_demand
     def choices(self) -> frozenset[Choice]:
         if not self.weight:
             return frozenset()
@@ -95,16 +96,16 @@ class Guard:
     def for_some(self, among: Callable[[Choice], bool]) -> "Guard":
         return ~(~self).for_all(among)
 
-    @cached_property
+    @on_demand
     def usually(self) -> "Guard":
         """In a first run on a new host."""
         return self.taking(lambda choice: choice.usually)
 
-    @cached_property
+    @on_demand
     def as_expected(self) -> "Guard":
         return self.taking(is_expected)
 
-    @cached_property
+    @on_demand
     def on_some_host(self) -> "Guard":
         return self.for_some(lambda choice: choice.per_host)
 
@@ -112,7 +113,7 @@ class Guard:
         """With each choice that a host makes for itself made by this other one."""
         return _on_host(self, host) if any(each.per_host for each in self.choices) else self
 
-    @cached_property
+    @on_demand
     def needs(self) -> frozenset[tuple[Choice, Option]]:
         """The options that are taken in every run in which it holds."""
         if not self.weight:
@@ -125,7 +126,7 @@ class Guard:
         ways += [self.rest.needs] * (self.rest is not NEVER)
         return frozenset.intersection(*ways)
 
-    @cached_property
+    @on_demand
     def shortest_way(self) -> Path:
         """Choices that make it hold, none of them needless. It must be satisfiable."""
         way = list(self._shortest_path)
@@ -156,7 +157,7 @@ class Guard:
                     pending.append(node.edges.get(way, node.rest))
         return True
 
-    @cached_property
+    @on_demand
     def _shortest_path(self) -> Path:
         return min(self._ways(), key=_surprise) if self.weight else ()
 
@@ -167,7 +168,7 @@ class Guard:
         if self.rest is not NEVER:
             yield ((self.choice, tuple(self.edges)), *self.rest._shortest_path)
 
-    @cached_property
+    @on_demand
     def digest(self) -> str:
         if not self.weight:
             return str(int(self is ALWAYS))

@@ -88,9 +88,7 @@ class Unknown:
         return made
 
     def part(self, name: Value) -> Unknown:
-        plain = isinstance(name, (str, int)) and _PLAIN_KEY.fullmatch(str(name))
-        # `x[1]` and `x["1"]` are two things.
-        if not plain or (isinstance(name, str) and name.isdecimal()) or len(self.key) > 160:
+        if not (isinstance(name, (str, int)) and _is_plain_key(name)) or len(self.key) > 160:
             return derive("[]", self, name)
         shape = self.shape.fields.get(str(name), ANYTHING)
         part = Unknown(f"{self.key}.{name}", self.per_host, self.owner, shape, self.shifting)
@@ -106,6 +104,13 @@ class Unknown:
         item = self.part("item")
         item.shifting = True
         return item
+
+
+@lru_cache(maxsize=1 << 12, typed=True)
+def _is_plain_key(name: str | int) -> bool:
+    """`x[1]` and `x["1"]` are two things."""
+    is_a_number_as_text = isinstance(name, str) and name.isdecimal()
+    return bool(_PLAIN_KEY.fullmatch(str(name))) and not is_a_number_as_text
 
 
 OWN_NAME = Unknown("inventory_hostname", True, Owner.INVENTORY, TEXT)

@@ -87,6 +87,13 @@ def _arms_within(guard: Guard, definition: Definition) -> Iterator[tuple[Guard, 
             yield both, arm
 
 
+def _identity(value: Value) -> Hashable:
+    """A loop makes its pairs anew each time, though of the very same parts."""
+    if type(value) is dict and len(value) == 2:
+        return *map(id, value), *map(id, value.values())
+    return id(value)
+
+
 class Definitions:
     """Makes the definitions of one project."""
 
@@ -135,7 +142,7 @@ class Definitions:
         """A definition whose value is already evaluated."""
         kind = type(value)
         plain = value is None or isinstance(value, (str, int, tuple)) or kind in (Unknown, Test)
-        key = (name, kind, value if plain else id(value), source, at, hides)
+        key = (name, kind, value if plain else _identity(value), source, at, hides)
         try:
             definition = self._made.get(key)
         except TypeError:

@@ -66,7 +66,7 @@ class Fleet:
         self.definitions = environment.definitions
         self.settings = settings
         self.extra = dict(extra)
-        self.play = PlayVariables()
+        self.play = PlayVariables({}, {}, {}, {})
         self.members: dict[str, tuple[str, ...]] = dict(environment.members)
         # Groups whose members the files do not decide; a name may be a shell-style pattern.
         self.open_groups: set[str] = set(settings.supplied_groups)
@@ -118,8 +118,7 @@ class Fleet:
             host.inventory = layer
             host.view.clear()
             host.hostvars.clear()
-        host.view.forget_groups()
-        host.hostvars.forget_groups()
+        host.forget_groups()
 
     def take_variables_from(self, variables: Environment) -> None:
         if variables is not self.variables:
@@ -226,7 +225,7 @@ class Fleet:
             self.forget(of_any_host(name), self.hosts.values())
 
     def set_play(self, play: PlayVariables, *changed: Layer) -> None:
-        """`changed` hold all the names that it defines otherwise, if those are known."""
+        """If any `changed` are given, only their names may be defined otherwise than before."""
         changed = changed or (*self.play, *play)
         self.play = play
         for host in self.hosts.values():
@@ -292,8 +291,7 @@ class Fleet:
         self._others.clear()
         self._watched.clear()
         for host in self.hosts.values():
-            host.view.forget_groups()
-            host.hostvars.forget_groups()
+            host.forget_groups()
 
     def answer(self, host: Host, question: Question) -> Definition | None:
         fixed, shared = self.definitions.fixed, self.definitions.shared
@@ -314,8 +312,8 @@ class Fleet:
                 return shared(gaps, "", gaps)
             case About.SAMPLE, _:
                 return self._sample(host)
-            case About.IS_SAMPLED, _:
-                return fixed("", self.sample is not None)
+            case About.IS_A_HOST, str(name):
+                return fixed("", name in self.hosts or name in self.walked_for)
             case About.ANY_HOST, key:
                 return self._watch(key)
         return None

@@ -77,12 +77,12 @@ class Frame:
 
 
 class PlayVariables(NamedTuple):
-    """The variables that every task of the play sees. No layer of them is ever changed."""
+    """The variables that every task of the play sees."""
 
-    role_defaults: Layer = {}
-    own: Layer = {}
-    role_vars: Layer = {}
-    magic: Layer = {}
+    role_defaults: Layer
+    own: Layer
+    role_vars: Layer
+    magic: Layer
 
 
 class Host:
@@ -108,6 +108,10 @@ class Host:
         self.asked: set[Key] = set()
         self.view = View(self, Sight.TASK)
         self.hostvars = View(self, Sight.HOSTVARS)
+
+    def forget_groups(self) -> None:
+        self.view.forget_groups()
+        self.hostvars.forget_groups()
 
 
 class Sight(Enum):

@@ -17,8 +17,8 @@ class About(Enum):
     GAPS = auto()
     # The hosts that a long loop over hosts visits, or nothing for all of them.
     SAMPLE = auto()
-    # Whether any loop may take such a sample.
-    IS_SAMPLED = auto()
+    # Whether there is a host of this name.
+    IS_A_HOST = auto()
     # Its answer changes when that of any host to the inner question does.
     ANY_HOST = auto()
     # The task's frame: the folder of a file outside its role's tasks folder, or the playbook's.
@@ -41,7 +41,6 @@ class Question:
 
 Key = str | Question
 GROUPS, SAMPLE = Question(About.GROUPS), Question(About.SAMPLE)
-IS_SAMPLED = Question(About.IS_SAMPLED)
 TASK_FOLDER, FILE_KIND = Question(About.TASK_FOLDER), Question(About.FILE_KIND)
 
 
@@ -60,6 +59,10 @@ def gaps_for(name: str) -> Question:
 
 def is_in(group: str) -> Question:
     return _question(About.MEMBERSHIP, str(group))
+
+
+def is_a_host(name: str) -> Question:
+    return _question(About.IS_A_HOST, str(name))
 
 
 def is_left_out(name: str) -> Question:

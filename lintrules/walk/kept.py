@@ -18,6 +18,7 @@ from lintrules.project.tasks import Task
 from lintrules.trace.steps import Outcome
 from lintrules.values.gaps import Gaps
 from lintrules.values.guards import Guard
+from lintrules.values.terms import Value
 from lintrules.variables.definitions import Layer
 from lintrules.variables.hosts import Frame
 from lintrules.variables.memo import Memo
@@ -66,6 +67,8 @@ class Kept:
         self.items: Memo[Items] = Memo()
         self.actions: Memo[Outcome] = Memo()
         self.variable_files: Memo[Found] = Memo()
+        # By a condition: the values for which it would hold.
+        self.wishes: Memo[dict[str, Value]] = Memo()
         # By task, and by what decides whether it ran.
         self.results: dict[Hashable, Result] = {}
         # By the `id` of a plan's result, and what tells its executions apart.

@@ -53,13 +53,12 @@ def kept_plan(
 def plan_for(
     session: Session, task: Task, keywords: Keywords, view: View, is_cut: bool = False
 ) -> Plan:
-    key = task, keywords, is_cut
-    if found := session.kept.plans.find(key, view):
+    if found := kept_plan(session, task, keywords, view, is_cut):
         return found.value
     made = session.evaluator.run(view, partial(_Planner(session, task, keywords).plan, is_cut))
     plan = made.value or Plan(past_limit=True)
     plan.reads, plan.work = made.reads, session.evaluator.steps
-    session.kept.plans.store(key, view, Entry(plan, (), made.reads))
+    session.kept.plans.store((task, keywords, is_cut), view, Entry(plan, (), made.reads))
     return plan
 
 

@@ -68,7 +68,7 @@ def _start(walk: Walk, play: Play, folder: str, imported: Imported) -> Context:
     magic = (
         {} if walk.trace.lone_role else {"playbook_dir": definitions.fixed("playbook_dir", folder)}
     )
-    fleet.set_play(PlayVariables(own=own, magic=magic))
+    fleet.set_play(PlayVariables(role_defaults={}, own=own, role_vars={}, magic=magic))
     for host in fleet.hosts.values():
         host.view.forget(host.from_vars_files)
         host.from_vars_files = {}

@@ -42,10 +42,12 @@ def _may_be_filled(text: str) -> bool:
     return has_holes(text) and _FILLED.search(text) is not None
 
 
-def _stands_alone(effect: Effect) -> bool:
+def _stands_alone(effect: Effect, is_registered: bool) -> bool:
     if isinstance(effect, (Account, Listing)):
         return False
-    if isinstance(effect, Write) and (effect.returned_as or _is_a_script(effect)):
+    if isinstance(effect, Write) and is_registered and effect.returned_as:
+        return False
+    if isinstance(effect, Write) and _is_a_script(effect):
         return False
     if isinstance(effect, Read) and effect.runs:
         return False
@@ -75,7 +77,8 @@ class Resolver:
     def resolve(self, step: Step) -> None:
         outcome = step.outcome
         if outcome.stands_alone is None:
-            outcome.stands_alone = all(map(_stands_alone, outcome.effects))
+            is_registered = bool(step.task.register)
+            outcome.stands_alone = all(_stands_alone(e, is_registered) for e in outcome.effects)
         if not outcome.stands_alone:
             self._resolve(step)
 

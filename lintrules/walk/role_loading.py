@@ -200,7 +200,9 @@ class _Loader:
             return _Loaded()
         if path not in self._files:
             tasks = self.walk.project.tasks(path) or []
-            self._files[path] = self.scan(tasks, inner._replace(files=(*inner.files, path)))
+            if not _imports_among(self.walk, tasks):
+                return _Loaded()
+            self._files[path] = self.scan(tasks, inner.but(files=(*inner.files, path)))
         return self._files[path]
 
     def scan(self, tasks: list[Task], inner: Context) -> _Loaded:

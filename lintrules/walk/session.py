@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
 from lintrules.errors import CannotCheck
 from lintrules.jinja.evaluator import Evaluator
@@ -12,6 +12,7 @@ from lintrules.project.flags import Flags
 from lintrules.project.inventory import Inventory
 from lintrules.project.inventory_sources import load_inventory
 from lintrules.project.names import Names
+from lintrules.project.one_machine import is_for_one_machine
 from lintrules.project.project import Project
 from lintrules.project.release_pins import ChosenRelease, release_of_project
 from lintrules.project.settings import Settings
@@ -72,6 +73,7 @@ class Session:
         self.evaluator = Evaluator(project, chosen.release)
         self.definitions = self.evaluator.definitions
         self.keywords_for = cache(self._keywords_for)
+        self.is_for_one_machine = cache(partial(is_for_one_machine, project))
         self.no_frame = Frame()
         self.kept = Kept()
         self.watching: Watching | None = None

@@ -105,10 +105,7 @@ def explore(
     host = next(iter(hosts))
     # Inside the side walk, its switch would pass for an extra variable.
     state.switches.note_conditions(frozenset({condition}), host.view)
-    wishes: dict[str, Value] = {}
-    tree = parse_condition(condition)
-    assert not isinstance(tree, Broken)
-    state.evaluate(host, context.frame, lambda: _wish(state, tree, True, wishes))
+    wishes = _wishes_for(state, condition, context, host)
     sources = [
         definition.source for name in names if name != "groups" and (definition := host.view[name])
     ]
@@ -131,6 +128,17 @@ def explore(
                 return
             context = context._replace(keywords=context.keywords.without(condition))
         body(context, hosts)
+
+
+def _wishes_for(state: RunState, condition: str, context: Context, host: Host) -> dict[str, Value]:
+    def find() -> dict[str, Value]:
+        wishes: dict[str, Value] = {}
+        tree = parse_condition(condition)
+        assert not isinstance(tree, Broken)
+        _wish(state, tree, True, wishes)
+        return wishes
+
+    return state.recall(state.kept.wishes, condition, host, context.frame, find) or {}
 
 
 def explore_with_items(

@@ -22,7 +22,7 @@ from lintrules.values.guards import ALWAYS, Guard
 from lintrules.values.terms import Unknown, Value, is_known
 from lintrules.variables.definitions import NOWHERE, Definition, Layer, Source
 from lintrules.variables.hosts import Frame, Host
-from lintrules.variables.memo import Entry
+from lintrules.variables.memo import Entry, Memo
 from lintrules.variables.objects import Members
 from lintrules.walk.kept import RoleLayers
 from lintrules.walk.readings import Readings
@@ -117,6 +117,17 @@ class RunState:
         host.view.enter(frame, reached)
         return self.evaluator.run(host.view, compute)
 
+    def recall(
+        self, memo: Memo[T], key: Hashable, host: Host, frame: Frame, compute: Callable[[], T]
+    ) -> T | None:
+        """The value that `evaluate` gives, remembered for other walks."""
+        host.view.enter(frame)
+        if found := memo.find(key, host.view):
+            return found.value
+        return self.evaluate(
+            host, frame, lambda: self.evaluator.learnt(memo, key, compute).value
+        ).value
+
     def evaluate_on_loading(
         self, host: Host, frame: Frame, written: Yaml, at: Position = NOWHERE
     ) -> Entry[Value]:
@@ -143,8 +154,8 @@ class RunState:
 
         def undo() -> None:
             self.exposed = before
-            # A side walk may have gone on to other plays.
-            self.fleet.set_play(play, *added * (self.fleet.play is exposing))
+            # After any other change, such as a new batch, more than these may differ.
+            self.fleet.set_play(play, *(added if self.fleet.play is exposing else ()))
 
         if self.side:
             self.fleet.record(undo)

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from lintrules.project.one_machine import is_for_one_machine
 from lintrules.project.patterns import LOCAL_NAMES, Term, match_pattern, match_term, parse_pattern
 from lintrules.trace.context import Walkers
 from lintrules.values.conditions import membership
@@ -113,6 +112,11 @@ def _misspelt(walk: RunState, terms: list[Term]) -> list[tuple[str, str]]:
 
 def resembled_group(name: str, groups: Iterable[str]) -> str | None:
     """The group that a name may be a slip for. Another number is another group."""
+    return _resembled(name, tuple(groups))
+
+
+@lru_cache(maxsize=1 << 10)
+def _resembled(name: str, groups: tuple[str, ...]) -> str | None:
     by_folded = {group.casefold(): group for group in groups}
     close = difflib.get_close_matches(
         unicodedata.normalize("NFKC", name).casefold(), by_folded, 1, 0.85
@@ -171,7 +175,7 @@ def _invent(walk: RunState, targets: Targets, terms: list[Term]) -> Targets:
     )
     targets.groups = frozenset(t.name for t in implied if t.is_plain and not has_holes(t.name))
     is_one = len(adding) == 1 and adding[0]._replace(name=HOLE.sub("*", adding[0].name)).is_one_host
-    targets.many = not (is_one or is_for_one_machine(walk.project, walk.trace.playbook))
+    targets.many = not (is_one or walk.session.is_for_one_machine(walk.trace.playbook))
     targets.hosts[walk.fleet.invented] = ALWAYS
     targets.names = None
     return targets

@@ -55,7 +55,8 @@ class CheckProbe:
     def run(self, trial: Trial, ran: list[Step]) -> tuple[object, ...]:
         state, task, context, host = trial[:4]
         own = (step for step in ran if step.host is host)
-        is_unreached = Flag.CHECK in context.needs or not self._fatal.isdisjoint(self._read(trial))
+        is_past_the_end = self._fatal and not self._fatal.isdisjoint(self._read(trial))
+        is_unreached = Flag.CHECK in context.needs or is_past_the_end
         if (is_certain := self._is_left_out(trial)) or is_unreached:
             state.trace.partial.spared.update(own)
             if is_certain:

@@ -111,14 +111,14 @@ class TagProbe:
         # A tag that nobody uses, with a switch that nobody turns, is not worth its cost.
         if self._state.side and not self._shown:
             return []
-        hosts = [host for host, plan in plans.items() if not self._read.isdisjoint(plan.reads)]
-        # Nearly always, what a task reads was made under its own tags.
-        own = _IN_EVERY_RUN, _only(context.tagged)
-        return [
-            host
-            for host in hosts
-            if any(self._makers(host, key) not in own for key in self._read & plans[host].reads)
-        ]
+        hosts = []
+        for host, plan in plans.items():
+            for key in self._read & plan.reads:
+                # Nearly always, what a task reads was made under its own tags.
+                if self._makers(host, key) not in (_IN_EVERY_RUN, _only(context.tagged)):
+                    hosts.append(host)
+                    break
+        return hosts
 
     def _makers(self, host: Host, key: Key) -> Ways:
         """Of a name that no task has made for the host, a partial run changes nothing."""
@@ -173,7 +173,7 @@ class TagProbe:
         ):
             return set()
         made = self._state.fleet.made_by_key
-        is_in_a_made_group = any(
+        is_in_a_made_group = made and any(
             term.name in made for term in parse_pattern(trial.context.play.pattern)
         )
         if trial.reads_made_groups or is_in_a_made_group:
