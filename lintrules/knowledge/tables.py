@@ -183,7 +183,7 @@ def plain_name(name: str) -> str:
 
 def _fits(name: str, pattern: str) -> bool:
     """Most patterns are plain names, and need not be compiled."""
-    is_plain = {*"*?["}.isdisjoint(pattern)
+    is_plain = "*" not in pattern and "?" not in pattern and "[" not in pattern
     return name == pattern if is_plain else fnmatch.fnmatchcase(name, pattern)
 
 

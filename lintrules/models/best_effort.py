@@ -57,7 +57,8 @@ class BestEffort:
         of_a_host = (
             rf"""hostvars\[.{{1,80}}\](?:\.|\[["']){name}\b|'extract', *hostvars, *\[?'{name}'"""
         )
-        return bool(re.search(f"{unchanged}|{of_a_host}", self._text))
+        lines = (line for line in self._text.split("\n") if register in line)
+        return bool(re.search(f"{unchanged}|{of_a_host}", "\n".join(lines)))
 
     def _is_demanded_next(self, step: Step) -> bool:
         """Making a thing fails when it exists, so the next task asks for it."""

@@ -154,17 +154,17 @@ def _as_far_as_it_matters(met: Meeting, fails: Failure) -> Failure:
 
 def _comes_with_another_input(met: Meeting) -> bool:
     """Its task sets several names, and is skipped where one of the others is there already."""
-    cause = met.fault.cause
-    writers = (each for each in met.trace.reached if cause and each.holds(cause))
-    together = {name for each in writers if each.module == "set_fact" for name in each.arguments}
     asked = {each.subject for each in met.fault.bad.choices if asks_if_defined(each)}
-    return bool(asked & together - {met.fault.subject})
+    if not (cause := met.fault.cause) or not (asked := asked - {met.fault.subject}):
+        return False
+    writers = (each for each in met.trace.reached if each.module == "set_fact")
+    return any(each.holds(cause) and not asked.isdisjoint(each.arguments) for each in writers)
 
 
 def _is_set_in_a_loop(met: Meeting) -> bool:
-    cause = met.fault.cause
-    loops = (each for each in met.trace.reached if each.loop and cause and each.holds(cause))
-    return met.fault.bad is not ALWAYS and any(loops)
+    if not (cause := met.fault.cause) or met.fault.bad is ALWAYS:
+        return False
+    return any(each.loop and each.holds(cause) for each in met.trace.reached)
 
 
 def _fails_out_of_reach(met: Meeting) -> Failure:
