@@ -8,7 +8,7 @@ from lintrules.effects.kinds import Account, Effect, Write
 from lintrules.knowledge.tables import PLACES
 from lintrules.lazy_regex import regex
 from lintrules.models import modes
-from lintrules.models.files import Event, Files, is_within, parents
+from lintrules.models.files import Event, Files, is_temporary, is_within, parents
 from lintrules.trace.machines import Machine
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
@@ -133,7 +133,7 @@ class Owners:
 
     def _cannot_bring(self, path: str, step: Step, write: Write) -> bool:
         """No archive holds a made-up name, and a user's own adds nothing to a folder of root's."""
-        if write.fills and write.path in PLACES.temporary and has_holes(path):
+        if write.fills and PLACES.is_folder(write.path) and is_temporary(path) and has_holes(path):
             return True
         is_roots = write.path in PLACES.system or write.path in PLACES.packaged
         is_inside = write.kind == "into" and write.path != path

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from lintrules.effects.kinds import Call, Opaque
 from lintrules.lazy_regex import regex
@@ -12,6 +12,7 @@ from lintrules.trace.trace import Trace
 from lintrules.values.conditions import changes_asked
 
 _NEXT_FEW_TASKS = 6
+_MUCH_WORK, _STEPS_BACK = 8, 200
 _CHECKS_HEALTH = regex(r"health|ready|readiness|wait|quorum|verify|smoke", re.I)
 
 
@@ -113,8 +114,8 @@ def assumptions(restart: Started) -> list[str]:
         found.append("nothing that could not be followed waits")
     if not step.play.rolling:
         return found
-    if restart.answers_at_once:
-        found.append("it takes longer than usual to answer")
+    if restart.answers_at_once and _follows_much_work(step, trace):
+        found.append("it is not back by the time the next batch gets this far")
     if not _shows_clients(restart):
         found.append("the service has clients")
     unplaced = (
@@ -131,6 +132,14 @@ def assumptions(restart: Started) -> list[str]:
     if other := next(unplaced, None) or next(programs, None):
         found.append(f"the later task on line {other.task.at.line} does not wait for it")
     return found
+
+
+def _follows_much_work(step: Step, trace: Trace) -> bool:
+    """The next batch has these tasks to do before its own restart."""
+    before = (trace.steps[index] for index in range(step.index - 1, -1, -1))
+    own = takewhile(lambda other: other.play is step.play, before)
+    tasks = {other.task for other in islice(own, _STEPS_BACK) if other.outcome.effects}
+    return len(tasks) >= _MUCH_WORK
 
 
 def _shows_clients(restart: Started) -> bool:

@@ -32,6 +32,7 @@ Differs = Literal["yes", "maybe", "no"]
 _ABOUT_THE_HOST = ("inventory_hostname", "groups", "in_group", "ansible_play", "hostvars", "...")
 _COPIES = regex(r"\b(?:scp|rsync|sftp|ssh|docker|podman|kubectl|mount)\b|synchronize")
 _NETWORK_STORAGE = regex(r"(?<![a-z])(?:nfs|efs|cifs|glusterfs|cephfs|lustre|gpfs)|/shared/")
+_RUNS_ANSIBLE = regex(r"(?:bridge|bastion|jump_?host|deployer|ansible)\b")
 _OWN_IDENTITY = ("inventory_hostname", "ansible_hostname", "ansible_fqdn", "ansible_nodename")
 
 
@@ -59,6 +60,11 @@ def may_share_a_machine(handover: "Handover") -> bool:
 def is_generated_elsewhere(stager: Step, write: Write) -> bool:
     """With no inventory, the host that generates it may be the controller itself."""
     return is_generated(stager, write) and not stager.host.invented
+
+
+def is_named_as_the_controller(step: Step) -> bool:
+    """Ansible is often run on such a machine, which the inventory lists like any other."""
+    return not step.play.many and bool(_RUNS_ANSIBLE.match(step.host.name))
 
 
 def may_differ_by_host(trace: Trace, step: Step, path: str) -> bool:

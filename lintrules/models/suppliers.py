@@ -247,14 +247,15 @@ class Suppliers:
         return any_of(_by_gap(gap, may_define(gap)) for gap in fault.gaps) | self.by_a_plugin()
 
     def may_stand_in_for_the_task(self, step: Step, fault: Fault) -> bool:
-        """A task that sets it is skipped, by more than the platform, and a caller may give it."""
+        """A task that sets it is skipped, not by the platform, and what we lack may give it."""
         definition = self.trace.defined.get(fault.subject)
-        if not (definition and definition.source in _OF_A_TASK and SUPPLIER in fault.gaps):
+        if not (definition and definition.source in _OF_A_TASK):
             return False
+        if not fault.cause:
+            is_open = SUPPLIER in fault.gaps or step.host.invented
+            return is_open and self.is_switched_off(step, fault.subject)
         own = fault.bad.choices - is_supplied(fault.subject).choices
-        if fault.cause:
-            return not (own and all(map(is_platform, own)))
-        return self.is_switched_off(step, fault.subject)
+        return SUPPLIER in fault.gaps and not (own and all(map(is_platform, own)))
 
     def is_switched_off(self, step: Step, name: str) -> bool:
         """Whether the tasks that would define it are."""

@@ -5,12 +5,14 @@ The filter makes any other text false, so a test of whether a value is empty mus
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from jinja2 import nodes
 
 from lintrules.findings.edits import Fix, ReplaceText
 from lintrules.findings.occurrences import Occurrence
 from lintrules.lazy_regex import regex
+from lintrules.project.project import Project
 from lintrules.project.tasks import Task
 from lintrules.remedies.mentions import has_word, project_texts, strings_in
 from lintrules.secrecy.names import BOOLEAN_WORDS
@@ -146,13 +148,25 @@ class _Switches:
     def values(self, name: str) -> Iterator[Yaml]:
         if given := self.trace.fleet.extra.get(name):
             yield given.value
-        for path, text in project_texts(self.trace).items():
-            if has_word(text, name) and not path.endswith((".j2", ".py")):
-                tree = self.trace.project.disk.parsed(path)
-                if isinstance(tree, dict | list):
-                    yield from _in_tree(tree, name)
-                elif "/templates/" not in path and "/files/" not in path:
-                    yield from _in_pairs(text, name)
+        project, texts = self.trace.project, project_texts(self.trace)
+        # Files are only ever added to the texts, so each is searched once for a name.
+        searched, found = project.built(_values_found).get(name, (0, []))
+        for path, text in islice(texts.items(), searched, None):
+            found += _in_file(project, path, text, name)
+        project.built(_values_found)[name] = len(texts), found
+        yield from found
+
+
+def _values_found(project: Project) -> dict[str, tuple[int, list[Yaml]]]:
+    return {}
+
+
+def _in_file(project: Project, path: str, text: str, name: str) -> Iterator[Yaml]:
+    if has_word(text, name) and not path.endswith((".j2", ".py")):
+        if isinstance(tree := project.disk.parsed(path), dict | list):
+            yield from _in_tree(tree, name)
+        elif "/templates/" not in path and "/files/" not in path:
+            yield from _in_pairs(text, name)
 
 
 def _in_tree(tree: Yaml, name: str) -> Iterator[Yaml]:

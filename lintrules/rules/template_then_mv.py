@@ -9,6 +9,7 @@ from lintrules.models.staging import (
     Handovers,
     are_several,
     is_generated_elsewhere,
+    is_named_as_the_controller,
     may_share_a_machine,
 )
 from lintrules.models.unlisted_hosts import (
@@ -63,7 +64,7 @@ def _race(trace: Trace, handover: Handover) -> Finding | None:
     elif may_share_a_machine(handover) and (moves or handover.differs == "yes"):
         count = 0
         shares = "some of the play's hosts share a machine, which no inventory rules out"
-        fails = fails.assuming(shares)
+        fails = fails.as_minor(shares) if read.guessed else fails.assuming(shares)
     else:
         return None
     if not moves and handover.differs == "maybe":
@@ -142,7 +143,7 @@ def _other_machine(trace: Trace, handover: Handover) -> Finding | None:
         # Another playbook may well prepare these hosts.
         return None
     if read.local and there != CONTROLLER:
-        if may_be_on_the_controller(trace, stager):
+        if may_be_on_the_controller(trace, stager) or is_named_as_the_controller(stager):
             fails = fails.as_minor("the play's host is not the controller itself")
         fails = fails.unless(trace.model(Outside).runs_on_the_controller(stager, read.path))
     how = "found" if stager.task.module == "find" else "written"
