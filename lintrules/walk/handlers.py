@@ -106,6 +106,7 @@ class Handlers:
                     Handler(each, earlier, (load, listed.order[each.task]))
                     for each in listed.named_by_variables
                 )
+                self.incomplete |= len(self._of_earlier_loads) == limits.EARLIER_HANDLERS
         self._homes[role, name] = None
         if path := role.entry_file("handlers", name):
             self.state.trace.files.add(path)
