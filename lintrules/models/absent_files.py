@@ -3,7 +3,7 @@
 import os
 
 from lintrules.lazy_regex import regex
-from lintrules.models.files import is_within
+from lintrules.models.files import is_within, parents
 from lintrules.project.config import is_searched_by_default
 from lintrules.project.tasks import FREE_FORM
 from lintrules.syntax.yaml_tree import has_yaml_suffix
@@ -67,9 +67,12 @@ def is_made_by_a_script(trace: Trace, fault: Fault) -> bool:
     return os.path.basename(fault.subject) in trace.launching.files_written
 
 
-def is_of_a_submodule(trace: Trace, fault: Fault) -> bool:
-    """One that is not checked out, whose empty folder passes for a role."""
-    return any(map(trace.project.is_in_absent_submodule, fault.options))
+def is_of_another_checkout(trace: Trace, fault: Fault) -> bool:
+    """A submodule that is not checked out, or a folder that is a link to another checkout."""
+    project = trace.project
+    folders = (each for path in fault.options for each in parents(path) if project.holds(each))
+    is_linked = any(map(project.links_out, folders))
+    return is_linked or any(map(project.is_in_absent_submodule, fault.options))
 
 
 def has_a_sample(trace: Trace, fault: Fault) -> bool:

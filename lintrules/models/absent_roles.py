@@ -28,6 +28,7 @@ def is_supplied(trace: Trace, step: Step, fault: Fault) -> bool:
         or trace.manuals.install_role(name)
         # A role's own playbook calls it by the name of its repository.
         or (name.startswith("ansible-") and bool(project.role_at(project.root).entry_file("tasks")))
+        or ("/" in name and project.is_ignored((f"{project.root}/roles/{name}",)))
         or ("." in name and _comes_from_galaxy(project, fault, paths))
         or project.requirements.is_a_step_of_a_job(trace.playbook)
         or any(map(project.is_in_absent_submodule, paths))

@@ -13,7 +13,7 @@ def account_makers(trace: Trace) -> dict[tuple[str, str], list[Step]]:
     made: dict[tuple[str, str], list[Step]] = {}
     there_before = {trace.settings.login_user, *PLACES.stock_accounts}
     for step, account in trace.effects(Account):
-        adjusts = account.adjusts or _only_picks_a_shell(step)
+        adjusts = account.adjusts or _only_picks_a_shell(step) or _only_gives_a_login(step)
         if adjusts and (account.kind, account.name) not in made:
             there_before.add(account.name)
         for kind in {account.kind, *(["group"] if account.has_own_group else [])}:
@@ -32,3 +32,10 @@ def _only_picks_a_shell(step: Step) -> bool:
     arguments = step.outcome.arguments
     shell = arguments.text("shell") or ""
     return arguments.keys() == {"name", "shell"} and not shell.endswith(_OF_A_NEW_ACCOUNT)
+
+
+def _only_gives_a_login(step: Step) -> bool:
+    """A key or a password, with no word of what the user is to be."""
+    given = {str(key) for key in step.outcome.arguments} - {"name", "state"}
+    adjusts = ("ssh_key", "generate_ssh_key", "password", "update_password")
+    return step.task.module == "user" and bool(given) and all(k.startswith(adjusts) for k in given)

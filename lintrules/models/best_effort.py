@@ -34,6 +34,14 @@ def _hides_by_habit(project: Project) -> bool:
     )
 
 
+def _only_looks(step: Step) -> bool:
+    effects, task = step.outcome.effects, step.task
+    is_a_probe = task.register or task.written.get("changed_when") is False
+    if any(isinstance(each, Write | Service | Install) for each in effects):
+        return False
+    return bool(is_a_probe) or all(isinstance(each, Wait | Call) for each in effects)
+
+
 class BestEffort:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
@@ -88,7 +96,7 @@ class BestEffort:
             return task.written.get("changed_when") is False
         # Unlike `failed_when`, it still shows the failure, and nothing is left that could suffer.
         is_a_wait = isinstance(effect, Wait | Call) and step.outcome.ignores == "ignore_errors"
-        return is_a_wait and bool(step.context.role) and self._ends_its_files_work(step)
+        return is_a_wait and self._ends_its_files_work(step)
 
     def _is_unused_scratch(self, step: Step, write: Write) -> bool:
         """It configures no host, and no later step that may fail names it."""
@@ -99,8 +107,9 @@ class BestEffort:
         return not any(name in str(each.outcome.arguments) for each in later)
 
     def _ends_its_files_work(self, step: Step) -> bool:
-        own = (each for each in self._steps_after(step) if each.task.at.path == step.task.at.path)
-        return not any(each.outcome.effects for each in own)
+        """Only probes and messages follow. The last task of a playbook is its verdict, though."""
+        own = [each for each in self._steps_after(step) if each.task.at.path == step.task.at.path]
+        return bool(own or step.context.role) and all(map(_only_looks, own))
 
     def _steps_after(self, step: Step) -> Iterator[Step]:
         """The nearest of them, so that many hidden failures do not each cost the whole run."""

@@ -11,7 +11,7 @@ from lintrules.effects.kinds import Call, Service, Write
 from lintrules.knowledge.tables import plain_name
 from lintrules.lazy_regex import regex
 from lintrules.models.files import Files
-from lintrules.models.services import Services, Started, Waiting, is_patient
+from lintrules.models.services import PATIENT, Services, Started, Waiting, is_patient
 from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
@@ -129,6 +129,13 @@ class Clients:
         between = self.trace.steps[link.started.step.index + 1 : step.index]
         tasks = {each.task for each in between if each.outcome.effects and not each.side}
         return len(tasks) >= _TASKS_FOR_A_START
+
+    def has_slept(self, link: Link, step: Step) -> bool:
+        """A pause between the two is as long as a patient client would wait."""
+        between = self.trace.steps[link.started.step.index + 1 : step.index]
+        pauses = (each.outcome.arguments for each in between if each.task.module == "pause")
+        given = ((each.text("seconds") or "", each.text("minutes")) for each in pauses)
+        return any(minutes or (s.isdecimal() and float(s) >= PATIENT) for s, minutes in given)
 
     def _has_a_second_try(self, step: Step, call: Call) -> bool:
         """Its `rescue` waits for the same service."""

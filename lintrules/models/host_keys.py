@@ -7,8 +7,9 @@ from functools import cached_property
 from ipaddress import ip_address
 
 from lintrules.effects.kinds import CheckHostKey, Provision, TrustHostKey, Write
+from lintrules.knowledge.tables import PLACES
 from lintrules.lazy_regex import regex
-from lintrules.models.files import Files
+from lintrules.models.files import Files, is_within
 from lintrules.project.config import TRUE_WORDS
 from lintrules.project.discovery import ONLY_WHEN_NAMED
 from lintrules.project.patterns import LOCAL_NAMES
@@ -46,6 +47,12 @@ def _is_private(address: str) -> bool:
         return not ip_address(address).is_global
     except ValueError:
         return address.endswith(_PRIVATE_DOMAINS)
+
+
+def is_for_a_service_account(step: Step) -> bool:
+    """Whether it deploys the SSH configuration of one, whose home lies among a program's state."""
+    paths = (each.path for each in step.outcome.effects if isinstance(each, Write))
+    return any(is_within(path, folder) for path in paths for folder in PLACES.state)
 
 
 class HostKeys:

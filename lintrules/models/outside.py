@@ -6,6 +6,7 @@ is made good. If that is plausible, no finding rests on its not being so. If it 
 finding assumes that it is not.
 """
 
+import re
 from itertools import islice
 
 from lintrules.models.files import Files
@@ -39,6 +40,12 @@ WITH_THE_SWITCH = plausibly("whoever turns the switch on supplies it")
 def is_walked_apart(step: Step) -> bool:
     """What came before it was walked with its switch off."""
     return step.side is not None and not step.side.is_whole
+
+
+def is_assumed_to_be_set(step: Step, name: str) -> bool:
+    """Its side walk takes a condition to hold which tests that a part of the name is defined."""
+    tested = rf"(?<![\w.]){re.escape(name)}[.\[]\S* is defined"
+    return step.side is not None and any(re.search(tested, each) for each in step.side.assumed)
 
 
 def is_switched_off(step: Step, runs: Guard) -> bool:

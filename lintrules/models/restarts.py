@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterator
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from lintrules.effects.kinds import Call, Opaque
 from lintrules.lazy_regex import regex
@@ -12,7 +12,7 @@ from lintrules.trace.trace import Trace
 from lintrules.values.conditions import changes_asked
 
 _NEXT_FEW_TASKS = 6
-_MUCH_WORK, _STEPS_BACK = 8, 200
+_MUCH_WORK, _STEPS_AROUND = 8, 200
 _CHECKS_HEALTH = regex(r"health|ready|readiness|wait|quorum|verify|smoke", re.I)
 
 
@@ -114,7 +114,7 @@ def assumptions(restart: Started) -> list[str]:
         found.append("nothing that could not be followed waits")
     if not step.play.rolling:
         return found
-    if restart.answers_at_once and _follows_much_work(step, trace):
+    if _has_time_to_come_back(restart):
         found.append("it is not back by the time the next batch gets this far")
     if not _shows_clients(restart):
         found.append("the service has clients")
@@ -134,12 +134,17 @@ def assumptions(restart: Started) -> list[str]:
     return found
 
 
-def _follows_much_work(step: Step, trace: Trace) -> bool:
-    """The next batch has these tasks to do before its own restart."""
-    before = (trace.steps[index] for index in range(step.index - 1, -1, -1))
-    own = takewhile(lambda other: other.play is step.play, before)
-    tasks = {other.task for other in islice(own, _STEPS_BACK) if other.outcome.effects}
-    return len(tasks) >= _MUCH_WORK
+def _has_time_to_come_back(restart: Started) -> bool:
+    """Its batch has much left to do, or the next has before a restart that takes no time."""
+    step, steps = restart.step, restart.services.trace.steps
+
+    def is_much(indexes: range) -> bool:
+        near = map(steps.__getitem__, indexes[:_STEPS_AROUND])
+        own = takewhile(lambda other: other.play is step.play, near)
+        return len({other.task for other in own if other.outcome.effects}) >= _MUCH_WORK
+
+    before = restart.answers_at_once and is_much(range(step.index - 1, -1, -1))
+    return before or is_much(range(step.index + 1, len(steps)))
 
 
 def _shows_clients(restart: Started) -> bool:

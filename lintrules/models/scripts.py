@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lintrules.effects.kinds import Write
 from lintrules.lazy_regex import regex
 from lintrules.project.names import Use
+from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.project.project import Project
 from lintrules.syntax.shell_faults import bash_syntax, code_of, operator_in, unclosed
 from lintrules.syntax.yaml_tree import has_yaml_suffix
@@ -25,7 +26,7 @@ _TAKE_OPERATORS = regex(
 _ONLY_IN_A_SHELL = regex(r"\s*(source|export|\.|[A-Za-z_]\w*=)(?:(?<==)|\s)")
 _FAR_MORE = 5
 _OF_DEBIAN = regex(r"apt:|apt_repository:|['\"](?:Debian|Ubuntu)['\"]")
-_OF_RED_HAT = regex(r"dnf:|yum:|zypper:|['\"](?:RedHat|Suse)['\"]")
+_WITH_BASH = regex(r"(?:dnf|yum|zypper|portage|pacman|homebrew):|['\"](?:RedHat|Suse)['\"]")
 _NOT_EXECUTABLE = regex("0?[0246]{3}")
 _WITH_A_SHELL = "use `shell`, or let the module or the program do that"
 
@@ -89,16 +90,16 @@ def may_be_run_by_dash(trace: Trace, step: Step) -> bool:
         return False
     program = given or trace.project.config.get("executable") or "sh"
     # The controller's own system is not known.
-    is_local = step.outcome.delegate is not None or step.host.name == "localhost"
+    is_local = step.outcome.delegate is not None or step.host.name in LOCAL_NAMES
     if posixpath.basename(program) not in ("sh", "dash") or is_local:
         return False
-    return not trace.project.built(_is_for_red_hat)
+    return not trace.project.built(_has_bash_as_sh)
 
 
-def _is_for_red_hat(project: Project) -> bool:
+def _has_bash_as_sh(project: Project) -> bool:
     """Far more of its files speak of systems whose `sh` is bash than of Debian's."""
     texts = [project.disk.peek(path) for path in project.files if has_yaml_suffix(path)]
-    debian, others = (sum(1 for t in texts if each.search(t)) for each in (_OF_DEBIAN, _OF_RED_HAT))
+    debian, others = (sum(1 for t in texts if each.search(t)) for each in (_OF_DEBIAN, _WITH_BASH))
     return others > _FAR_MORE * debian
 
 

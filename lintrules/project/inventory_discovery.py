@@ -17,6 +17,7 @@ from lintrules.syntax.yaml_tree import has_yaml_suffix
 
 _FILE_NAME = regex(r"^[^.]+$|\.(?:ini|ya?ml|json|inv|hosts)$|^(?:hosts|inventory)\.", re.I)
 _OWN_NAME = regex(r"(?:hosts|inventory)(?:[-_.]|$)")
+_NUMBERED = regex(r"\d+[-_]")
 _PREFIX = regex(r"/(?:hosts|inventory)[-_](?=[^/]+$)")
 _BACKUP = regex(r"(?:~|\.(?:bak|orig|old|retry|j2|tf|(?:tf)?tpl|tmpl|erb|md|rst))$")
 _FOLDER_NAME = regex(r"inventor|inv$|env|hosts")
@@ -123,6 +124,8 @@ def _environments(disk: Disk, paths: list[str], home: str) -> list[tuple[str, ..
         or _FOLDER_NAME.match(os.path.basename(folder))
         or _SAMPLE.search(os.path.basename(folder))
     )
+    # Numbers give the order in which the parts of one are read.
+    is_one_environment |= all(_NUMBERED.match(os.path.basename(path)) for path in paths)
     if folder != home and (is_one_environment or (filled and len(filled) == len(set(filled)))):
         return [tuple(paths)]
     # A file that only arranges groups serves each of the others.

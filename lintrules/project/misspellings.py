@@ -118,9 +118,12 @@ class Texts:
     def _keys(self) -> set[str]:
         return {"".join(found) for found in _KEY.findall(f"\n{self.whole}")}
 
+    def _is_named(self, file: str) -> bool:
+        return any(file in line.partition("#")[0] for line in self.whole.split("\n"))
+
     def _place_of(self, kind: Word, word: str, meant: list[str], path: str) -> Position | None:
         """None unless the parser agrees, and something may use the file."""
-        if "/templates/" in path and os.path.basename(path).removesuffix(".j2") not in self.whole:
+        if "/templates/" in path and not self._is_named(os.path.basename(path).removesuffix(".j2")):
             return None
         # One that is optional is an older name or an input, unless its letters are only swapped.
         is_swapped = any(sorted(word) == sorted(each) for each in meant)

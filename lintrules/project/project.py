@@ -245,7 +245,8 @@ class Project:
         target = self.disk.snapshot.real_path(path)
         if not self.disk.snapshot.link_at(path) or self.disk.exists(target):
             return False
-        return self.is_in_absent_submodule(target) or self.is_ignored((target,))
+        is_beside = not self.holds(target) and target.startswith(f"{os.path.dirname(self.top)}/")
+        return is_beside or self.is_in_absent_submodule(target) or self.is_ignored((target,))
 
     def is_third_party(self, role: Role) -> bool:
         installed = self.disk.exists(f"{role.path}/meta/.galaxy_install_info")

@@ -31,8 +31,8 @@ _PIN_FILES = [
     )
 ]
 _PACKAGE_MARKS = ("pyproject.toml", "setup.py", "setup.cfg")
-_BUILDS = ("Dockerfile", "Containerfile", ".travis.yml", ".gitlab-ci.yml")
-_IN_A_VARIABLE = regex(r"""\bANSIBLE(?:_CORE)?_VERSION ?[:?]?[=-] ?["']?(\d+\.\d+[\d.]*)""")
+_BUILDS = ("Vagrantfile", "Dockerfile", "Containerfile", ".travis.yml", ".gitlab-ci.yml")
+_IN_A_VARIABLE = regex(r"""(?i)\bansible(?:_core)?[_.]version ?[:?]?[=-] ?["']?(\d+\.\d+[\d.]*)""")
 _LISTS_OF_PACKAGES = (".packages", "/packages.txt", "/bindep.txt", "/Dockerfile", "/Containerfile")
 # As dnf and apt take it.
 _AS_A_PACKAGE = regex(r"(?m)^[^#\n]*?(?<![\w./-])ansible(?:-core)?[-=](2\.\d+\.\d+)")
@@ -44,9 +44,16 @@ _LINE = regex(r"(?m)^[^#\n]+")
 _RUNS_LOCALLY = regex(r"(?:-c|--connection)[ =]local\b|\bansible-pull\b")
 _MANUALS = ("README", "INSTALL")
 _PIN_IN_A_MANUAL = regex(r"(?i)(?<![\w./-])(ansible(?:-core)?) ?== ?(\d+\.\d+(?:\.\d+)?)")
+_AS_ANSIBLE_PRINTS_IT = regex(r"\bansible(?:-playbook)? \[core (2\.\d+)")
 _RELEASE_IN_A_MANUAL = regex(r"(?i)\bansible(?:-core)? v?(2\.\d+)")
 _WAS_TRIED = regex(r"(?is)\b(?:tested|used) (?:with|on|against)\b.{0,120}?ansible(?:-core)? v?2\.")
-ABOUT_THE_RELEASE = (_INSTALLS, _PIN_IN_A_MANUAL, _RELEASE_IN_A_MANUAL, _WAS_TRIED)
+ABOUT_THE_RELEASE = (
+    _INSTALLS,
+    _AS_ANSIBLE_PRINTS_IT,
+    _PIN_IN_A_MANUAL,
+    _RELEASE_IN_A_MANUAL,
+    _WAS_TRIED,
+)
 _OLD_INCLUDE = regex(r"(?m)^[ -]*include: +\S+\.ya?ml")
 _PINS_BELOW = regex(r"/requirements\.txt$|/requirements/[^/]+\.txt$")
 _OF_A_CHORE = regex(r"doc|test|molecule|lint|example")
@@ -145,6 +152,8 @@ def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
             yield path, _allowed(str(tree.get("requires_ansible"))), False
     for path in (f"{f}/{n}" for f in folders for n in disk.entries(f) if n.startswith(_MANUALS)):
         yield from _installed_by_a_command(disk, [path])
+        if len(shown := set(_AS_ANSIBLE_PRINTS_IT.findall(disk.peek(path)))) == 1:
+            yield path, _allowed(min(shown)), True
         if len(pins := set(_PIN_IN_A_MANUAL.findall(disk.peek(path)))) == 1:
             name, version = min(pins)
             yield path, _allowed(version, is_bundle=name.lower() == "ansible"), True

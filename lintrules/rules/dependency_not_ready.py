@@ -48,6 +48,8 @@ def _finding(trace: Trace, step: Step, call: Call, link: Link) -> Finding | None
         started.is_configured or installed or started.effect.container or started.effect.ports
     ):
         assumed.append("the service was not running before")
+    if trace.model(Clients).has_slept(link, step):
+        assumed.append("its start takes longer than the pause")
     if pending:
         message = f"this step uses {started.label} while its restart handler is still pending"
     else:

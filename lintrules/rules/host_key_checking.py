@@ -4,7 +4,7 @@ from lintrules.effects.kinds import Provision
 from lintrules.findings.finding import Finding
 from lintrules.findings.grading import SOMETIMES, Failure
 from lintrules.findings.reporting import finding, finding_in_file, note, place_of, whenever
-from lintrules.models.host_keys import HostKeys
+from lintrules.models.host_keys import HostKeys, is_for_a_service_account
 from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.rules.rule import Message, Rule
 from lintrules.syntax.comments import is_commented
@@ -24,7 +24,10 @@ def check(trace: Trace) -> Iterator[Finding | None]:
     keys = trace.model(HostKeys)
     for step in keys.deployed_off():
         at = place_of(step, "src", "line", "content")
-        yield finding(ID, step, at, _OFF, fails=whenever(trace, step).only(SOMETIMES), help=_HELP)
+        fails = whenever(trace, step).only(SOMETIMES)
+        if is_for_a_service_account(step):
+            fails = fails.as_minor("this account connects to more than its own peers")
+        yield finding(ID, step, at, _OFF, fails=fails, help=_HELP)
     for step, check in keys.unrecorded():
         yield finding(
             ID,
@@ -102,7 +105,8 @@ RULE = Rule(
     It is a warning. Switching Ansible's own checking off is only a note, unless the machines last:
     `-i`, the settings or `ansible.cfg` name a static inventory of remote hosts that is not
     Vagrant's. A comment at the switch, or `UserKnownHostsFile=/dev/null` in its file, makes it a
-    note too, and so does an inventory whose addresses are all of a private network.
+    note too, and so does an inventory whose addresses are all of a private network. So is the SSH
+    configuration of a service's own account.
     """,
     bad="""
     -- ansible.cfg --

@@ -159,9 +159,9 @@ RULE = Rule(
     It is a warning, and a note where the step is best-effort on purpose: its name says so, as with
     "try" or "optional"; a comment stands at the keyword; it has `# noqa: ignore-errors`; or it
     loops over packages or a command's lines. So it is for a start with `changed_when: false`, a
-    temporary or controller's file that no later step names, and an ignored wait that ends a role's
-    work. It is also a note in a project that hides ten failures or more, unless the hiding
-    defeats a wait, a retry or a test.
+    temporary or controller's file that no later step names, and an ignored wait that only probes
+    and messages follow. It is also a note in a project that hides ten failures or more, unless the
+    hiding defeats a wait, a retry or a test.
     """,
     bad="""
     -- site.yml --

@@ -188,7 +188,7 @@ def _fails(met: Meeting) -> Failure:
     # Ansible passes over it, and fails only where one of its variables is missed.
     kind = "vars" if fault.detail == PLAY_VARIABLES else fault.detail
     fails = fails if kind == fault.detail else fails.only(SOMETIMES)
-    if absent_files.is_made_by_a_script(trace, fault) or absent_files.is_of_a_submodule(
+    if absent_files.is_made_by_a_script(trace, fault) or absent_files.is_of_another_checkout(
         trace, fault
     ):
         return NO_FAILURE

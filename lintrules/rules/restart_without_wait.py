@@ -106,8 +106,8 @@ RULE = Rule(
     role or play that restarts several.
 
     In a play whose `serial` gives more than one batch, it is an error, as all hosts can be down at
-    once. It stays a warning for a packaged service that answers at once, such as nginx, where each
-    batch has eight tasks or more to do before the restart.
+    once. It stays a warning where each batch has eight tasks or more to do after the restart, or
+    before that of a packaged service that answers at once, such as nginx.
     """,
     bad="""
     -- site.yml --

@@ -16,17 +16,9 @@ from lintrules.variables.hosts import Host
 
 ID = "unit-without-reload"
 _SETTING = regex(r"(?m)^\s*(\w+) *=")
-_OF_SYSTEMD = (
-    "Restart",
-    "StartLimit",
-    "OnFailure",
-    "OnCalendar",
-    "After",
-    "Before",
-    "Wants",
-    "Requires",
-    "Description",
-)
+# Neither kind says how the process is started.
+_OF_THE_BOOT = ("After", "Before", "Wants", "Requires", "Description")
+_APPLIED_BY_A_RELOAD = ("Restart", "StartLimit", "OnFailure", "OnCalendar")
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:
@@ -78,18 +70,18 @@ def _is_repeated(started: Started) -> bool:
     return bool(step.notified_by and reload and _restart_after(reload, started))
 
 
-def _acts_on_reload(unit: Write) -> bool:
-    """A drop-in that says nothing about how the process is started."""
+def _sets_only(unit: Write, settings: tuple[str, ...]) -> bool:
     keys = _SETTING.findall(unit.content or "")
-    return ".d/" in unit.path and bool(keys) and all(key.startswith(_OF_SYSTEMD) for key in keys)
+    return ".d/" in unit.path and bool(keys) and all(key.startswith(settings) for key in keys)
 
 
 def _fails(trace: Trace, started: Started, written: Step, late: Step | None) -> Failure:
     fails = whenever(trace, started.step, written).only(SOMETIMES)
     if "force" in written.outcome.arguments and not written.outcome.arguments.flag("force"):
         return fails.as_minor("systemd has loaded another unit of that name")
-    if late and all(_acts_on_reload(unit) for _, unit in started.units):
-        return fails.as_minor("it fails before the reload, which applies these settings")
+    harmless = (*_OF_THE_BOOT, *_APPLIED_BY_A_RELOAD) if late else _OF_THE_BOOT
+    if all(_sets_only(unit, harmless) for _, unit in started.units):
+        return fails.as_minor("these settings matter before the next reload")
     if started.effect.action == "restart" or late is None:
         return (
             fails.as_minor("the second restart comes too late") if _is_repeated(started) else fails
@@ -109,6 +101,7 @@ def _finding(trace: Trace, started: Started, written: Step, late: Step | None) -
         step,
         step.task.module_at,
         f"{started.label} is {started.effect.action}ed before systemd has reloaded its unit",
+        kin=str(written.task.at),
         label="uses the unit that systemd read earlier",
         fails=_fails(trace, started, written, late),
         related=[
@@ -131,8 +124,8 @@ RULE = Rule(
 
     A plain start counts when the reload that the write notified is still pending. As systemd reads
     a new unit at its first start, that is a note, unless the write is a drop-in and no handler
-    restarts the service afterwards. So is a drop-in that the pending reload applies by itself, as
-    with `Restart=` or `OnFailure=`.
+    restarts the service afterwards. So is a drop-in that only orders the boot, or that the
+    pending reload applies by itself, as with `Restart=`.
     """,
     bad="""
     -- site.yml --

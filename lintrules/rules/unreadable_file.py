@@ -43,7 +43,8 @@ RULE = Rule(
     The file is not valid YAML, INI or UTF-8, does not hold what its place calls for, or cannot be
     opened. That covers `ansible.cfg` and inventories, plays without hosts, and roles or files that
     import each other. Of a bad inventory Ansible only warns, and then runs on fewer hosts or none.
-    A link to what git ignores, or to a submodule that is not checked out, draws no finding.
+    A link to what git ignores, to a submodule that is not checked out, or to a checkout beside this
+    one, draws no finding.
 
     The rest of the run is still checked. A file that is only past one of the linter's own limits
     draws a warning.

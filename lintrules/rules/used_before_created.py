@@ -79,7 +79,9 @@ def _came_with_its_software(files: Files, name: str, step: Step) -> bool:
 
 
 def _folder(files: Files, step: Step, folder: str, write: Write | None) -> Iterator[Finding | None]:
-    makers = [each for each, event in files.at.get(folder, ()) if event.kind == "folder"]
+    # One that hands a whole tree to its owner expects it to be there.
+    events = files.at.get(folder, ())
+    makers = [each for each, event in events if event.kind == "folder" and not _is_a_sweep(each)]
     if not makers or is_stock_folder(folder):
         return
     if not folder.startswith("/") or has_holes(folder):
@@ -111,6 +113,10 @@ def _folder(files: Files, step: Step, folder: str, write: Write | None) -> Itera
             "dest",
             ALWAYS if write else SOMETIMES,
         )
+
+
+def _is_a_sweep(step: Step) -> bool:
+    return step.task.module == "file" and step.outcome.arguments.flag("recurse")
 
 
 def _may_be_there(files: Files, step: Step, folder: str) -> bool:

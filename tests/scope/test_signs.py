@@ -224,3 +224,23 @@ def test_the_last_item_of_a_long_include_is_followed_for_one_host(tmp_path, monk
     report = json_report(write_files(tmp_path, files))
     assert [(f["rule"], f["hosts"]) for f in report["findings"]] == [("missing-file", ["web1"])]
     assert ["only one host" in e["message"] for e in report["summary"]["unfollowed"]] == [True]
+
+
+@pytest.mark.parametrize(("target", "rules"), [("../secrets", []), ("gone", ["missing-file"])])
+def test_a_folder_that_is_a_link_to_another_checkout(findings, link, target, rules):
+    link("secrets", target)
+    text = "-- site.yml --\n- {hosts: all, tasks: [copy: src=secrets/key dest=/tmp/a]}\n"
+    assert [each.rule for each in findings(text)] == rules
+
+
+def test_a_unit_that_two_tasks_restart_draws_one_finding(findings):
+    text = """
+        -- site.yml --
+        - hosts: all
+          become: true
+          tasks:
+            - copy: content=a dest=/etc/systemd/system/a-worker.service
+            - service: name=a-worker state=restarted
+            - service: name=a-worker state=restarted
+    """
+    assert [len(f.parts) for f in findings(text) if f.rule == "unit-without-reload"] == [2]

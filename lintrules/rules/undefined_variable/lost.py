@@ -3,8 +3,9 @@
 from lintrules.findings.finding import Finding, Related
 from lintrules.findings.grading import NO_FAILURE, Failure
 from lintrules.findings.occurrences import Meeting, Occurrence
+from lintrules.findings.reporting import GUESSED_INVENTORY
 from lintrules.models.lost_names import LostNames
-from lintrules.models.outside import Outside
+from lintrules.models.outside import Outside, is_assumed_to_be_set
 from lintrules.models.suppliers import NOT_SUPPLIED, Suppliers
 from lintrules.project.names import Use
 from lintrules.remedies.renaming import read_variable
@@ -18,7 +19,7 @@ from lintrules.values.guards import NEVER
 def fails(met: Meeting) -> Failure:
     trace, step, fault = met
     lost, suppliers = trace.model(LostNames), trace.model(Suppliers)
-    if fault.kind is not Kind.UNDEFINED:
+    if fault.kind is not Kind.UNDEFINED or is_assumed_to_be_set(step, fault.subject):
         return NO_FAILURE
     if _dashed_key(trace, fault):
         return met.fails().unless(suppliers.of_a_renamed_name(fault))
@@ -30,6 +31,8 @@ def fails(met: Meeting) -> Failure:
     is_certain = "/group_vars/" in at.path and not trace.inventory_guessed
     cured = suppliers.of_a_name_of_another_run(fault) | (NEVER if is_certain else NOT_SUPPLIED)
     fails = met.fails_beyond_doubt(curable=True).unless(cured)
+    if trace.inventory_guessed:
+        return fails.as_minor(GUESSED_INVENTORY)
     is_documented = trace.names.has(fault.subject, Use.DOCUMENTED)
     return fails.as_minor("it is no input, though a manual names it") if is_documented else fails
 
