@@ -172,7 +172,9 @@ def module(name: str) -> dict:
     if name in RAW_PARAM_MODULES:
         record["options"]["_raw_params"] = _option({"choices": free_form.get("choices")})
     support = (about.get("attributes") or {}).get("check_mode", {}).get("support")
-    return record | {"check_mode": str(support or "none")}
+    # A module need not document what it tells Ansible.
+    is_stated = "supports_check_mode=True" in (MODULES / f"{name}.py").read_text()
+    return record | {"check_mode": str(support or ("full" if is_stated else "none"))}
 
 
 def words_in(source: Path) -> set[str]:
