@@ -9,6 +9,7 @@ from lintrules.project.inventory import Inventory
 from lintrules.project.inventory_discovery import (
     FoundInventory,
     configured_sources,
+    holds_environments,
     recognised_inventories,
 )
 from lintrules.project.patterns import LOCAL_NAMES, parse_pattern
@@ -25,6 +26,7 @@ class Pairing:
         # The controller's own /etc/ansible/hosts says nothing about the project.
         sources = tuple(p for p in named if project.holds(p + "/") and project.disk.exists(p))
         self.absent = tuple(path for path in named if path not in sources)
+        sources = tuple(p for p in sources if not holds_environments(project.disk, p))
         self.configured = [FoundInventory(sources, sources[-1], project.root)] if sources else []
         taken = set(map(_identity, session.inventory(sources).files))
         self.recognised = [

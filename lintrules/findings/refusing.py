@@ -120,7 +120,9 @@ def _narrowed(trace: Trace, refusal: Refusal, fails: Failure) -> Failure:
 
 def _may_lack_modules(trace: Trace) -> bool:
     project = trace.project
-    is_absent = any(not project.disk.entries(each) for each in project.plugins.module_folders)
+    folders = {each: project.disk.entries(each) for each in project.plugins.module_folders}
+    inner = (f"{folder}/{name}" for folder, names in folders.items() for name in names)
+    is_absent = not all(folders.values()) or any(map(project.is_in_absent_submodule, inner))
     is_a_job = project.requirements.is_a_step_of_a_job(trace.playbook)
     return bool(trace.lone_role or trace.unfollowed or is_absent or is_a_job)
 

@@ -25,6 +25,7 @@ _SET_THE_ENVIRONMENT = (
 )
 _NAME_A_SOURCE = ("src", "file", "dir", FREE_FORM)
 _SAMPLE_ENDINGS = ("example", "sample", "dist", "template", "default")
+_OF_A_SECRET = regex(r"\.(?:key|keytab|p12|pfx|jks)$|^id_\w+$|(?:vault|secrets?)\.ya?ml$")
 _VARIABLE = regex(r"\{\{ *(\w+)")
 _STEPS_BACK = 20
 _MANY_PLAYBOOKS = 5
@@ -72,7 +73,17 @@ def is_of_another_checkout(trace: Trace, fault: Fault) -> bool:
     project = trace.project
     folders = (each for path in fault.options for each in parents(path) if project.holds(each))
     is_linked = any(map(project.links_out, folders))
-    return is_linked or any(map(project.is_in_absent_submodule, fault.options))
+    paths = (*fault.options, os.path.join(project.root, fault.subject))
+    return is_linked or any(map(project.is_in_absent_submodule, paths))
+
+
+def is_a_secret(trace: Trace, fault: Fault) -> bool:
+    """By its name. Such a file is most often kept out of a repository that holds no other."""
+    beside = (
+        n for path in fault.options for n in trace.project.disk.entries(os.path.dirname(path))
+    )
+    is_named_so = _OF_A_SECRET.search(os.path.basename(fault.subject))
+    return bool(is_named_so) and not any(map(_OF_A_SECRET.search, beside))
 
 
 def has_a_sample(trace: Trace, fault: Fault) -> bool:

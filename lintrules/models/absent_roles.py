@@ -28,11 +28,17 @@ def is_supplied(trace: Trace, step: Step, fault: Fault) -> bool:
         or trace.manuals.install_role(name)
         # A role's own playbook calls it by the name of its repository.
         or (name.startswith("ansible-") and bool(project.role_at(project.root).entry_file("tasks")))
-        or ("/" in name and project.is_ignored((f"{project.root}/roles/{name}",)))
+        or _is_ignored_by_name(project, name)
         or ("." in name and _comes_from_galaxy(project, fault, paths))
         or project.requirements.is_a_step_of_a_job(trace.playbook)
         or any(map(project.is_in_absent_submodule, paths))
     )
+
+
+def _is_ignored_by_name(project: Project, name: str) -> bool:
+    """Git ignores this role or its folder, and not all that is installed beside it."""
+    own, other = (f"{project.root}/roles/{each}/tasks" for each in (name, "-"))
+    return project.is_ignored((own,)) and not project.is_ignored((other,))
 
 
 def _comes_from_galaxy(project: Project, fault: Fault, paths: list[str]) -> bool:

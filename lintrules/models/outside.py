@@ -43,8 +43,8 @@ def is_walked_apart(step: Step) -> bool:
 
 
 def is_assumed_to_be_set(step: Step, name: str) -> bool:
-    """Its side walk takes a condition to hold which tests that a part of the name is defined."""
-    tested = rf"(?<![\w.]){re.escape(name)}[.\[]\S* is defined"
+    """Its side walk takes a condition to hold which tests that this, or a part of it, is there."""
+    tested = rf"(?:(?<![\w.]){re.escape(name)}[.\[]\S*|\.{re.escape(name)}) is defined"
     return step.side is not None and any(re.search(tested, each) for each in step.side.assumed)
 
 

@@ -32,6 +32,9 @@ class PartialUse:
         for run in self._runs:
             if flags.limit:
                 is_alike = bool(run.flags.limit) and self._parts(run.flags, flags.limit[0], other)
+            elif flags.check and run.flags.tags:
+                # A dry run of some tags need not come to the task at all.
+                is_alike = False
             else:
                 is_alike = run.flags.of(Flag.CHECK if flags.check else Flag.TAGS) == flags
             if is_alike:

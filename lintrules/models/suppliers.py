@@ -155,8 +155,8 @@ class Suppliers:
             return _AS_AN_INPUT
         if name == f"_{meant}" and any(gap.what is Unseen.ROLE for gap in fault.gaps):
             return _BY_A_GAP
-        # A list and its item are both meant, so a gap may well hold the other.
-        if fault.gaps and name == f"{meant}s":
+        # A list and its item are both meant, so what we cannot see may well hold the list.
+        if name == f"{meant}s" and (fault.gaps or meant == step.task.loop_variable):
             return _BY_A_GAP
         is_own = meant in step.context.frame.role_defaults and bool(near_misses(name, [meant]))
         gaps = (_by_gap(gap, not is_own and _may_define(gap, name, None)) for gap in fault.gaps)

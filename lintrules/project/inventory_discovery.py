@@ -51,6 +51,13 @@ def configured_sources(project: Project) -> list[str]:
     return project.config.paths("inventory", ",") or project.config.paths("hostfile")
 
 
+def holds_environments(disk: Disk, folder: str) -> bool:
+    """Ansible loads the variables of its sub-folders only where one of them is given by itself."""
+    entries = disk.entries(folder)
+    own = [name for name in entries if disk.is_folder(f"{folder}/{name}/group_vars")]
+    return len(own) > 1 and "group_vars" not in entries
+
+
 def recognised_inventories(project: Project) -> list[FoundInventory]:
     disk = project.disk
     found = _below(disk, project.root, iter(project.files))

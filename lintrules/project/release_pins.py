@@ -46,12 +46,14 @@ _MANUALS = ("README", "INSTALL")
 _PIN_IN_A_MANUAL = regex(r"(?i)(?<![\w./-])(ansible(?:-core)?) ?== ?(\d+\.\d+(?:\.\d+)?)")
 _AS_ANSIBLE_PRINTS_IT = regex(r"\bansible(?:-playbook)? \[core (2\.\d+)")
 _RELEASE_IN_A_MANUAL = regex(r"(?i)\bansible(?:-core)? v?(2\.\d+)")
+_AS_ITS_VERSION = regex(r"(?i)\bansible \(?version (2\.\d+)[\d.]*\)?[ \t\r]*(?:\n|$)")
 _WAS_TRIED = regex(r"(?is)\b(?:tested|used) (?:with|on|against)\b.{0,120}?ansible(?:-core)? v?2\.")
 ABOUT_THE_RELEASE = (
     _INSTALLS,
     _AS_ANSIBLE_PRINTS_IT,
     _PIN_IN_A_MANUAL,
     _RELEASE_IN_A_MANUAL,
+    _AS_ITS_VERSION,
     _WAS_TRIED,
 )
 _OLD_INCLUDE = regex(r"(?m)^[ -]*include: +\S+\.ya?ml")
@@ -162,10 +164,11 @@ def _statements(project: Project) -> Iterator[tuple[str, list[Release], bool]]:
 
 
 def _tested_with(manual: str) -> Release | None:
-    """The newest that it names, if it says that it was tried with only old ones."""
-    named = [release_of(version) for version in _RELEASE_IN_A_MANUAL.findall(manual)]
+    """The newest that it names, if it asks for an old one, or was tried with only such."""
+    demanded = _AS_ITS_VERSION.findall(manual)
+    named = map(release_of, (*_RELEASE_IN_A_MANUAL.findall(manual), *demanded))
     newest = max(filter(None, named), default=OLDEST)
-    return newest if newest < OLDEST and _WAS_TRIED.search(manual) else None
+    return newest if newest < OLDEST and (demanded or _WAS_TRIED.search(manual)) else None
 
 
 def _cannot_run_a_known_release(project: Project) -> bool:

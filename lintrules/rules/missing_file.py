@@ -202,6 +202,8 @@ def _fails(met: Meeting) -> Failure:
         return NO_FAILURE
     if kind != fault.detail and not absent_files.has_neighbours(trace, fault):
         fails = fails.as_minor("something reads one of its variables")
+    if kind in ("files", "vars") and absent_files.is_a_secret(trace, fault):
+        fails = fails.as_minor("it is not kept out of the repository on purpose")
     if kind in ("files", "vars") and trace.manuals.ask_for_file(os.path.basename(fault.subject)):
         return fails.as_minor(_NOT_SUPPLIED)
     return fails.unless(trace.model(Outside).supplies_file(step, kind, met.is_undecided))

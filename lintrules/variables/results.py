@@ -217,7 +217,8 @@ class Result(Structure):
             return where(~self.ran)
         if status == "changed":
             return where(self.ran & has_changed(self, _always_changes(self.task)))
-        failed = self.ran & (~_PASSES if self.has_passed else is_true(self.part("failed")))
+        has_passed = self.has_passed or self.task.written.get("failed_when") is False
+        failed = self.ran & (~_PASSES if has_passed else is_true(self.part("failed")))
         return where(failed if status == "failed" else ~failed)
 
     @staticmethod

@@ -105,6 +105,8 @@ def include_vars(walk: Walk, step: Step, host: Host, complete: bool) -> None:
     for guard, path in (
         found if NO_FILE in (arm for _, arm in arms_of(name)) else _one_is_loaded(found)
     ):
+        if not step.guard.allows(guard):
+            continue
         below = (file for file in disk.files_below(path) if file.endswith(YAML_SUFFIXES[:-1]))
         paths = sorted(below) if "dir" in arguments else [path]
         if "files_matching" in arguments or "ignore_files" in arguments:

@@ -10,7 +10,7 @@ from lintrules.findings.unevaluated import misspellings, misspelt
 from lintrules.jinja.mismatches import LIST, MAPPING
 from lintrules.knowledge.releases import OLDEST
 from lintrules.models.loop_items import is_of_the_item
-from lintrules.models.outside import Outside
+from lintrules.models.outside import Outside, is_assumed_to_be_set
 from lintrules.models.suppliers import NOT_SUPPLIED, Suppliers
 from lintrules.project.misspellings import Word
 from lintrules.project.near_miss import (
@@ -100,7 +100,7 @@ def _nothing_selected(found: Occurrence) -> Finding | None:
 
 def _lacks_it(met: Meeting) -> Failure:
     trace, step, fault = met
-    if is_of_the_item(step, fault):
+    if is_of_the_item(step, fault) or is_assumed_to_be_set(step, fault.subject):
         return NO_FAILURE
     if fault.options == (MAPPING,):
         return met.fails().only(trace.since(OLDEST))
