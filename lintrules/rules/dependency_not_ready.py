@@ -96,11 +96,11 @@ RULE = Rule(
     PostgreSQL or Redis, or where the step's `rescue` waits.
 
     It is an error, or a warning when the step retries for under 30 seconds in all, or when the
-    service may be running already or opens its port before its start returns. Using a service whose
-    restart handler is still pending is an error when the run has only just deployed its unit, and a
-    warning when an old process could answer. When the step goes through an address that no wait has
-    checked, such as a balancer's, the finding says so. With ten tasks or more between the two, it
-    is a note.
+    service may be running already or opens its port before its start returns, or after a pause of
+    30 seconds or more. Using a service whose restart handler is still pending is an error when the
+    run has only just deployed its unit, and a warning when an old process could answer. When the
+    step goes through an address that no wait has checked, such as a balancer's, the finding says
+    so. With ten tasks or more between the two, it is a note.
     """,
     bad="""
     -- site.yml --

@@ -265,16 +265,20 @@ RULE = Rule(
     It is an error for a template, a copied file, a script, a task file, a variables file or a
     template's own include. A file that an earlier step makes on the controller counts as there, and
     so does one that `.gitignore` names, that an `assert` or `fail` demands first, or that lies
-    outside the project or in a git submodule that is not checked out. So does one that an example
-    names, that has a sample such as `NAME.example` beside it, or that lies beside a link to the
-    playbook. A file that a manual tells its reader to supply is a note, as is a variables file
-    whose folder holds none yet, and a name that the project's own commands replace with `-e`.
+    outside the project, behind a link to another checkout or in a git submodule that is not checked
+    out. So does one that a script of the project writes, that an example names, that has a sample
+    such as `NAME.example` beside it, or that lies beside a link to the playbook. A file that a
+    manual tells its reader to supply is a note, as is a variables file whose folder holds none yet,
+    and a name that the project's own commands replace with `-e`. So is a key or a vault in a folder
+    that holds no other. The files of one absent folder draw one finding.
 
     An absent role is a warning, unless the project says where it comes from: a requirements file,
     an execution environment, an `ansible-galaxy install` line, a git submodule, a Zuul job,
     ansible-lint's `mock_roles`, the `meta` of the role that the repository is, or a collection in
-    the same checkout. Behind a switch that is off it is a note. An absent inventory that
-    `ansible.cfg` names is a warning.
+    the same checkout. It is a note behind a switch that is off, or where a script copies roles in.
+    So it is if a role that no playbook uses names a published one, or one elsewhere in the
+    checkout. An absent inventory that `ansible.cfg` names is a warning, or a note if a manual asks
+    for it.
     """,
     bad="""
     -- site.yml --

@@ -88,7 +88,8 @@ RULE = Rule(
     Ansible parses a template, an argument or a variable only when it is used, so a fault can sleep
     until one host takes one branch. The rule covers whatever the walk evaluates. It honours
     `#jinja2:` headers, `{% raw %}` and `!unsafe`, and the project's own filter and test plugins,
-    which it reads but never runs. A filter with a collection's full name is taken on trust.
+    which it reads but never runs. A filter with a collection's full name is taken on trust. Where
+    an absent role or a caller may bring plugins, a name that is like none of Ansible's is a note.
     """,
     bad="""
     -- site.yml --

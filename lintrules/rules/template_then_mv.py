@@ -183,7 +183,8 @@ RULE = Rule(
     it from the rest. `throttle: 1` does not help; `serial: 1` does. It is a warning when no
     inventory shows the machines, or the files do not show that the contents differ. With no
     inventory, it is a note in a feature that is switched off, for a group that is named for one
-    machine, and where an unknown variable is part of the file's name.
+    machine, and where an unknown variable is part of the file's name. A file that a host writes and
+    the controller reads is a note where the project shows that the two may be one machine.
     """,
     bad="""
     -- hosts.ini --

@@ -118,7 +118,8 @@ RULE = Rule(
     It is an error with an inventory that the playbook is for, and a warning with a sample or one
     that nothing ties to the playbook. A group that no inventory has is left to the users, if the
     project documents it or reads it throughout and you have named no inventory. A `hosts:` pattern
-    that nearly names a group is a warning.
+    that nearly names a group is a warning, or a note if another inventory of the project has that
+    name. So is a group that one example inventory lacks and another has.
     """,
     bad="""
     -- hosts.ini --

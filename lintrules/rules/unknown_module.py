@@ -15,6 +15,8 @@ RULE = Rule(
     names that it still sends to collections. It is an error when the name is nearly that of a
     module, or is missing from a collection that is there. Any other short name draws a warning,
     unless something that is absent could bring it. A name in an absent collection is not checked.
+    Where the play or role lists such a collection, a short name is a note unless only its letters
+    are swapped.
     """,
     bad="""
     -- site.yml --

@@ -172,7 +172,8 @@ RULE = Rule(
 
     The rule speaks only of what the run itself makes later, or makes only on other hosts of the
     play. It is silent when a package of a like name was installed first, and a warning after any
-    other package or script.
+    other package or script. A task that only gives a tree to its owner, or a key or a password to a
+    user, is not taken to make it.
     """,
     bad="""
     -- site.yml --

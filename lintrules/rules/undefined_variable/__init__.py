@@ -24,7 +24,9 @@ RULE = Rule(
     misspelt name or key is found in a branch that no run takes, too.
 
     It is a note when a loop that finds nothing leaves the name unset, when what could not be
-    followed may allow for its lack, or when another run defines it and a manual names it.
+    followed may allow for its lack, or when another run defines it and a manual names it. So it is
+    when a lone role's caller, or an inventory that the project does not hold, may give what a
+    skipped task would have set.
 
     Any other name that is defined nowhere is taken for an input, from `-e`, a vault or a caller; so
     is one in `argument_specs`, one that the project asserts or tests to be defined, and one that
