@@ -343,12 +343,12 @@ class Evaluator(Evaluation):
 
     def template_at(self, path: str, options: jinja.Options) -> tuple[str, jinja.Tree]:
         if (path, options) not in self._templates:
+            disk = self.project.disk
             try:
-                text = self.project.disk.read(path)
+                text = statements.MAYBE if disk.is_encrypted(path) else disk.read(path)
             except Unreadable as problem:
-                self.project.disk.report(problem)
+                disk.report(problem)
                 text = statements.MAYBE
-            text = statements.MAYBE if text.startswith("$ANSIBLE_VAULT;") else text
             self._templates[path, options] = text, jinja.parse_template(text, options)
         return self._templates[path, options]
 

@@ -20,6 +20,8 @@ class _Vaulted:
 
 
 VAULTED = _Vaulted()
+# Ansible's own vault, and git-crypt, whose files are plain once a checkout is unlocked.
+_ENCRYPTED = (b"$ANSIBLE_VAULT;", codecs.BOM_UTF8 + b"$ANSIBLE_VAULT;", b"\0GITCRYPT\0")
 
 
 class Disk:
@@ -112,6 +114,10 @@ class Disk:
             raise Unreadable(Position(path, line), NOT_UTF_8) from None
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
+    def is_encrypted(self, path: str) -> bool:
+        """Raises Unreadable."""
+        return self.content(path).startswith(_ENCRYPTED)
+
     def require_plain_start(self, path: str) -> None:
         """Ansible's readers of INI files take a byte order mark for text."""
         content = self.content(path)
@@ -139,9 +145,11 @@ class Disk:
         """A YAML tree, VAULTED, or the Unreadable that says why there is none."""
         if path not in self._trees:
             try:
-                text = self.read(path, "strict")
-                vaulted = text.startswith("$ANSIBLE_VAULT;")
-                self._trees[path] = VAULTED if vaulted else parse_yaml(text, path)
+                self._trees[path] = (
+                    VAULTED
+                    if self.is_encrypted(path)
+                    else parse_yaml(self.read(path, "strict"), path)
+                )
             except Unreadable as problem:
                 self._trees[path] = problem
         return self._trees[path]

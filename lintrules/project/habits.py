@@ -19,7 +19,9 @@ class Habits:
 
     def leave_it_to_the_caller(self, role: Role) -> bool:
         """Its README shows a play that escalates, or the roles beside it never do."""
-        manuals = (name for name in self.disk.entries(role.path) if name.startswith("README"))
+        manuals = (
+            name for name in self.disk.entries(role.path) if name.upper().startswith("README")
+        )
         if any(_PLAY_THAT_ESCALATES.search(self.disk.peek(f"{role.path}/{n}")) for n in manuals):
             return True
         folder = os.path.dirname(role.path)

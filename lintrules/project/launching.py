@@ -1,8 +1,8 @@
 """What a project's programs, provisioners and instructions pass to Ansible as they run it."""
 
 import os
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Container, Iterator
+from functools import cache, cached_property
 
 from lintrules.lazy_regex import regex
 from lintrules.project.name_files import wrappers_beside
@@ -11,6 +11,9 @@ from lintrules.project.project import Project
 from lintrules.syntax.yaml_tree import has_yaml_suffix
 
 _PASSES_A_FILE = regex(r"""["'](?:-e|--extra-vars)["'], *f?["']@[%{"']""")
+_A_SCRIPT_PASSES_A_FILE = regex(
+    r"""(?m)^(?![ \t]*#)[^\n]{0,400}?(?<![\w-])(?:-e|--extra-vars)[ =]?["']?@["']?\$"""
+)
 _OF_A_PROVISIONER = regex(r"(?:(?:packer|ansible|pkr)[^/]*\.json|\.hcl|\.tf|/Vagrantfile)$")
 _PASSES_VARIABLES = regex(r"extra.(?:vars|arguments)|ansible_\w*vars")
 _GIVEN_A_VALUE = regex(r"""\b(\w{1,100})["']?(?: ?=|:)""")
@@ -27,6 +30,7 @@ _A_FILE_ON_A_COMMAND_LINE = regex(r"""(?:-e|--extra-vars)[ =]?["']?@([\w./-]{1,2
 class Launching:
     def __init__(self, project: Project) -> None:
         self.project = project
+        self._files_that_set = cache(self._find_files_that_set)
 
     @property
     def _files(self) -> list[str]:
@@ -42,6 +46,20 @@ class Launching:
     def passes_files_of_variables(self) -> bool:
         """Whether a program runs Ansible with `-e @FILE`, for files that its user fills."""
         return bool(_PASSES_A_FILE.search(self._programs))
+
+    @cached_property
+    def _a_script_passes_a_file(self) -> bool:
+        """With `-e @$FILE`, which does not say which file that is."""
+        return "@" in self._scripts and bool(_A_SCRIPT_PASSES_A_FILE.search(self._scripts))
+
+    def may_pass(self, name: str, loaded: Container[str]) -> bool:
+        """Whether a wrapper passes some file with `-e`, and one that no run loads sets the name."""
+        passes_one = self._a_script_passes_a_file or self.passes_files_of_variables
+        return passes_one and any(path not in loaded for path in self._files_that_set(name))
+
+    def _find_files_that_set(self, name: str) -> list[str]:
+        texts = ((p, self.project.disk.peek(p)) for p in filter(has_yaml_suffix, self._files))
+        return [p for p, text in texts if name in text and name in dict(top_level_keys(text))]
 
     def is_passed_by_a_program(self, name: str) -> bool:
         return any(f"extra_vars[{q}{name}{q}]" in self._programs for q in "'\"")

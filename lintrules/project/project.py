@@ -220,7 +220,10 @@ class Project:
         if self.config.flag("collections_scan_sys_path", default=True):
             bases += filter(os.path.isabs, sys.path)
         paths = (f"{base}/ansible_collections/{parts[0]}/{parts[1]}" for base in bases)
-        return next(filter(self.disk.is_folder, paths), None)
+        # An empty folder is a submodule that is not checked out.
+        return next(
+            (path for path in paths if self.disk.is_folder(path) and self.disk.entries(path)), None
+        )
 
     @cached_property
     def requirements(self) -> Requirements:

@@ -7,7 +7,10 @@ from lintrules.project.project import Project
 
 _EXAMPLE = regex(r"(?<!/roles)/(?:[\w-]+[-_])?(?:examples?|samples?|demos?)(?:[-_]playbooks)?/")
 _IN_A_ROLES_OWN = regex(r"/(?:tasks|templates|files|vars)/(?:.*/)?[\w-]*(?:example|sample|demo)")
-_OLD = "old|legacy|deprecated|retired|archived?|attic|obsolete|unused|graveyard|disabled|wip|todo"
+_OLD = (
+    "old|legacy|deprecated|retired|archived?|attic|obsolete|unused|unsupported|graveyard|disabled"
+    "|wip|todo"
+)
 _RETIRED = regex(
     rf"(?<!/roles)/_?(?:(?:playbooks?|roles)[-_.])?(?:{_OLD})(?:[-_.](?:playbooks?|roles|stuff))?/",
     re.I,

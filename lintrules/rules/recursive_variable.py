@@ -48,7 +48,9 @@ def _fails(met: Meeting) -> Failure:
     # Two defaults may be defined by each other, for the user to override one.
     if fault.detail.count("->") > 1:
         fails = fails.unless(trace.model(Outside).overrides_a_default(step))
-    return fails.assuming(_NOT_PASSED) if others == {Source.DEFAULTS} else fails
+    loaded = {fault.at.path, *(each.at.path for each in _definitions(trace, fault) if each.at)}
+    is_unsure = others == {Source.DEFAULTS} or trace.launching.may_pass(fault.subject, loaded)
+    return fails.assuming(_NOT_PASSED) if is_unsure else fails
 
 
 def _definitions(trace: Trace, fault: Fault) -> list[Definition]:

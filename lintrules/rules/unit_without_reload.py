@@ -18,7 +18,7 @@ ID = "unit-without-reload"
 _SETTING = regex(r"(?m)^\s*(\w+) *=")
 # Neither kind says how the process is started.
 _OF_THE_BOOT = ("After", "Before", "Wants", "Requires", "Description")
-_APPLIED_BY_A_RELOAD = ("Restart", "StartLimit", "OnFailure", "OnCalendar")
+_APPLIED_BY_A_RELOAD = ("Restart", "StartLimit", "Timeout", "OnFailure", "OnCalendar")
 
 
 def check(trace: Trace) -> Iterator[Finding | None]:

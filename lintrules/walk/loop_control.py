@@ -4,14 +4,33 @@ from collections.abc import Sequence
 
 from lintrules.jinja.evaluator import Evaluator
 from lintrules.jinja.operations import to_flag
+from lintrules.lazy_regex import regex
 from lintrules.project.tasks import Task
-from lintrules.syntax.yaml_tree import as_list
+from lintrules.syntax.yaml_tree import Yaml, as_list
 from lintrules.values.choices import Owner
 from lintrules.values.guards import NEVER, Guard, stated
 from lintrules.values.terms import Value, placeholder
 from lintrules.variables.definitions import Definition, Source
 
+_OR_EMPTY = r"(?: *\| *d(?:efault)?\(\[\]\))?"
+_PLAIN_LOOP = regex(rf"\{{\{{ *([\w.]+){_OR_EMPTY} *\}}\}}")
+_HAS_ITEMS = regex(
+    rf"{_OR_EMPTY}(?: is defined| is not none| != \[\]"
+    r"|\)? *\| *(?:length|count)\)? *(?:> *0|>= *1|!= *0))?"
+)
 _ENDS_EARLY = stated("what an earlier item loads ends the loop", Owner.ANALYSER, usually=True)
+
+
+def only_ask_for_items(task: Task, conditions: Sequence[Yaml]) -> bool:
+    """Whether they test no more than that the looped list has some, and so skip no item."""
+    looped = _PLAIN_LOOP.fullmatch(str(task.loop[1])) if task.loop else None
+    if not (looped and conditions):
+        return False
+    tests = (test.strip("() \n") for each in conditions for test in str(each).split(" and "))
+    return all(
+        test.startswith(looped[1]) and _HAS_ITEMS.fullmatch(test.removeprefix(looped[1]))
+        for test in tests
+    )
 
 
 def names_of_item(

@@ -114,7 +114,8 @@ class _Planner:
                 task,
                 plan,
                 self._before,
-                self.no_log and "no_log" in self.keywords.values,
+                is_secret=self.no_log and "no_log" in self.keywords.values,
+                skips_no_item=loop_control.only_ask_for_items(task, self.keywords.when),
             )
         evaluator.faults.clear()
         return plan

@@ -23,7 +23,7 @@ def _is_about_the_host(condition: Yaml) -> bool:
 
 
 def result_of_plan(
-    session: Session, task: Task, plan: Plan, before: Guard, is_secret: bool
+    session: Session, task: Task, plan: Plan, before: Guard, *, is_secret: bool, skips_no_item: bool
 ) -> Result:
     """`before` is the runs that get as far as a condition that is false."""
 
@@ -43,15 +43,20 @@ def result_of_plan(
         for each in plan.outcomes
         if each.item or not task.loop
     )
-    key, results = (task, plan.once, plan.complete, before, is_secret, ways), session.kept.results
+    key = task, plan.once, plan.complete, before, is_secret, skips_no_item, ways
+    results = session.kept.results
     if key not in results:
         results[key] = (
-            _of_a_loop(task, plan, result_of) if task.loop else result_of(plan.outcomes[0], 0)
+            _of_a_loop(task, plan, result_of, skips_no_item)
+            if task.loop
+            else result_of(plan.outcomes[0], 0)
         )
     return results[key]
 
 
-def _of_a_loop(task: Task, plan: Plan, result_of: Callable[[Outcome, int], Result]) -> Result:
+def _of_a_loop(
+    task: Task, plan: Plan, result_of: Callable[[Outcome, int], Result], skips_no_item: bool
+) -> Result:
     items = [result_of(each, n) for n, each in enumerate((o for o in plan.outcomes if o.item), 1)]
     ran = any_of(each.ran for each in items)
     whole = Result(task, not plan.once, ran if plan.complete else ALWAYS)
@@ -60,7 +65,10 @@ def _of_a_loop(task: Task, plan: Plan, result_of: Callable[[Outcome, int], Resul
         whole.known = {"results": [*items]}
     else:
         whole.ran = is_true(whole.part("ran")) if ran is not NEVER else NEVER
-        whole.known = {"results": SomeResults(whole, items[0] if len(items) == 1 else None)}
+        any_item = items[0] if len(items) == 1 else None
+        if any_item and skips_no_item:
+            any_item.ran = ALWAYS
+        whole.known = {"results": SomeResults(whole, any_item)}
     return whole
 
 

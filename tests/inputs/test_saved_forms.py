@@ -165,3 +165,22 @@ def test_a_garbled_playbook_is_not_passed_over(playbook, tmp_path):
     write_files(tmp_path, {"site.yml": playbook, "roles/web/tasks/main.yml": "- ping:"})
     found = json_report(tmp_path)["findings"]
     assert [(each["rule"], each["path"]) for each in found] == [("unreadable-file", "site.yml")]
+
+
+def test_files_that_git_crypt_has_locked_are_like_vaulted_ones(tmp_path):
+    play = "- {hosts: all, tasks: [template: src=a.j2 dest=/a, debug: 'msg={{ db_password }}']}\n"
+    write_files(tmp_path, {"site.yml": play, "group_vars/all.yml": "", "templates/a.j2": ""})
+    for name in ("group_vars/all.yml", "templates/a.j2"):
+        (tmp_path / name).write_bytes(b"\0GITCRYPT\0\xb5\xff{{ {% \x01")
+    assert verdicts(tmp_path) == []
+    (tmp_path / "group_vars/all.yml").write_bytes(b"\0OTHER\0\xb5\xff")
+    assert [rule for rule, *_ in verdicts(tmp_path)] == ["unreadable-file"]
+
+
+def test_a_submodule_that_is_not_checked_out_is_an_absent_collection(tmp_path):
+    write_files(tmp_path, {"site.yml": "- {hosts: all, tasks: [acme.tools.probe: ]}\n"})
+    collection = tmp_path / "collections/ansible_collections/acme/tools"
+    collection.mkdir(parents=True)
+    assert verdicts(tmp_path) == []
+    write_files(collection, {"plugins/modules/other.py": ""})
+    assert [rule for rule, *_ in verdicts(tmp_path)] == ["unknown-module"]
