@@ -6,7 +6,7 @@ from lintrules.lazy_regex import regex
 from lintrules.models.files import is_within, parents
 from lintrules.project.config import is_searched_by_default
 from lintrules.project.tasks import FREE_FORM
-from lintrules.syntax.yaml_tree import has_yaml_suffix
+from lintrules.syntax.yaml_tree import Text, as_list, has_yaml_suffix
 from lintrules.trace.steps import Step
 from lintrules.trace.trace import Trace
 from lintrules.values.faults import Fault
@@ -26,6 +26,7 @@ _SET_THE_ENVIRONMENT = (
 _NAME_A_SOURCE = ("src", "file", "dir", FREE_FORM)
 _SAMPLE_ENDINGS = ("example", "sample", "dist", "template", "default")
 _OF_A_SECRET = regex(r"\.(?:key|keytab|p12|pfx|jks)$|^id_\w+$|(?:vault|secrets?)\.ya?ml$")
+_NAMES_THE_HOST = regex(r"\{\{ *(?:inventory_hostname|ansible_host)")
 _VARIABLE = regex(r"\{\{ *(\w+)")
 _STEPS_BACK = 20
 _MANY_PLAYBOOKS = 5
@@ -62,6 +63,13 @@ def lies_beside_a_link(trace: Trace, step: Step, fault: Fault) -> bool:
     links = (path for path in namesakes if real_path(path) == real_path(playbook))
     homes = map(os.path.dirname, links) if playbook == trace.playbook else ()
     return any(disk.exists(home + path) for home in homes for path in inner)
+
+
+def is_a_hosts_own(step: Step, fault: Fault) -> bool:
+    """An entry of `vars_files` that is named after the host, and so stands in for `host_vars`."""
+    entries = as_list(step.play.play.written.get("vars_files"))
+    written = (each for each in entries if isinstance(each, Text) and each.at == fault.at)
+    return any(map(_NAMES_THE_HOST.search, written))
 
 
 def is_made_by_a_script(trace: Trace, fault: Fault) -> bool:

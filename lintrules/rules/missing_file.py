@@ -196,6 +196,8 @@ def _fails(met: Meeting) -> Failure:
         return NO_FAILURE
     if absent_files.is_named_by_an_input(trace, step):
         return fails.as_minor("it is run without the variables that the project's commands pass")
+    if kind != fault.detail and absent_files.is_a_hosts_own(step, fault):
+        return fails.as_minor("each host is meant to have one")
     if _near(trace, fault):
         return fails
     if absent_files.lies_elsewhere(trace, fault):
@@ -270,7 +272,8 @@ RULE = Rule(
     such as `NAME.example` beside it, or that lies beside a link to the playbook. A file that a
     manual tells its reader to supply is a note, as is a variables file whose folder holds none yet,
     and a name that the project's own commands replace with `-e`. So is a key or a vault in a folder
-    that holds no other. The files of one absent folder draw one finding.
+    that holds no other, and a `vars_files` entry that is named after the host.
+    The files of one absent folder draw one finding.
 
     An absent role is a warning, unless the project says where it comes from: a requirements file,
     an execution environment, an `ansible-galaxy install` line, a git submodule, a Zuul job,

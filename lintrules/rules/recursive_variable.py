@@ -49,8 +49,9 @@ def _fails(met: Meeting) -> Failure:
     if fault.detail.count("->") > 1:
         fails = fails.unless(trace.model(Outside).overrides_a_default(step))
     loaded = {fault.at.path, *(each.at.path for each in _definitions(trace, fault) if each.at)}
-    is_unsure = others == {Source.DEFAULTS} or trace.launching.may_pass(fault.subject, loaded)
-    return fails.assuming(_NOT_PASSED) if is_unsure else fails
+    if trace.launching.may_pass(fault.subject, loaded):
+        return fails.as_minor("it is run without the file that the project's wrapper passes")
+    return fails.assuming(_NOT_PASSED) if others == {Source.DEFAULTS} else fails
 
 
 def _definitions(trace: Trace, fault: Fault) -> list[Definition]:
@@ -76,7 +77,8 @@ RULE = Rule(
     So `port: "{{ port }}"` as a role's parameter does not pass the outer value on, and `default()`
     does not rescue it. A cycle can also close only when an override meets a role's defaults.
     `set_fact` is evaluated at once, and may build on the old value. When nothing else defines the
-    name, `port: "{{ port }}"` can only be meant for `-e`, and is listed as an input.
+    name, `port: "{{ port }}"` can only be meant for `-e`, and is listed as an input. It is a note
+    when a wrapper passes some file with `-e @`, and a file that no run loads sets the name.
     """,
     bad="""
     -- site.yml --

@@ -55,7 +55,7 @@ def _matches_nothing(met: Meeting) -> Failure:
         met.fault.subject
     ):
         return NO_FAILURE
-    if is_in_another_inventory(met.trace, met.fault.subject):
+    if met.trace.absent_inventories or is_in_another_inventory(met.trace, met.fault.subject):
         return met.fails().as_minor(_FOR_THIS_INVENTORY)
     is_fatal = met.trace.project.config.get("host_pattern_mismatch") == "error"
     return (
@@ -119,7 +119,8 @@ RULE = Rule(
     that nothing ties to the playbook. A group that no inventory has is left to the users, if the
     project documents it or reads it throughout and you have named no inventory. A `hosts:` pattern
     that nearly names a group is a warning, or a note if another inventory of the project has that
-    name. So is a group that one example inventory lacks and another has.
+    name or one that ansible.cfg names is absent. So is a group that one example inventory lacks and
+    another has.
     """,
     bad="""
     -- hosts.ini --

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from lintrules.jinja.operations import to_flag
+from lintrules.project.patterns import LOCAL_NAMES
 from lintrules.syntax.position import Position
 from lintrules.trace.context import Keywords
 from lintrules.trace.steps import User
@@ -43,9 +44,17 @@ def user_of(session: Session, keywords: Keywords, delegate: str | None) -> User:
         )
         return User(to_text(name) or "root", escalated=True, at=at)
     connection = setting(("ansible_connection",), "connection", "transport")[0]
+    if delegate and delegate not in LOCAL_NAMES and _logs_in_as_root(session):
+        # The delegate has a login of its own, but in one inventory that is most often the same.
+        return User(certain=False)
     if delegate or to_text(connection).endswith("local"):
         return User(opts_out=become_at)
     name, at = setting(("ansible_ssh_user", "ansible_user"), "remote_user", "remote_user")
     if isinstance(name, Unknown) or not name:
         return User(session.settings.login_user, opts_out=become_at)
     return User(to_text(name), at=at, opts_out=become_at)
+
+
+def _logs_in_as_root(session: Session) -> bool:
+    definition = session.evaluator.definition("ansible_user")
+    return definition is not None and definition.value == "root"
