@@ -12,7 +12,10 @@ _RUN = regex(r"ansible-playbook .*\.ya?ml.*")
 _LIMIT_FLAG = regex(r" (?:--limit|-l)[ =]")
 _INSTALLED_BY_ADDRESS = regex(r"ansible-galaxy .*install \S+/([\w-]+)")
 _LOGS_IN_AS_ROOT = regex(r"ansible_(?:(?:ssh_)?user(?:=|: )root|become(?:=|: )(?i:true|yes))\b")
-_BRINGS_A_FILE = regex(r"(?i)\b(?:cp|copy|create|place|put|download|save|generate|provide|add)\b")
+_BRINGS_A_FILE = regex(
+    r"(?i)\b(?:cp|copy|create|place|put|download|save|generate|provide|add"
+    r"|be (?:added|copied|created|placed|provided|supplied))\b"
+)
 _GOES_ON = regex(r"\s*(?:[-*] |$)")
 _LONGEST = 400
 _SAMPLE_FILE = regex(r"[._-](?:example|sample|dist)(?:\.ya?ml)?$")

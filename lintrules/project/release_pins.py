@@ -46,7 +46,7 @@ _MANUALS = ("README", "INSTALL")
 _PIN_IN_A_MANUAL = regex(r"(?i)(?<![\w./-])(ansible(?:-core)?) ?== ?(\d+\.\d+(?:\.\d+)?)")
 _AS_ANSIBLE_PRINTS_IT = regex(r"\bansible(?:-playbook)? \[core (2\.\d+)")
 _RELEASE_IN_A_MANUAL = regex(r"(?i)\bansible(?:-core)? v?(2\.\d+)")
-_AS_ITS_VERSION = regex(r"(?i)\bansible \(?version (2\.\d+)[\d.]*\)?[ \t\r]*(?:\n|$)")
+_AS_ITS_VERSION = regex(r"(?i)\bansible \(?version (2\.\d+)[\d.]*\)?[ \t\r]*(?:\n|$|\]\()")
 _WAS_TRIED = regex(r"(?is)\b(?:tested|used) (?:with|on|against)\b.{0,120}?ansible(?:-core)? v?2\.")
 ABOUT_THE_RELEASE = (
     _INSTALLS,
