@@ -343,12 +343,12 @@ class Evaluator(Evaluation):
 
     def template_at(self, path: str, options: jinja.Options) -> tuple[str, jinja.Tree]:
         if (path, options) not in self._templates:
-            disk = self.project.disk
             try:
-                text = statements.MAYBE if disk.is_encrypted(path) else disk.read(path)
+                text = self.project.disk.plain_text(path)
             except Unreadable as problem:
-                disk.report(problem)
-                text = statements.MAYBE
+                self.project.disk.report(problem)
+                text = None
+            text = statements.MAYBE if text is None else text
             self._templates[path, options] = text, jinja.parse_template(text, options)
         return self._templates[path, options]
 

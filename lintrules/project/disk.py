@@ -107,16 +107,12 @@ class Disk:
 
     def read(self, path: str, errors: str = "replace") -> str:
         """Raises Unreadable."""
-        try:
-            text = self.content(path).decode("utf-8", errors).removeprefix("\ufeff")
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise Unreadable(Position(path, line), NOT_UTF_8) from None
-        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        return _decoded(self.content(path), path, errors)
 
-    def is_encrypted(self, path: str) -> bool:
-        """Raises Unreadable."""
-        return self.content(path).startswith(_ENCRYPTED)
+    def plain_text(self, path: str, errors: str = "replace") -> str | None:
+        """None for an encrypted file. Raises Unreadable."""
+        content = self.content(path)
+        return None if content.startswith(_ENCRYPTED) else _decoded(content, path, errors)
 
     def require_plain_start(self, path: str) -> None:
         """Ansible's readers of INI files take a byte order mark for text."""
@@ -145,11 +141,8 @@ class Disk:
         """A YAML tree, VAULTED, or the Unreadable that says why there is none."""
         if path not in self._trees:
             try:
-                self._trees[path] = (
-                    VAULTED
-                    if self.is_encrypted(path)
-                    else parse_yaml(self.read(path, "strict"), path)
-                )
+                text = self.plain_text(path, "strict")
+                self._trees[path] = VAULTED if text is None else parse_yaml(text, path)
             except Unreadable as problem:
                 self._trees[path] = problem
         return self._trees[path]
@@ -177,6 +170,15 @@ class Disk:
 
     def report(self, problem: Unreadable) -> None:
         self.problems.setdefault(problem.at, problem)
+
+
+def _decoded(content: bytes, path: str, errors: str) -> str:
+    try:
+        text = content.decode("utf-8", errors).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise Unreadable(Position(path, line), NOT_UTF_8) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _may_be_a_template(folder: str, name: str) -> bool:

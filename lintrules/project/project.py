@@ -221,9 +221,7 @@ class Project:
             bases += filter(os.path.isabs, sys.path)
         paths = (f"{base}/ansible_collections/{parts[0]}/{parts[1]}" for base in bases)
         # An empty folder is a submodule that is not checked out.
-        return next(
-            (path for path in paths if self.disk.is_folder(path) and self.disk.entries(path)), None
-        )
+        return next(filter(self.disk.entries, paths), None)
 
     @cached_property
     def requirements(self) -> Requirements:

@@ -70,7 +70,7 @@ def _may_be_meant(trace: Trace, job: Step) -> bool:
     written, peek = job.task.written, trace.project.disk.peek
     at = written.key_position("poll")
     is_explained = is_commented(peek(at.path), at.line) or written.get("changed_when") is False
-    return is_polled or is_explained or job.task.written.get("async") in _ONLY_TO_DETACH
+    return is_polled or is_explained or written.get("async") in _ONLY_TO_DETACH
 
 
 def _unfollowed(trace: Trace, step: Step, what: str, module: str, is_meant: bool) -> Finding | None:

@@ -32,11 +32,13 @@ def _fails(met: Meeting) -> Failure:
     trace, step, fault = met
     if trace.names.has(fault.subject, Use.PASSED):
         return NO_FAILURE
+    layers = (*trace.loaded, trace.set_names)
+    definitions = [layer[fault.subject] for layer in layers if fault.subject in layer]
     if fault.subject in trace.launching.passed:
-        is_optional = any("default" in str(each.value) for each in _definitions(trace, fault))
+        is_optional = any("default" in str(each.value) for each in definitions)
         is_shown = fault.subject in trace.launching.shown
         return met.fails().assuming(_NOT_PASSED) if is_optional and is_shown else NO_FAILURE
-    others = _handed_on(trace, fault)
+    others = _handed_on(fault, definitions)
     if others == set():
         trace.inputs.add(fault)
         return NO_FAILURE
@@ -48,20 +50,15 @@ def _fails(met: Meeting) -> Failure:
     # Two defaults may be defined by each other, for the user to override one.
     if fault.detail.count("->") > 1:
         fails = fails.unless(trace.model(Outside).overrides_a_default(step))
-    loaded = {fault.at.path, *(each.at.path for each in _definitions(trace, fault) if each.at)}
+    loaded = {fault.at.path, *(each.at.path for each in definitions if each.at)}
     if trace.launching.may_pass(fault.subject, loaded):
         return fails.as_minor("it is run without the file that the project's wrapper passes")
     return fails.assuming(_NOT_PASSED) if others == {Source.DEFAULTS} else fails
 
 
-def _definitions(trace: Trace, fault: Fault) -> list[Definition]:
-    name = fault.subject
-    return [layer[name] for layer in (*trace.loaded, trace.set_names) if name in layer]
-
-
-def _handed_on(trace: Trace, fault: Fault) -> set[Source] | None:
+def _handed_on(fault: Fault, definitions: list[Definition]) -> set[Source] | None:
     """For `x: "{{ x }}"`, which works under `-e`: the other places that give x a value."""
-    name, definitions = fault.subject, _definitions(trace, fault)
+    name = fault.subject
     plain = re.compile(rf"\{{\{{ *{re.escape(name)} *(?:\| *(?:{_PASSES_IT_ON}) *)?\}}\}}")
     handing = [d for d in definitions if isinstance(d.value, str) and plain.fullmatch(d.value)]
     if not any(each.at == fault.at for each in handing):
